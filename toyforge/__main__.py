@@ -1,0 +1,3 @@
+from toyforge.tasks.program import main
+
+main()

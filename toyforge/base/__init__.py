@@ -1,0 +1,1 @@
+"""Settings, errors, console, paths and locks. Imports no other layer."""

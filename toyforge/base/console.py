@@ -1,0 +1,114 @@
+"""Messages and progress, on stderr. A pipe or NO_COLOR gets plain lines, and never loads rich."""
+
+import functools
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+from toyforge.base.errors import ToyforgeError
+
+if TYPE_CHECKING:
+    import rich.console
+    import rich.progress
+
+_SECONDS_BEFORE_BAR = 0.3
+_SECONDS_BETWEEN_LINES = 10
+
+
+def is_styled(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+@functools.cache
+def rich_console(stream: TextIO) -> "rich.console.Console":
+    """Return a console that takes text literally: brackets in a path or a program are not markup."""
+    import rich.console
+
+    return rich.console.Console(
+        file=stream,
+        force_terminal=is_styled(stream),
+        width=None if stream.isatty() else 200,
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+
+
+def say(message: str, style: str = "") -> None:
+    if style and is_styled(sys.stderr):
+        rich_console(sys.stderr).print(message, style=style, soft_wrap=True)
+    else:
+        print(message, file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}", "yellow")
+
+
+def report(error: ToyforgeError) -> None:
+    if error.details:
+        say(error.details.rstrip())
+    say(f"error: {error.cause}", "bold red")
+    if error.remedy:
+        say(error.remedy)
+
+
+def size(count: float) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class Progress:
+    """A bar on a terminal, an occasional line elsewhere, and nothing at all for work that ends at once."""
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._started = self._last_line = time.monotonic()
+        self._bar: rich.progress.Progress | None = None
+
+    def update(self, done: float, total: float, note: str = "") -> None:
+        now = time.monotonic()
+        if is_styled(sys.stderr):
+            if now - self._started >= _SECONDS_BEFORE_BAR:
+                bar = self._bar or self._start_bar()
+                bar.update(bar.task_ids[0], completed=done, total=total, note=note)
+        elif now - self._last_line >= _SECONDS_BETWEEN_LINES and total:
+            self._last_line = now
+            say(f"{self._title}: {done / total:.0%} {note}".rstrip())
+
+    def _start_bar(self) -> "rich.progress.Progress":
+        from rich import progress as parts
+
+        self._bar = parts.Progress(
+            parts.TextColumn("{task.description}", markup=False),
+            parts.BarColumn(bar_width=24),
+            parts.TaskProgressColumn(),
+            parts.TextColumn("{task.fields[note]}", markup=False, style="dim"),
+            console=rich_console(sys.stderr),
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._bar.add_task(self._title, note="")
+        self._bar.start()
+        return self._bar
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Progress]:
+    meter = Progress(title)
+    try:
+        yield meter
+    finally:
+        meter.close()

@@ -1,0 +1,78 @@
+"""Versioned YAML and JSON files, read into typed data."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from toyforge.base.errors import DocumentError, suggest
+from toyforge.base.files import write_if_changed
+
+T = TypeVar("T")
+
+FORMAT = 1
+"""The `format` of every file that this release writes."""
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The base of all data that is read from a file."""
+
+
+def read(path: Path, kind: type[T]) -> T:
+    return convert(read_mapping(path), kind, str(path))
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """Return the file's top-level keys, less `format`, which is checked."""
+    content = _parse_json(path) if path.suffix == ".json" else _parse_yaml(path)
+    if content is None:
+        return {}
+    if not isinstance(content, dict):
+        raise DocumentError(f"{path} must hold `key: value` pairs")
+    version = content.pop("format", FORMAT)
+    if version != FORMAT:
+        raise DocumentError(f"{path} has format {version}, and this toyforge reads format {FORMAT}", "Update toyforge.")
+    return content
+
+
+def convert(content: dict[str, Any], kind: type[T], origin: str) -> T:
+    try:
+        return msgspec.convert(content, kind, strict=False)
+    except msgspec.ValidationError as error:
+        unknown = re.fullmatch(r"Object contains unknown field `(.*)`", str(error))
+        if unknown:
+            keys = getattr(kind, "__struct_fields__", ())
+            raise DocumentError(f"{origin}: unknown key `{unknown[1]}`", suggest(unknown[1], keys)) from None
+        raise DocumentError(f"{origin}: {str(error).replace('`$.', '`')}") from None
+
+
+def to_json(record: msgspec.Struct) -> bytes:
+    return msgspec.json.format(msgspec.json.encode({"format": FORMAT, **msgspec.to_builtins(record)})) + b"\n"
+
+
+def write_json(path: Path, record: msgspec.Struct) -> None:
+    write_if_changed(path, to_json(record))
+
+
+def fingerprint(data: object) -> str:
+    """Return a SHA-256 of plain data that does not depend on the order of keys."""
+    return hashlib.sha256(msgspec.json.encode(data, order="sorted")).hexdigest()
+
+
+def _parse_json(path: Path) -> object:
+    try:
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DocumentError(f"{path} is not valid JSON: {error}") from None
+
+
+def _parse_yaml(path: Path) -> object:
+    import yaml
+
+    try:
+        with path.open("rb") as file:
+            return yaml.load(file, yaml.CSafeLoader)
+    except yaml.YAMLError as error:
+        raise DocumentError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None

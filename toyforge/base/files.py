@@ -1,0 +1,69 @@
+"""File operations that stay safe when a run is killed or another runs beside it."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from toyforge.base import console
+from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
+
+
+def write_if_changed(path: Path, content: bytes) -> bool:
+    """Replace the file in one step, keeping its time stamp if it already holds `content`. Return whether it changed."""
+    path = path.resolve()
+    existed = path.exists()
+    if existed and path.read_bytes() == content:
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        draft.write_bytes(content)
+        if existed:
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def locked(folder: Path, purpose: str) -> Iterator[None]:
+    """Make `folder` and hold it against other runs. The kernel frees the lock, so kill -9 leaves none behind."""
+    while True:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                console.say(f"Waiting for another run that is {purpose}")
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            # The run before us may have removed the folder, and a lock on a removed folder excludes nobody.
+            if folder.exists() and os.path.samestat(os.fstat(descriptor), folder.stat()):
+                yield
+                return
+        finally:
+            os.close(descriptor)
+
+
+def free_space(path: Path) -> int:
+    """Return the free bytes on the disk that holds `path`, which need not exist yet."""
+    return shutil.disk_usage(next(place for place in (path, *path.parents) if place.exists())).free
+
+
+def require_space(path: Path, needed: int, purpose: str) -> None:
+    free = free_space(path)
+    if free < needed:
+        raise ToyforgeError(
+            f"{purpose} needs {console.size(needed)} of disk at {path}, and {console.size(free)} is free",
+            DISK_FULL_REMEDY,
+        )

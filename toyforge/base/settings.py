@@ -1,0 +1,89 @@
+"""Settings: a flag, then a TOYFORGE_* variable, then the workspace's file, then the default."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from toyforge.base import documents
+from toyforge.base.errors import DocumentError, UsageError, suggest
+from toyforge.base.files import write_if_changed
+
+FILE_NAME = "toyforge.yaml"
+_VARIABLE_PREFIX = "TOYFORGE_"
+
+
+class Settings(documents.Record, frozen=True):
+    """docs/settings.md describes each of these."""
+
+    toolchain: str | None = None
+    container: bool = False
+    home: str | None = None
+    jobs: Annotated[int, msgspec.Meta(ge=1, le=4096)] | None = None
+    ccache: bool = True
+    conda_mirror: str | None = None
+
+
+def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
+    """Merge the three sources. A flag that is None was not given."""
+    try:
+        values = _from_file(file) | _from_variables(variables)
+        for key, value in flags.items():
+            if value is not None:
+                values |= _checked({key: value}, "--" + key.replace("_", "-"))
+        return documents.convert(values, Settings, "settings")
+    except DocumentError as error:
+        raise UsageError(error.cause, error.remedy) from None
+
+
+def stored_toolchain(file: Path) -> str | None:
+    return load(file, {}, {}).toolchain
+
+
+def store_toolchain(file: Path, choice: str | None) -> None:
+    """Set or drop the file's `toolchain`, and leave its other lines and comments as they are."""
+    import yaml
+
+    text = file.read_bytes().decode("utf-8-sig") if file.exists() else f"format: {documents.FORMAT}\n"
+    newline = "\r\n" if "\r\n" in text else "\n"
+    expected = (yaml.safe_load(text) or {}) | {"toolchain": choice}
+    line = yaml.safe_dump({"toolchain": choice}, width=1 << 20, allow_unicode=True).strip()
+    edited, count = re.subn(r"(?m)^toolchain\s*:.*?(?=[ \t]+#|\r?$)", lambda _: line, text)
+    if not count:
+        edited = text + ("" if text.endswith("\n") or not text else newline) + line + newline
+    try:
+        is_faithful = yaml.safe_load(edited) == expected
+    except yaml.YAMLError:
+        is_faithful = False
+    if not is_faithful:
+        raise UsageError(f"{file} is laid out in a way that toyforge cannot edit", f"Put `{line}` in it yourself.")
+    write_if_changed(file, edited.encode())
+
+
+def _checked(values: dict[str, Any], origin: str) -> dict[str, Any]:
+    documents.convert(values, Settings, origin)
+    return values
+
+
+def _from_file(file: Path) -> dict[str, Any]:
+    values = _checked(documents.read_mapping(file), str(file)) if file.exists() else {}
+    # A relative path in the file means the same from any folder of the workspace.
+    for key in ("home", "toolchain"):
+        if values.get(key) and (key == "home" or "/" in values[key]):
+            values[key] = str(file.parent / Path(values[key]).expanduser())
+    return values
+
+
+def _from_variables(variables: Mapping[str, str]) -> dict[str, Any]:
+    keys = {_VARIABLE_PREFIX + key.upper(): key for key in Settings.__struct_fields__}
+    values: dict[str, Any] = {}
+    for name, value in variables.items():
+        if not name.startswith(_VARIABLE_PREFIX):
+            continue
+        if name not in keys:
+            raise UsageError(f"unknown setting {name} in the environment", suggest(name, keys))
+        if value:
+            values |= _checked({keys[name]: value}, name)
+    return values

@@ -1,0 +1,1 @@
+"""Running an argv, on the host or in the container."""

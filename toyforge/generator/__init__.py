@@ -1,0 +1,1 @@
+"""From toy/ to the sources of each chapter."""

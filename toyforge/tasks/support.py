@@ -1,0 +1,102 @@
+"""What all tasks share: one error handler, common options, and tables."""
+
+import functools
+import inspect
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+from invoke.exceptions import Exit
+from invoke.tasks import Task
+
+from toyforge.base import console
+from toyforge.base.errors import ToyforgeError, UsageError, from_os_error
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from toyforge.base.workspace import Workspace
+
+_COMMON_HELP = {
+    "chapter": "Only this chapter, 1 to 7.",
+    "toolchain": "A toolchain's name, or the prefix of any MLIR install.",
+    "container": "Work in the container, not on the host.",
+    "jobs": "How many jobs run at once.",
+}
+
+Body = Callable[..., None]
+
+
+def task(**help_by_option: str) -> Callable[[Body], Task[Body]]:
+    """Declare a task. Options are str or bool: Invoke answers a malformed int with a traceback."""
+
+    def declare(body: Body) -> Task[Body]:
+        options = inspect.signature(body).parameters
+        help_texts = {name: text for name, text in _COMMON_HELP.items() if name in options} | help_by_option
+        # Invoke's automatic short flags change whenever an option is added.
+        return Task(_handled(body), name=body.__name__.rstrip("_"), help=help_texts, auto_shortflags=False)
+
+    return declare
+
+
+def _handled(body: Body) -> Body:
+    @functools.wraps(body)
+    def handled(*args: Any, **kwargs: Any) -> None:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, _unwind)
+        try:
+            body(*args, **kwargs)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            console.say("Interrupted")
+            raise Exit(code=130) from None
+        except BrokenPipeError:
+            # The reader has gone, as after `| head`; Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise Exit(code=128 + signal.SIGPIPE) from None
+        except (ToyforgeError, OSError) as error:
+            failure = from_os_error(error) if isinstance(error, OSError) else error
+            console.report(failure)
+            raise Exit(code=failure.exit_code) from None
+
+    return handled
+
+
+def _unwind(number: int, _frame: FrameType | None) -> None:
+    """Leave through the `finally` blocks, which stop children and containers."""
+    raise SystemExit(128 + number)
+
+
+def workspace_for(**flags: object) -> "Workspace":
+    """Open the workspace. A switch that is off was not given, so it leaves the setting alone."""
+    from toyforge.base.workspace import open_workspace
+
+    return open_workspace(**{name: None if value is False else value for name, value in flags.items()})
+
+
+def finish(status: int) -> None:
+    if status:
+        raise Exit(code=status)
+
+
+def whole_number(flag: str, text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise UsageError(f"{flag} takes a whole number, not `{text}`")
+    return int(text)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -> None:
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console.rich_console(sys.stdout).print(table)

@@ -1,0 +1,1 @@
+"""From a pin to a verified prefix that holds LLVM and MLIR."""

@@ -1,0 +1,101 @@
+"""A toolchain, and the manifest that says what it was made from."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from toyforge.base import documents
+from toyforge.base.errors import ToolchainError
+
+MANIFEST_NAME = "toyforge-toolchain.json"
+
+Kind = Literal["prebuilt", "source", "external"]
+
+
+class Manifest(documents.Record, frozen=True):
+    name: str
+    kind: Kind
+    version: str
+    platform: str
+    assertions: bool
+    rtti: bool
+    inputs: dict[str, Any]
+    """All that the contents depend on."""
+    identity: str
+    """The fingerprint of `inputs`."""
+
+    @property
+    def id(self) -> str:
+        return toolchain_id(self.name, self.identity)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    prefix: Path
+    manifest: Manifest
+
+    @property
+    def tool_folders(self) -> tuple[Path, ...]:
+        """What goes at the front of PATH."""
+        return (self.prefix / "bin", self.prefix / "libexec" / "llvm")
+
+    @property
+    def search_path(self) -> str:
+        return os.pathsep.join([*map(str, self.tool_folders), os.environ.get("PATH", os.defpath)])
+
+    def __str__(self) -> str:
+        origin = self.prefix if self.manifest.kind == "external" else self.manifest.name
+        return f"LLVM/MLIR {self.manifest.version} ({origin})"
+
+
+def toolchain_id(name: str, identity: str) -> str:
+    """Return the name of the toolchain's folder, which also tells apart toolchains of one name."""
+    return f"{name}-{identity[:12]}"
+
+
+def host_platform() -> str:
+    """Return this machine's platform as conda spells it."""
+    system = os.uname()
+    return f"{system.sysname.lower()}-{'64' if system.machine == 'x86_64' else system.machine}"
+
+
+def describe(prefix: Path, name: str, kind: Kind, inputs: dict[str, Any]) -> Manifest:
+    """Make the manifest of an install, taking version and options from what it tells CMake."""
+    config = cmake_config(prefix, "llvm", "LLVMConfig.cmake").read_text(encoding="utf-8", errors="replace")
+    values = dict(re.findall(r'(?m)^set\((LLVM_\w+) "?([^")\n]*)"?\)', config))
+
+    def is_on(option: str) -> bool:
+        return values.get(option, "").upper() in ("ON", "1", "YES", "TRUE", "Y")
+
+    return Manifest(
+        name=name,
+        kind=kind,
+        version=values.get("LLVM_PACKAGE_VERSION", "unknown"),
+        platform=host_platform(),
+        assertions=is_on("LLVM_ENABLE_ASSERTIONS"),
+        rtti=is_on("LLVM_ENABLE_RTTI"),
+        inputs=inputs,
+        identity=documents.fingerprint(inputs),
+    )
+
+
+def cmake_config(prefix: Path, package: str, file_name: str) -> Path:
+    for libraries in ("lib", "lib64"):
+        if (config := prefix / libraries / "cmake" / package / file_name).is_file():
+            return config
+    raise ToolchainError(
+        f"{prefix} is not an MLIR install: it has no lib/cmake/{package}/{file_name}",
+        "Name the folder that holds bin/, include/ and lib/, such as /usr/lib/llvm-22.",
+    )
+
+
+def open_prefix(prefix: Path) -> Toolchain:
+    """Open any MLIR install, made by toyforge or not."""
+    if (prefix / MANIFEST_NAME).is_file():
+        return Toolchain(prefix, documents.read(prefix / MANIFEST_NAME, Manifest))
+    # A package upgrade rewrites this file, and so gets a build tree of its own.
+    config = cmake_config(prefix, "mlir", "MLIRConfig.cmake")
+    inputs = {"prefix": str(prefix), "modified": config.stat().st_mtime_ns}
+    return Toolchain(prefix, describe(prefix, "external", "external", inputs))

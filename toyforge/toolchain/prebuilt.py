@@ -1,0 +1,54 @@
+"""Toolchains made of locked conda-forge packages."""
+
+from pathlib import Path
+from typing import Any
+
+from toyforge.base import console, documents
+from toyforge.base.files import require_space
+from toyforge.base.workspace import Workspace
+from toyforge.toolchain.lockfile import Lock, load_lock
+from toyforge.toolchain.model import Manifest, Toolchain, describe, toolchain_id
+from toyforge.toolchain.pins import Pins
+from toyforge.toolchain.store import Store
+
+UNPACKED_PER_DOWNLOADED_BYTE = 6
+
+
+def lockable_specs(pins: Pins) -> dict[str, tuple[str, ...]]:
+    """Return what the solver is asked for, by the name of the lock."""
+    return {
+        name: (f"mlir=={version}", f"llvmdev=={version}", *pins.conda.build_tools)
+        for name, version in pins.prebuilt.items()
+    }
+
+
+def find(workspace: Workspace, pins: Pins, name: str) -> Toolchain | None:
+    """Return the toolchain of today's lock, if it is installed."""
+    return Store(workspace.cache).get(_id(name, load_lock(workspace, name, lockable_specs(pins)[name])))
+
+
+def install(workspace: Workspace, pins: Pins, name: str) -> Toolchain:
+    lock = load_lock(workspace, name, lockable_specs(pins)[name])
+    store = Store(workspace.cache)
+    wanted = _id(name, lock)
+
+    def fill(folder: Path) -> Manifest:
+        from toyforge.toolchain import conda
+
+        require_space(folder, lock.download_size * UNPACKED_PER_DOWNLOADED_BYTE, f"the {name} toolchain")
+        console.say(
+            f"Installing LLVM/MLIR {pins.prebuilt[name]} ({name}): {len(lock.packages)} packages, "
+            f"{console.size(lock.download_size)}, into {store.folder}"
+        )
+        conda.install(lock, folder, store.folder / wanted, store.scratch(wanted), workspace.settings.conda_mirror)
+        return describe(folder, name, "prebuilt", _inputs(lock))
+
+    return store.install(wanted, fill)
+
+
+def _inputs(lock: Lock) -> dict[str, Any]:
+    return {"platform": lock.platform, "packages": lock.digest}
+
+
+def _id(name: str, lock: Lock) -> str:
+    return toolchain_id(name, documents.fingerprint(_inputs(lock)))

@@ -1,0 +1,55 @@
+"""From what the user named to a toolchain. One never stands in for another."""
+
+from pathlib import Path
+
+from toyforge.base.errors import ToolchainError, UsageError, suggest
+from toyforge.base.workspace import Workspace
+from toyforge.toolchain import prebuilt
+from toyforge.toolchain.model import Toolchain, open_prefix
+from toyforge.toolchain.pins import Pins, load_pins
+from toyforge.toolchain.store import Store
+
+SOURCE = "source"
+
+
+def is_path(choice: str) -> bool:
+    return "/" in choice or choice in (".", "..")
+
+
+def selected_name(workspace: Workspace, pins: Pins) -> str:
+    return workspace.settings.toolchain or pins.default
+
+
+def find(workspace: Workspace, pins: Pins, choice: str) -> Toolchain | None:
+    """Return the toolchain with this name, id or prefix; None if the name is known and nothing is installed."""
+    if is_path(choice):
+        prefix = Path(choice).expanduser().resolve()
+        if not prefix.is_dir():
+            raise UsageError(f"the toolchain {prefix} is not a folder", "`toyforge toolchain-list` shows the others.")
+        return open_prefix(prefix)
+    if choice in pins.prebuilt:
+        return prebuilt.find(workspace, pins, choice)
+    installed = Store(workspace.cache).installed()
+    for toolchain in installed:
+        if choice in (toolchain.manifest.name, toolchain.manifest.id):
+            return toolchain
+    if choice == SOURCE:
+        return None
+    if Path(choice).is_dir():
+        raise UsageError(f"there is no toolchain named {choice}", f"For the folder of that name, write ./{choice}")
+    names = {*pins.prebuilt, SOURCE, *(toolchain.manifest.name for toolchain in installed)}
+    raise UsageError(f"there is no toolchain named {choice}", suggest(choice, names))
+
+
+def ensure(workspace: Workspace, choice: str | None = None) -> Toolchain:
+    """Return the chosen toolchain, by default the workspace's, installing it if that only takes a download."""
+    pins = load_pins(workspace)
+    choice = choice or selected_name(workspace, pins)
+    if toolchain := find(workspace, pins, choice):
+        return toolchain
+    if choice in pins.prebuilt:
+        return prebuilt.install(workspace, pins, choice)
+    raise ToolchainError(
+        f"the {choice} toolchain is not installed",
+        f"Build it with `toyforge llvm-build`, or pass `--toolchain {pins.default}`.",
+    )
