@@ -8,8 +8,81 @@ conda:
   # The oldest system that the locked packages must run on.
   glibc: "2.28"
   linux: "4.18"
-  build_tools: [clangxx==21.1.8, lld==21.1.8, cmake, ninja, ccache]
+  build_tools: [clangxx==21.1.8, lld==21.1.8, cmake>=4.2, ninja, ccache]
 
 # Toolchains from conda packages: name, then the version of LLVM and MLIR.
 prebuilt:
   prebuilt: 21.1.8
+
+# What `llvm-build` builds, with the locked build tools above.
+source:
+  version: 21.1.4
+  tag: llvmorg-21.1.4
+  commit: 222fc11f2b8f25f6a0f4976272ef1bb7bf49521d
+  url: https://github.com/llvm/llvm-project/releases/download/llvmorg-21.1.4/llvm-project-21.1.4.src.tar.xz
+  sha256: a01ad7e5167780c945871d75c0413081d12067607a6de5cf71dc3e8d1a82112c
+
+  # The folders of the archive that the build reads.
+  unpack: [cmake, llvm, mlir, third-party]
+  skip:
+    - llvm/benchmarks
+    - llvm/docs
+    - llvm/examples
+    - llvm/test
+    - llvm/unittests
+    - mlir/docs
+    - mlir/examples
+    - mlir/test
+    - mlir/unittests
+
+  options:
+    CMAKE_BUILD_TYPE: Release
+    LLVM_ENABLE_PROJECTS: mlir
+    LLVM_TARGETS_TO_BUILD: Native;NVPTX;AMDGPU
+    LLVM_ENABLE_ASSERTIONS: "ON"
+    LLVM_ENABLE_RTTI: "ON"
+    LLVM_USE_LINKER: lld
+    LLVM_INSTALL_UTILS: "ON"
+    # Nothing is picked up from the machine that builds.
+    LLVM_ENABLE_ZLIB: "OFF"
+    LLVM_ENABLE_LIBXML2: "OFF"
+    LLVM_ENABLE_ZSTD: "OFF"
+    LLVM_ENABLE_LIBEDIT: "OFF"
+    LLVM_ENABLE_LIBPFM: "OFF"
+    LLVM_ENABLE_BINDINGS: "OFF"
+    LLVM_APPEND_VC_REV: "OFF"
+    LLVM_USE_RELATIVE_PATHS_IN_FILES: "ON"
+    CMAKE_INSTALL_RPATH: $ORIGIN/../lib;$ORIGIN/../tools/lib
+    # Work whose results nobody would use.
+    LLVM_ENABLE_WARNINGS: "OFF"
+    LLVM_INCLUDE_BENCHMARKS: "OFF"
+    LLVM_INCLUDE_DOCS: "OFF"
+    LLVM_INCLUDE_EXAMPLES: "OFF"
+    LLVM_INCLUDE_TESTS: "OFF"
+    MLIR_INSTALL_AGGREGATE_OBJECTS: "OFF"
+
+  # Without --full, these and all that they link: what toy/ and llvm/probes/ use. llc brings the three back ends.
+  targets:
+    - FileCheck
+    - llc
+    - mlir-tblgen
+    - not
+    - MLIRAffineToStandard
+    - MLIRAffineTransforms
+    - MLIRArithToLLVM
+    - MLIRBuiltinToLLVMIRTranslation
+    - MLIRBytecodeWriter
+    - MLIRCAPIIR
+    - MLIRControlFlowToLLVM
+    - MLIRExecutionEngine
+    - MLIRFuncToLLVM
+    - MLIRLLVMIRTransforms
+    - MLIRLLVMToLLVMIRTranslation
+    - MLIRLspServerLib
+    - MLIRMemRefToLLVM
+    - MLIROptLib
+    - MLIRParser
+    - MLIRReconcileUnrealizedCasts
+    - MLIRSCFToControlFlow
+    - MLIRTransforms
+  components: [cmake-exports, llvm-headers, mlir-cmake-exports, mlir-headers]

@@ -34,6 +34,14 @@ class ChecksumError(ToyforgeError):
     """A file is not the one that was pinned."""
 
 
+class ArchiveError(ToyforgeError):
+    """An archive is damaged, unsafe, or not what it should be."""
+
+
+class PatchError(ToyforgeError):
+    """A patch does not apply."""
+
+
 class ToolchainError(ToyforgeError):
     """A toolchain is missing, incomplete or unusable."""
 

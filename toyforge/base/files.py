@@ -67,3 +67,15 @@ def require_space(path: Path, needed: int, purpose: str) -> None:
             f"{purpose} needs {console.size(needed)} of disk at {path}, and {console.size(free)} is free",
             DISK_FULL_REMEDY,
         )
+
+
+def link_tree(source: Path, target: Path) -> None:
+    """Copy a tree whose files are never edited: by hard links, where both are on one file system."""
+
+    def link_or_copy(origin: str, destination: str) -> None:
+        try:
+            os.link(origin, destination)
+        except OSError:
+            shutil.copy(origin, destination)
+
+    shutil.copytree(source, target, symlinks=True, copy_function=link_or_copy, dirs_exist_ok=True)

@@ -23,6 +23,8 @@ class Settings(documents.Record, frozen=True):
     home: str | None = None
     jobs: Annotated[int, msgspec.Meta(ge=1, le=4096)] | None = None
     ccache: bool = True
+    ccache_remote: str | None = None
+    distcc_hosts: str | None = None
     conda_mirror: str | None = None
 
 

@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.base import settings
+from toyforge.base import machine, settings
 from toyforge.base.settings import Settings
 
 PACKAGE = Path(__file__).resolve().parent.parent
+_MEMORY_PER_TOY_JOB = 800_000_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Workspace:
 
     @property
     def jobs(self) -> int:
-        return self.settings.jobs or len(os.sched_getaffinity(0))
+        return self.settings.jobs or machine.jobs_for(_MEMORY_PER_TOY_JOB)
 
 
 def open_workspace(**flags: object) -> Workspace:

@@ -1,6 +1,7 @@
 """Runs CMake and ninja quietly: a progress bar, a log file, and on failure the first real error."""
 
 import re
+import signal
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from toyforge.base.errors import DISK_FULL_REMEDY, BuildError
 from toyforge.execution.command import Command, Executor
 
 _STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
+_OUT_OF_MEMORY = re.compile(r"^FAILED: \[code=137\]|^Killed$|command: Killed|Killed signal|LLVM ERROR: out of memory")
 _DETAIL_LINES = 40
 
 StepObserver = Callable[[int, int, str], None]
@@ -41,14 +43,25 @@ def run_logged(executor: Executor, command: Command, log: Path, title: str, on_s
     if status:
         # Ninja prints FAILED, then the command, then what the command said.
         details = failure[2:] or failure[:1] or _from_first_cmake_error(messages)
-        is_full = any("No space left on device" in line for line in messages)
-        remedy = DISK_FULL_REMEDY if is_full else f"The full log is {log}"
-        raise BuildError(f"{title} failed", remedy, "\n".join(details[:_DETAIL_LINES]))
+        reason, remedy = _diagnose(status, messages)
+        raise BuildError(f"{title} failed{reason}", remedy or f"The full log is {log}", "\n".join(details[:_DETAIL_LINES]))
     return messages
 
 
 def show_steps(meter: console.Progress) -> StepObserver:
     return lambda done, total, description: meter.update(done, total, description.rpartition("/")[2])
+
+
+def _diagnose(status: int, messages: list[str]) -> tuple[str, str]:
+    """Recognise the failures that are the machine's and not the code's."""
+    if any("No space left on device" in line for line in messages):
+        return ": the disk is full", DISK_FULL_REMEDY
+    if status == 128 + signal.SIGKILL or any(_OUT_OF_MEMORY.search(line) for line in messages):
+        return (
+            ": a job was killed, as the kernel does when it runs out of memory",
+            "Run this again with fewer jobs (--jobs N or TOYFORGE_JOBS); finished work is kept.",
+        )
+    return "", ""
 
 
 def _from_first_cmake_error(lines: list[str]) -> list[str]:

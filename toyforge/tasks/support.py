@@ -37,7 +37,9 @@ def task(**help_by_option: str) -> Callable[[Body], Task[Body]]:
         options = inspect.signature(body).parameters
         help_texts = {name: text for name, text in _COMMON_HELP.items() if name in options} | help_by_option
         # Invoke's automatic short flags change whenever an option is added.
-        return Task(_handled(body), name=body.__name__.rstrip("_"), help=help_texts, auto_shortflags=False)
+        repeatable = [name for name, option in options.items() if option.default == ()]
+        name = body.__name__.rstrip("_")
+        return Task(_handled(body), name=name, help=help_texts, iterable=repeatable, auto_shortflags=False)
 
     return declare
 

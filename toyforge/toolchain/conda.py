@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shutil
 from pathlib import Path
 
 import rattler
@@ -13,6 +14,9 @@ from toyforge.base.errors import DISK_FULL_REMEDY, ChecksumError, DownloadError,
 from toyforge.toolchain.lockfile import Lock, LockedPackage
 from toyforge.toolchain.pins import CondaPins
 
+# Conda writes the prefix into some files. The programs that we use find their own files without it.
+_BAKED_PREFIX = "/toyforge-relocatable"
+_PACKAGES_WITH_PROGRAMS = re.compile("clang|lld|llvm|mlir|cmake|ninja|ccache|binutils_impl|ld_impl")
 _NETWORK_REMEDY = "Check the network, HTTPS_PROXY and SSL_CERT_FILE, or name a mirror in TOYFORGE_CONDA_MIRROR."
 
 
@@ -42,22 +46,35 @@ def solve(pins: CondaPins, specs: tuple[str, ...], platform: str, mirror: str | 
     return Lock(pins.channel, platform, specs, tuple(sorted(packages, key=lambda package: package.file)))
 
 
-def install(lock: Lock, folder: Path, final_folder: Path, scratch: Path, mirror: str | None) -> None:
-    """Install into `folder`, with the paths inside the files written for `final_folder`."""
+def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None) -> None:
+    """Install into `folder`, keeping downloads in `scratch`. The result is the same at any path, and can be moved."""
     channel = _channel_url(lock.channel, mirror)
     with console.progress("Installing packages") as meter:
         installing = rattler.install(
             [_record(package, channel) for package in lock.packages],
             folder,
-            alternative_target_prefix=final_folder,
+            alternative_target_prefix=_BAKED_PREFIX,
             cache_dir=scratch,
             execute_link_scripts=False,
-            reporter=_Reporter(lock, meter),
+            reporter=_Reporter(lock, meter),  # type: ignore[abstract]  # the protocol's methods are optional
         )
         try:
             asyncio.run(installing)
         except (rattler.exceptions.InstallerError, rattler.exceptions.IoError) as error:
             raise _explain(str(error)) from None
+    _drop_incidental_programs(folder)
+
+
+def _drop_incidental_programs(folder: Path) -> None:
+    """bin/ goes first on PATH, where a dependency's `clear`, `openssl` or `ld` would hide the user's own."""
+    records = folder / "conda-meta"
+    for record in map(rattler.PrefixRecord.from_path, records.glob("*.json")):
+        if not _PACKAGES_WITH_PROGRAMS.match(record.name.normalized):
+            for file in map(Path, record.files):
+                if file.parts[0] in ("bin", "sbin"):
+                    (folder / file).unlink(missing_ok=True)
+    # The records hold this machine's paths and the mirror's address.
+    shutil.rmtree(records)
 
 
 def _channel_url(channel: str, mirror: str | None) -> str:

@@ -10,6 +10,8 @@ from toyforge.base import documents
 from toyforge.base.errors import ToolchainError
 
 MANIFEST_NAME = "toyforge-toolchain.json"
+TOOLS_FOLDER = "tools"
+"""Where a source toolchain keeps the compiler, CMake and ninja that built it."""
 
 Kind = Literal["prebuilt", "source", "external"]
 
@@ -39,7 +41,8 @@ class Toolchain:
     @property
     def tool_folders(self) -> tuple[Path, ...]:
         """What goes at the front of PATH."""
-        return (self.prefix / "bin", self.prefix / "libexec" / "llvm")
+        folders = (self.prefix / "bin", self.prefix / "libexec" / "llvm", self.prefix / TOOLS_FOLDER / "bin")
+        return tuple(folder for folder in folders if folder.is_dir())
 
     @property
     def search_path(self) -> str:

@@ -11,10 +11,24 @@ class CondaPins(documents.Record, frozen=True):
     build_tools: tuple[str, ...]
 
 
+class SourcePins(documents.Record, frozen=True):
+    version: str
+    tag: str
+    commit: str
+    url: str
+    sha256: str
+    unpack: tuple[str, ...]
+    skip: tuple[str, ...]
+    options: dict[str, str]
+    targets: tuple[str, ...]
+    components: tuple[str, ...]
+
+
 class Pins(documents.Record, frozen=True):
     default: str
     conda: CondaPins
     prebuilt: dict[str, str]
+    source: SourcePins
 
 
 def load_pins(workspace: Workspace) -> Pins:

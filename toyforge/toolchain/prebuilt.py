@@ -11,12 +11,13 @@ from toyforge.toolchain.model import Manifest, Toolchain, describe, toolchain_id
 from toyforge.toolchain.pins import Pins
 from toyforge.toolchain.store import Store
 
+BUILD_TOOLS = "build-tools"
 UNPACKED_PER_DOWNLOADED_BYTE = 6
 
 
 def lockable_specs(pins: Pins) -> dict[str, tuple[str, ...]]:
     """Return what the solver is asked for, by the name of the lock."""
-    return {
+    return {BUILD_TOOLS: pins.conda.build_tools} | {
         name: (f"mlir=={version}", f"llvmdev=={version}", *pins.conda.build_tools)
         for name, version in pins.prebuilt.items()
     }
@@ -40,7 +41,7 @@ def install(workspace: Workspace, pins: Pins, name: str) -> Toolchain:
             f"Installing LLVM/MLIR {pins.prebuilt[name]} ({name}): {len(lock.packages)} packages, "
             f"{console.size(lock.download_size)}, into {store.folder}"
         )
-        conda.install(lock, folder, store.folder / wanted, store.scratch(wanted), workspace.settings.conda_mirror)
+        conda.install(lock, folder, store.scratch(wanted), workspace.settings.conda_mirror)
         return describe(folder, name, "prebuilt", _inputs(lock))
 
     return store.install(wanted, fill)

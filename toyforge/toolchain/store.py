@@ -9,6 +9,22 @@ from toyforge.base.files import locked
 from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, open_prefix
 from toyforge.toolchain.smoke import check_usable
 
+Fill = Callable[[Path], Manifest]
+"""Makes a toolchain in the empty folder that it is given."""
+
+
+def fill_and_verify(draft: Path, fill: Fill) -> None:
+    """Leave a verified toolchain with its manifest in `draft`, or nothing."""
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    try:
+        manifest = fill(draft)
+        check_usable(Toolchain(draft, manifest))
+        documents.write_json(draft / MANIFEST_NAME, manifest)
+    except BaseException:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+
 
 class Store:
     def __init__(self, cache: Path) -> None:
@@ -23,21 +39,15 @@ class Store:
         prefix = self.folder / toolchain_id
         return open_prefix(prefix) if (prefix / MANIFEST_NAME).is_file() else None
 
-    def install(self, toolchain_id: str, fill: Callable[[Path], Manifest]) -> Toolchain:
-        """Have `fill` make the toolchain in an empty folder, unless another run gets there first."""
+    def install(self, toolchain_id: str, fill: Fill) -> Toolchain:
+        """Make the toolchain, unless another run gets there first."""
         staging = self._staging(toolchain_id)
         with locked(staging, f"installing {toolchain_id}"):
             if not self.get(toolchain_id):
-                draft = staging / "prefix"
-                shutil.rmtree(draft, ignore_errors=True)
-                draft.mkdir()
-                try:
-                    manifest = fill(draft)
-                    check_usable(Toolchain(draft, manifest))
-                    documents.write_json(draft / MANIFEST_NAME, manifest)
-                    draft.rename(self.folder / toolchain_id)
-                finally:
-                    shutil.rmtree(draft, ignore_errors=True)
+                fill_and_verify(staging / "prefix", fill)
+                (staging / "prefix").rename(self.folder / toolchain_id)
+            # A name that several toolchains share means the one that was asked for last.
+            (self.folder / toolchain_id / MANIFEST_NAME).touch()
             shutil.rmtree(staging)
         return open_prefix(self.folder / toolchain_id)
 

@@ -1,0 +1,45 @@
+"""Unpacking tar archives that may be hostile. tarfile's own filter is missing from bookworm's Python."""
+
+import os
+import shutil
+import tarfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from toyforge.base.errors import ArchiveError
+
+
+def unpack(archive: tarfile.TarFile, members: Iterable[tuple[tarfile.TarInfo, str]], folder: Path) -> None:
+    """Write each member under the given name into the empty `folder`: files, folders, and links that stay inside."""
+    links: dict[Path, str] = {}
+    for member, name in members:
+        path = folder / _inside(name)
+        if member.isdir():
+            path.mkdir(parents=True, exist_ok=True)
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if member.issym():
+            links[path] = member.linkname
+        elif member.isreg() and (content := archive.extractfile(member)):
+            mode = 0o755 if member.mode & 0o100 else 0o644
+            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
+                shutil.copyfileobj(content, file, 1 << 20)
+        else:
+            raise ArchiveError(f"the archive is unsafe: {name} is not a file, a folder or a symbolic link")
+
+    # Links come last, so that nothing is ever written through one.
+    for path, target in links.items():
+        if os.path.lexists(path):
+            raise ArchiveError(f"the archive is unsafe: {path.relative_to(folder)} is a link and has contents too")
+        path.symlink_to(target)
+    root = folder.resolve()
+    for path in links:
+        if not Path(os.path.realpath(path)).is_relative_to(root):
+            raise ArchiveError(f"the archive is unsafe: the link {path.relative_to(folder)} leads out of it")
+
+
+def _inside(name: str) -> PurePosixPath:
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts:
+        raise ArchiveError(f"the archive is unsafe: {name} lies outside it")
+    return path

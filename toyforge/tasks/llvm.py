@@ -1,0 +1,68 @@
+"""The task that builds LLVM from source."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from invoke.context import Context
+
+from toyforge.base import console
+from toyforge.tasks.support import task, workspace_for
+
+if TYPE_CHECKING:
+    from toyforge.toolchain.source.plan import SourcePlan
+
+
+@task(
+    source="A local archive of llvm-project, or a mirror's URL.",
+    sha256="The hash of --source, if it is not the pinned archive.",
+    full="Build the whole SDK, with mlir-opt.",
+    patches="Apply the series in llvm/patches/, less its optional patches.",
+    patch="Apply this patch, by number or file name. May be repeated.",
+    prefix="Install into this empty folder, not into the cache.",
+    dry_run="Print the plan, and change nothing.",
+)
+def llvm_build(
+    _: Context,
+    source: str | None = None,
+    sha256: str | None = None,
+    full: bool = False,
+    patches: bool = False,
+    patch: Sequence[str] = (),
+    prefix: str | None = None,
+    jobs: str | None = None,
+    container: bool = False,
+    dry_run: bool = False,
+) -> None:
+    """Build the pinned LLVM and MLIR from source, or go on with an interrupted build."""
+    from toyforge.workflows import llvm_build as workflow
+
+    workspace = workspace_for(jobs=jobs, container=container)
+    plan = workflow.make_plan(workspace, workflow.Request(source, sha256, full, patches, tuple(patch)))
+    target = Path(prefix).expanduser().resolve() if prefix else None
+    if dry_run:
+        _print_plan(plan, target or workspace.cache / "toolchains" / plan.id)
+        return
+    toolchain = workflow.build(workspace, plan, target)
+    console.say(f"{toolchain} is installed")
+    choice = str(target) if target else plan.name
+    selected = workflow.select_unless_chosen(workspace, choice)
+    console.say(f"{workspace.settings_file} selects {selected}")
+    if selected != choice:
+        console.say(f"To change that: toyforge toolchain-use {choice}")
+    print(toolchain.prefix)
+
+
+def _print_plan(plan: "SourcePlan", prefix: Path) -> None:
+    from toyforge.base.download import without_secrets
+
+    is_pin = plan.sha256 == plan.pins.sha256
+    print("version: ", f"{plan.pins.version} ({plan.pins.tag}, {plan.pins.commit})" if is_pin else "the archive's own")
+    print("archive: ", without_secrets(plan.archive))
+    print("sha256:  ", plan.sha256)
+    print("patches: ", ", ".join(patch.name for patch in plan.patches) or "none")
+    print("targets: ", "all" if plan.full else f"{' '.join(plan.pins.targets)}, and all that they link")
+    print("prefix:  ", prefix)
+    print("options:", *(f"{name}={value}" for name, value in plan.pins.options.items()), sep="\n  ")
+    narrowing = [] if plan.full else [plan.configure(("<the targets and all that they link>", *plan.pins.components))]
+    print("commands:", plan.configure(()), *narrowing, plan.compile(), plan.install(), sep="\n  ")

@@ -1,0 +1,1 @@
+"""The `source` toolchain: LLVM and MLIR built from an archive."""

@@ -1,0 +1,81 @@
+"""What a source build will do, as plain data."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from toyforge.base import documents
+from toyforge.execution.command import Command, command
+from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.model import toolchain_id
+from toyforge.toolchain.pins import SourcePins
+from toyforge.toolchain.source.patches import Patch
+
+
+@dataclass(frozen=True)
+class SourcePlan:
+    pins: SourcePins
+    archive: str
+    """A path or a URL."""
+    sha256: str
+    tools: Lock
+    patches: tuple[Patch, ...]
+    full: bool
+    compile_jobs: int
+    link_jobs: int
+    cache: Path
+
+    @property
+    def name(self) -> str:
+        return "source-patched" if self.patches else "source"
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return self._object_inputs | {
+            "patches": [{"name": patch.name, "sha256": patch.sha256} for patch in self.patches],
+            "components": "all" if self.full else sorted([*self.pins.targets, *self.pins.components]),
+        }
+
+    @property
+    def id(self) -> str:
+        return toolchain_id(self.name, documents.fingerprint(self.inputs))
+
+    @property
+    def work(self) -> Path:
+        """Builds that differ only in patches or components share this folder, and so their objects."""
+        return self.cache / "llvm-builds" / documents.fingerprint(self._object_inputs)[:12]
+
+    @property
+    def _object_inputs(self) -> dict[str, Any]:
+        return {
+            "archive": self.sha256,
+            "options": self.pins.options,
+            "compiler": self.tools.digest,
+            "platform": self.tools.platform,
+        }
+
+    def configure(self, components: tuple[str, ...]) -> Command:
+        """With no components, all of LLVM can be installed."""
+        tools = self.work / "tools" / "bin"
+        options = self.pins.options | {
+            "CMAKE_C_COMPILER": str(tools / "clang"),
+            "CMAKE_CXX_COMPILER": str(tools / "clang++"),
+            "CMAKE_MAKE_PROGRAM": str(tools / "ninja"),
+            "CMAKE_INSTALL_PREFIX": str(self.work / "install"),
+            "CMAKE_PROJECT_INCLUDE": str(self.work / "accelerate" / "Accelerate.cmake"),
+            "Python3_EXECUTABLE": str(Path(sys.executable).resolve()),
+            "LLVM_PARALLEL_LINK_JOBS": str(self.link_jobs),
+            "LLVM_DISTRIBUTION_COMPONENTS": ";".join(components),
+        }
+        flags = (f"-D{name}={value}" for name, value in options.items())
+        return command(tools / "cmake", "-G", "Ninja", "-S", self.work / "src/llvm", "-B", self.work / "build", *flags)
+
+    def compile(self) -> Command:
+        return self._ninja("all" if self.full else "distribution")
+
+    def install(self) -> Command:
+        return self._ninja("install" if self.full else "install-distribution")
+
+    def _ninja(self, target: str) -> Command:
+        return command(self.work / "tools/bin/ninja", "-C", self.work / "build", "-j", str(self.compile_jobs), target)

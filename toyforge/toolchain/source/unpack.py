@@ -1,0 +1,61 @@
+"""From LLVM's source archive to the folders that the build reads."""
+
+import lzma
+import os
+import re
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from toyforge.base import archives, console
+from toyforge.base.errors import ArchiveError
+from toyforge.toolchain.pins import SourcePins
+
+_REMEDY = "llvm-build takes a .tar.xz or .tar.gz of the whole llvm-project, inside one top folder."
+
+
+def is_unpacked(name: str, pins: SourcePins) -> bool:
+    """Say whether the build keeps this path, which is relative to llvm-project."""
+
+    def is_under(folders: tuple[str, ...]) -> bool:
+        return any(f"{name}/".startswith(f"{folder}/") for folder in folders)
+
+    return is_under(pins.unpack) and not is_under(pins.skip)
+
+
+def unpack_source(archive: Path, pins: SourcePins, target: Path) -> None:
+    """Make `target` in one step, so that its presence means that it is whole."""
+    draft = target.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    total = archive.stat().st_size
+    try:
+        with archive.open("rb") as file, tarfile.open(fileobj=file) as tar, console.progress("Unpacking") as meter:
+
+            def wanted() -> Iterator[tuple[tarfile.TarInfo, str]]:
+                for member in tar:
+                    meter.update(file.tell(), total)
+                    name = member.name.removeprefix("./").partition("/")[2]
+                    if is_unpacked(name, pins):
+                        yield member, name
+
+            archives.unpack(tar, wanted(), draft)
+        source_version(draft)
+        # A power cut must not leave the name without the contents.
+        os.sync()
+        draft.rename(target)
+    except (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise ArchiveError(f"{archive} is not a whole tar archive", _REMEDY, str(error)) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def source_version(source: Path) -> str:
+    file = source / "cmake/Modules/LLVMVersion.cmake"
+    text = file.read_text(encoding="utf-8") if file.is_file() else ""
+    parts = re.findall(r"set\(LLVM_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)\)", text)
+    if len(parts) != 3:
+        raise ArchiveError("the archive is not LLVM's source: cmake/Modules/LLVMVersion.cmake gives no version", _REMEDY)
+    return ".".join(parts)

@@ -1,0 +1,68 @@
+"""Builds LLVM from source, and selects it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base import download, machine, settings
+from toyforge.base.errors import UsageError
+from toyforge.base.files import locked
+from toyforge.base.workspace import Workspace
+from toyforge.execution.host import Host
+from toyforge.toolchain import elsewhere, prebuilt, sharing
+from toyforge.toolchain.lockfile import load_lock
+from toyforge.toolchain.model import Manifest, Toolchain
+from toyforge.toolchain.pins import load_pins
+from toyforge.toolchain.source import patches, resources
+from toyforge.toolchain.source.builder import Builder
+from toyforge.toolchain.source.plan import SourcePlan
+from toyforge.toolchain.store import Store
+
+
+@dataclass(frozen=True)
+class Request:
+    source: str | None = None
+    sha256: str | None = None
+    full: bool = False
+    patch_series: bool = False
+    patch_names: tuple[str, ...] = ()
+
+
+def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
+    if request.sha256 and not request.source:
+        raise UsageError("--sha256 is the hash of the archive that --source names, and there is no --source")
+    pins = load_pins(workspace)
+    jobs = workspace.settings.jobs
+    local_jobs = jobs or machine.jobs_for(resources.MEMORY_PER_COMPILE)
+    return SourcePlan(
+        pins=pins.source,
+        archive=request.source or pins.source.url,
+        sha256=download.checked_sha256(request.sha256 or pins.source.sha256),
+        tools=load_lock(workspace, prebuilt.BUILD_TOOLS, pins.conda.build_tools),
+        patches=patches.choose(workspace.llvm / "patches", request.patch_series, request.patch_names),
+        full=request.full,
+        compile_jobs=jobs or local_jobs + sharing.remote_slots(workspace.settings),
+        link_jobs=machine.jobs_for(resources.MEMORY_PER_LINK),
+        cache=workspace.cache,
+    )
+
+
+def build(workspace: Workspace, plan: SourcePlan, prefix: Path | None = None) -> Toolchain:
+    """Build into the cache, or into `prefix`. A finished build costs nothing."""
+
+    def fill(folder: Path) -> Manifest:
+        environment = sharing.compiler_cache_environment(workspace.settings, workspace.cache, plan.work)
+        with locked(plan.work, "building LLVM"):
+            resources.check_resources(plan)
+            return Builder(workspace, plan, Host(), environment).build_into(folder)
+
+    if prefix:
+        return elsewhere.install_at(prefix, plan.id, fill)
+    return Store(workspace.cache).install(plan.id, fill)
+
+
+def select_unless_chosen(workspace: Workspace, choice: str) -> str:
+    """Select the new toolchain unless the workspace's file names one. Return what the file names now."""
+    if stored := settings.stored_toolchain(workspace.settings_file):
+        return stored
+    settings.store_toolchain(workspace.settings_file, choice)
+    return choice
