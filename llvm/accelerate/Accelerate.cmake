@@ -22,8 +22,9 @@ foreach(header Object IR Analysis CodeGen JIT)
 endforeach()
 set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_AMDGPUCodeGen intrinsics_gen vt_gen analysis_gen AMDGPUCommonTableGen)
 set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_MLIR mlir-generic-headers)
-set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_Dialects mlir-headers)
-set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_LLVMDialect mlir-headers intrinsics_gen)
+set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_Dialects mlir-headers MLIRFuncOpsIncGen)
+set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_LLVMDialect
+  mlir-headers intrinsics_gen MLIRLLVMOpsIncGen MLIRLLVMTypesIncGen MLIRLLVMInterfacesIncGen)
 
 # Makes the target that precompiles `header`, with the flags of `model`, the first target to use it.
 function(toyforge_precompile header model)

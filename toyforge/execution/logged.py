@@ -44,7 +44,9 @@ def run_logged(executor: Executor, command: Command, log: Path, title: str, on_s
         # Ninja prints FAILED, then the command, then what the command said.
         details = failure[2:] or failure[:1] or _from_first_cmake_error(messages)
         reason, remedy = _diagnose(status, messages)
-        raise BuildError(f"{title} failed{reason}", remedy or f"The full log is {log}", "\n".join(details[:_DETAIL_LINES]))
+        raise BuildError(
+            f"{title} failed{reason}", remedy or f"The full log is {log}", "\n".join(details[:_DETAIL_LINES])
+        )
     return messages
 
 

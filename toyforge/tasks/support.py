@@ -1,11 +1,11 @@
-"""What all tasks share: one error handler, common options, and tables."""
+"""What all tasks share: one error handler, and the common options."""
 
 import functools
 import inspect
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +16,6 @@ from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError, from_os_error
 
 if TYPE_CHECKING:
-    from rich.text import Text
-
     from toyforge.base.workspace import Workspace
 
 _COMMON_HELP = {
@@ -82,7 +80,7 @@ def workspace_for(**flags: object) -> "Workspace":
 
 def finish(status: int) -> None:
     if status:
-        raise Exit(code=status)
+        raise Exit(code=int(status))
 
 
 def whole_number(flag: str, text: str | None) -> int | None:
@@ -93,12 +91,7 @@ def whole_number(flag: str, text: str | None) -> int | None:
     return int(text)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence["str | Text"]]) -> None:
-    from rich.table import Table
+def chapters_for(workspace: "Workspace", chapter: str | None) -> tuple[int, ...]:
+    from toyforge.generator.catalog import load_catalog
 
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for row in rows:
-        table.add_row(*row)
-    console.rich_console(sys.stdout).print(table)
+    return load_catalog(workspace.toy).choose(whole_number("--chapter", chapter))

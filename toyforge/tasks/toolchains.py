@@ -3,7 +3,8 @@
 from invoke.context import Context
 
 from toyforge.base import console
-from toyforge.tasks.support import print_table, task, workspace_for
+from toyforge.tasks.render import print_table
+from toyforge.tasks.support import task, workspace_for
 
 
 @task(json="Print JSON.")

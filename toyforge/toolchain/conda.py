@@ -29,7 +29,7 @@ def solve(pins: CondaPins, specs: tuple[str, ...], platform: str, mirror: str | 
     solving = rattler.solve(
         [_channel_url(pins.channel, mirror)],
         specs,
-        gateway=rattler.Gateway(cache_dir=cache / "repodata"),
+        gateway=rattler.Gateway(cache_dir=cache / "toyforge-repodata"),
         platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
         virtual_packages=system,
     )

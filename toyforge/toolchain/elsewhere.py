@@ -16,7 +16,9 @@ def find_at(prefix: Path, toolchain_id: str) -> Toolchain | None:
     if (prefix / MANIFEST_NAME).is_file():
         if (present := open_prefix(prefix)).manifest.id == toolchain_id:
             return present
-        raise UsageError(f"{prefix} already holds {present.manifest.id}", "Remove it yourself, or choose another folder.")
+        raise UsageError(
+            f"{prefix} already holds {present.manifest.id}", "Remove it yourself, or choose another folder."
+        )
     is_being_moved_in = (prefix / _STAGING / MANIFEST_NAME).exists()
     if prefix.exists() and not is_being_moved_in and any(path.name != _STAGING for path in prefix.iterdir()):
         raise UsageError(f"{prefix} is not empty", "Choose an empty or new folder.")

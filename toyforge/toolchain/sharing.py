@@ -22,13 +22,19 @@ def remote_slots(settings: Settings) -> int:
 
 def compiler_cache_environment(settings: Settings, cache: Path, sources: Path) -> dict[str, str]:
     """`sources` is the folder whose own path must not matter to another machine."""
-    environment = {"CCACHE_DIR": str(cache / "ccache")}
+    environment = {"CCACHE_DIR": str(cache / "toyforge-ccache")}
     if is_shared(settings):
         environment |= {"TOY_SHARED_COMPILES": "1", "CCACHE_BASEDIR": str(sources), "CCACHE_COMPILERCHECK": "content"}
     if settings.ccache_remote:
         environment["CCACHE_REMOTE_STORAGE"] = settings.ccache_remote
     if settings.distcc_hosts:
         if not (distcc := shutil.which("distcc")):
-            raise ToolchainError("distcc_hosts is set, but distcc is not on PATH", "Install your system's distcc package.")
-        environment |= {"CCACHE_PREFIX": distcc, "DISTCC_HOSTS": settings.distcc_hosts, "DISTCC_DIR": str(cache / "distcc")}
+            raise ToolchainError(
+                "distcc_hosts is set, but distcc is not on PATH", "Install your system's distcc package."
+            )
+        environment |= {
+            "CCACHE_PREFIX": distcc,
+            "DISTCC_HOSTS": settings.distcc_hosts,
+            "DISTCC_DIR": str(cache / "distcc"),
+        }
     return environment

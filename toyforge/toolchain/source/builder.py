@@ -16,7 +16,7 @@ from toyforge.toolchain.source import closure, patches
 from toyforge.toolchain.source.plan import SourcePlan
 from toyforge.toolchain.source.unpack import is_unpacked, source_version, unpack_source
 
-_STEPS_BEFORE_ESTIMATE = 20
+_COMPILES_BEFORE_ESTIMATE = 20
 
 
 class Builder:
@@ -54,7 +54,9 @@ class Builder:
 
             console.say(f"Installing clang, lld, CMake and ninja: {console.size(self._plan.tools.download_size)}")
             shutil.rmtree(work / "tools.draft", ignore_errors=True)
-            conda.install(self._plan.tools, work / "tools.draft", work / "packages", self._workspace.settings.conda_mirror)
+            conda.install(
+                self._plan.tools, work / "tools.draft", work / "packages", self._workspace.settings.conda_mirror
+            )
             (work / "tools.draft").rename(work / "tools")
         shutil.rmtree(work / "packages", ignore_errors=True)
         # Copied, because their path is in every compile command and must not depend on the workspace.
@@ -97,11 +99,15 @@ class Builder:
 
     def _run(self, step: Command, title: str) -> None:
         started = time.monotonic()
+        compiles = 0
         with console.progress(title) as meter:
 
-            def on_step(done: int, total: int, _: str) -> None:
-                left = (time.monotonic() - started) / max(done, 1) * (total - done)
-                estimate = f", about {console.duration(left)} left" if done >= _STEPS_BEFORE_ESTIMATE else ""
+            def on_step(done: int, total: int, description: str) -> None:
+                nonlocal compiles
+                # The other steps take next to no time, and would make the estimate far too low.
+                compiles += description.startswith("Building CXX")
+                left = (time.monotonic() - started) / max(compiles, 1) * (total - done)
+                estimate = f", about {console.duration(left)} left" if compiles >= _COMPILES_BEFORE_ESTIMATE else ""
                 meter.update(done, total, f"step {done} of {total}{estimate}")
 
             run_logged(self._executor, Command(step.argv, env=self._env), self.log, title, on_step)

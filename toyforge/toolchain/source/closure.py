@@ -30,7 +30,8 @@ def read_closure(build: Path, roots: Iterable[str]) -> Closure:
     by_name = {target["name"]: target for target in targets.values()}
     if unknown := sorted(set(roots) - set(by_name)):
         raise ToolchainError(
-            f"this source has no target {', '.join(unknown)}", "Change `targets` in llvm/toolchains.yaml, or use --full."
+            f"this source has no target {', '.join(unknown)}",
+            "Change `targets` in llvm/toolchains.yaml, or use --full.",
         )
     reached: set[str] = set()
     pending = [by_name[name] for name in roots]

@@ -89,7 +89,9 @@ def _files_under(folder: Path) -> list[str]:
 def _record_original(name: str, source: Path, originals: Path) -> None:
     if not (originals / "kept" / name).exists() and not (originals / "absent" / name).exists():
         exists = (source / name).exists()
-        write_if_changed(originals / ("kept" if exists else "absent") / name, (source / name).read_bytes() if exists else b"")
+        write_if_changed(
+            originals / ("kept" if exists else "absent") / name, (source / name).read_bytes() if exists else b""
+        )
 
 
 def _touched_files(patch: Patch, scratch: Path) -> list[str]:
@@ -104,7 +106,9 @@ def _touched_files(patch: Patch, scratch: Path) -> list[str]:
         if name.startswith("/") or ".." in Path(name).parts:
             raise PatchError(f"{patch.name} changes {name}, which is outside the source tree", _REMEDY)
     if not any("/" in name and name.partition("/")[0] not in ("lib", "include") for name in names):
-        raise PatchError(f"{patch.name} changes nothing in llvm-project", "Paths must read like a/mlir/lib/IR/Types.cpp.")
+        raise PatchError(
+            f"{patch.name} changes nothing in llvm-project", "Paths must read like a/mlir/lib/IR/Types.cpp."
+        )
     return names
 
 

@@ -57,5 +57,7 @@ def source_version(source: Path) -> str:
     text = file.read_text(encoding="utf-8") if file.is_file() else ""
     parts = re.findall(r"set\(LLVM_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)\)", text)
     if len(parts) != 3:
-        raise ArchiveError("the archive is not LLVM's source: cmake/Modules/LLVMVersion.cmake gives no version", _REMEDY)
+        raise ArchiveError(
+            "the archive is not LLVM's source: cmake/Modules/LLVMVersion.cmake gives no version", _REMEDY
+        )
     return ".".join(parts)

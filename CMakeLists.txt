@@ -1,0 +1,67 @@
+# Builds all seven compilers from toy/. The generator says what to compile; this file says how.
+cmake_minimum_required(VERSION 3.25)
+if(NOT TOY_PYTHON)
+  message(FATAL_ERROR "No toolchain is set up. Run `eval \"$(./inv env)\"`, then `cmake --preset ninja-clang-lld-linux`.")
+endif()
+project(toyforge LANGUAGES C CXX)
+
+# This tree is build/trees/NAME: each toolchain, and the host and the container, have one of their own.
+cmake_path(SET TOY_BUILD NORMALIZE "${CMAKE_BINARY_DIR}/../..")
+set(TOY_SOURCE "${CMAKE_SOURCE_DIR}/toy")
+set(TOY_GENERATED "${CMAKE_BINARY_DIR}/generated")
+
+# A precompiled header holds this machine's paths, so other machines can neither compile with it nor reuse it.
+if(TOY_SHARED_COMPILES)
+  set(TOY_PRECOMPILE OFF)
+endif()
+include(toy/cmake/Toy.cmake)
+
+find_program(TOY_CCACHE ccache PATH_SUFFIXES tools/bin)
+if(TOY_CCACHE AND TOY_SHARED_COMPILES)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}")
+elseif(TOY_CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros "${TOY_CCACHE}")
+endif()
+
+# The binaries hold no path of this machine: they reach their libraries through two links beside them.
+cmake_path(SET compiler_prefix NORMALIZE "${CMAKE_CXX_COMPILER}/../..")
+file(CREATE_LINK "${MLIR_INSTALL_PREFIX}" "${CMAKE_BINARY_DIR}/toolchain" SYMBOLIC)
+file(CREATE_LINK "${compiler_prefix}" "${CMAKE_BINARY_DIR}/compiler" SYMBOLIC)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../toolchain/lib" "$ORIGIN/../compiler/lib")
+# Conda's clang reads a configuration file that would add its own absolute rpath.
+file(GLOB conda_sysroot "${compiler_prefix}/*-conda-linux-gnu/sysroot")
+if(conda_sysroot)
+  add_link_options(--no-default-config "--sysroot=${conda_sysroot}" "-L${compiler_prefix}/lib")
+endif()
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  add_compile_options("-ffile-prefix-map=${CMAKE_SOURCE_DIR}=." "-ffile-prefix-map=${MLIR_INSTALL_PREFIX}=llvm"
+                      "-ffile-prefix-map=${CMAKE_BINARY_DIR}=build")
+endif()
+
+# The generator runs now, and again whenever ninja sees one of its inputs change. Ninja brings the files that
+# CMake read up to date before all else, and CMake itself only reruns if the list of targets has changed.
+set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${CMAKE_SOURCE_DIR}" "${TOY_PYTHON}" -P -m toyforge.generator
+  "${TOY_SOURCE}" "${TOY_BUILD}/src" "${TOY_GENERATED}")
+execute_process(COMMAND ${generate} RESULT_VARIABLE status)
+if(status)
+  message(FATAL_ERROR "The generator failed.")
+endif()
+add_custom_command(OUTPUT "${TOY_GENERATED}/targets.cmake" DEPFILE "${TOY_GENERATED}/inputs.d"
+  COMMAND ${generate} COMMENT "Generating the chapters" VERBATIM)
+add_custom_target(generate DEPENDS "${TOY_GENERATED}/targets.cmake")
+
+# toy_publish(TARGET PROGRAM PLACE [ALL]): building TARGET points build/PLACE at this tree's PROGRAM.
+function(toy_publish target program place)
+  cmake_path(GET place PARENT_PATH folder)
+  file(RELATIVE_PATH binary "${TOY_BUILD}/${folder}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}")
+  add_custom_target(${target} ${ARGN} DEPENDS ${program} WORKING_DIRECTORY "${TOY_BUILD}"
+    COMMAND mkdir -p "${folder}" COMMAND ln -sfn "${binary}" "${place}" COMMENT "Publishing ${place}" VERBATIM)
+endfunction()
+
+include("${TOY_GENERATED}/targets.cmake")
+
+# Editors look for the flags in build/.
+file(RELATIVE_PATH database "${TOY_BUILD}" "${CMAKE_BINARY_DIR}/compile_commands.json")
+file(CREATE_LINK "${database}" "${TOY_BUILD}/compile_commands.json" SYMBOLIC)

@@ -1,0 +1,56 @@
+// IR generation for structs. The source knows structs and fields by name; the
+// IR knows only their layout, and fields by index.
+
+#pragma once
+
+#include "toy/IRGen/Support.h"
+
+#include "mlir/IR/Builders.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace toy {
+
+/// What fails here has reported why, and returns failure or null.
+class Structs {
+public:
+  Structs(mlir::OpBuilder &builder, const Locator &locator)
+      : builder(builder), locator(locator) {}
+
+  mlir::LogicalResult define(const ast::Module &program);
+
+  /// Returns null, silently, if there is no such struct.
+  const ast::Struct *find(llvm::StringRef name) const;
+
+  /// Returns the type of the variable's struct, or that of any tensor.
+  mlir::Type getType(const ast::Variable &variable) const;
+
+  /// Checks that `operand`, written at `position`, suits `variable`.
+  mlir::LogicalResult check(Operand operand, const ast::Variable &variable,
+                            Position position) const;
+
+  Operand emitLiteral(const ast::StructLiteral &literal);
+  Operand emitAccess(Operand owner, const ast::Expr &field, Position position);
+
+private:
+  struct Entry {
+    const ast::Struct *syntax = nullptr;
+    mlir::Type type;
+  };
+
+  mlir::Type makeType(llvm::ArrayRef<mlir::Type> fields,
+                      Position position) const;
+  mlir::Attribute getAttribute(const ast::Expr &literal,
+                               mlir::Type &type) const;
+  const ast::Struct *guessDefinition(mlir::Type type,
+                                     const ast::Name &field) const;
+
+  mlir::OpBuilder &builder;
+  const Locator &locator;
+  llvm::StringMap<Entry> entries;
+};
+
+/// A call takes its type from the callee's `return`, which may give a struct.
+/// Puts every function after those that it calls, as far as recursion allows.
+void sortCalleesFirst(std::vector<const ast::Function *> &functions);
+
+} // namespace toy

@@ -1,0 +1,21 @@
+// From whole tensors to loops over buffers, in MLIR's own dialects.
+
+#pragma once
+
+#include "mlir/Pass/PassManager.h"
+
+namespace toy {
+
+/// Lets a context read IR that has already been lowered this far.
+void registerAffineDialects(mlir::DialectRegistry &registry);
+
+std::unique_ptr<mlir::Pass> createLowerToAffinePass();
+
+/// Adds the lowering and its clean-up; with `optimize`, loop fusion too.
+void addAffinePasses(mlir::OpPassManager &passes, bool optimize);
+
+/// Cuts a freshly lowered function into parts if it is very long, or holds a
+/// lot of memory. Fails, with an error, if it would still hold too much.
+mlir::LogicalResult splitIfLarge(mlir::Operation *function);
+
+} // namespace toy

@@ -1,0 +1,240 @@
+// The compiler: reads a program, takes it as far as `-emit` says, and shows it.
+
+#include "toy/Driver/CommandLine.h"
+#include "toy/Frontend/Parser.h"
+//% if ir
+#include "toy/Driver/Dialects.h"
+#include "toy/Driver/IRFiles.h"
+#include "toy/IRGen/IRGen.h"
+//% endif
+//% if simplify
+#include "toy/Transforms/Simplify.h"
+//% endif
+//% if inlining
+#include "toy/Transforms/Inlining.h"
+#include "toy/Transforms/ShapeInference.h"
+//% endif
+
+//% if ir
+#include "mlir/Pass/PassManager.h"
+//% endif
+//% if inlining
+#include "mlir/Transforms/Passes.h"
+//% endif
+#include "llvm/Support/InitLLVM.h"
+//% if llvm
+
+#include <cerrno>
+#include <cstdio>
+//% endif
+
+using namespace toy;
+namespace cl = llvm::cl;
+
+namespace {
+/// In the order in which a program passes through them.
+enum Stage {
+  AST,
+  //% if ir
+  Bytecode,
+  ToyIR,
+  //% endif
+  //% if affine
+  AffineIR,
+  //% endif
+  //% if llvm
+  LLVMDialect,
+  LLVMIR,
+  Run,
+  //% endif
+};
+
+cl::OptionCategory category("Toy options");
+
+cl::opt<std::string> inputPath(cl::Positional, cl::init("-"), cl::cat(category),
+                               cl::desc("[file, or - for standard input]"));
+
+cl::opt<std::string> outputPath("o", cl::cat(category), cl::value_desc("file"),
+                                cl::desc("Write here; - is standard output"));
+
+const cl::ValuesClass stageNames = {
+    {"ast", AST, "the syntax tree"},
+    //% if ir
+    {"mlir", ToyIR, "IR in the toy dialect"},
+    {"bytecode", Bytecode, "the same IR, as bytecode"},
+    //% endif
+    //% if affine
+    {"mlir-affine", AffineIR, "IR with loops over buffers"},
+    //% endif
+    //% if llvm
+    {"mlir-llvm", LLVMDialect, "IR in the LLVM dialect"},
+    {"llvm", LLVMIR, "LLVM IR"},
+    {"jit", Run, "what the program prints when it runs"},
+    //% endif
+};
+
+cl::opt<Stage> stage("emit", cl::cat(category), cl::desc("What to show"),
+                     stageNames);
+
+//% if ir
+enum Language { ByFileName, Toy, MLIR };
+
+cl::opt<Language>
+    language("x", cl::cat(category),
+             cl::desc("The input's language, if its name does not tell"),
+             cl::values(clEnumValN(Toy, "toy", "a Toy program"),
+                        clEnumValN(MLIR, "mlir", "IR, as text or bytecode")));
+
+cl::opt<bool> emitBytecode("emit-bytecode", cl::cat(category),
+                           cl::desc("Write any -emit=mlir... as bytecode"));
+
+//% endif
+//% if simplify
+cl::opt<bool> optimize("opt", cl::cat(category), cl::desc("Optimize"));
+
+//% endif
+//% if llvm
+cl::opt<bool> lineTables("g", cl::cat(category),
+                         cl::desc("Give LLVM the line of each instruction"));
+
+//% endif
+} // namespace
+
+static ExitStatus showAST(const Source &source) {
+  std::optional<ast::Module> program = parse(source);
+  if (!program)
+    return Failure;
+  return writeOutput(
+      outputPath, [&](llvm::raw_ostream &os) { dump(*program, source, os); });
+}
+
+//% if simplify
+static void addPasses(mlir::PassManager &passes) {
+  bool needsToyPasses = optimize;
+  bool gatherConstants = false;
+  //% if affine
+  // Lowering cannot do without them: it needs one function, and every shape.
+  needsToyPasses |= stage >= AffineIR;
+  //% endif
+  //% if structs
+  // Folding an access makes a new constant, often one that exists already.
+  gatherConstants = true;
+  //% endif
+  if (!needsToyPasses)
+    return;
+
+  //% if inlining
+  // Shapes come before simplifying, which could delete a mistake unseen.
+  passes.addPass(createInlinePass());
+  passes.nest("toy.func").addPass(createShapeInferencePass());
+  //% endif
+  addSimplifyPass(passes, gatherConstants);
+  //% if inlining
+  passes.nest("toy.func").addPass(mlir::createCSEPass());
+  //% endif
+  //% if affine
+  if (stage >= AffineIR)
+    addAffinePasses(passes, optimize);
+  //% endif
+  //% if llvm
+  if (stage >= LLVMDialect)
+    addLLVMPasses(passes, lineTables);
+  //% endif
+}
+
+//% endif
+//% if llvm
+static ExitStatus showLLVMIR(mlir::ModuleOp module) {
+  std::optional<std::string> text = translateToLLVMIR(module, optimize);
+  if (!text)
+    return Failure;
+  return writeOutput(outputPath, [&](llvm::raw_ostream &os) { os << *text; });
+}
+
+static ExitStatus run(mlir::ModuleOp module) {
+  if (outputPath.empty() || outputPath == "-" ||
+      std::freopen(outputPath.c_str(), "w", stdout)) {
+    if (mlir::failed(runMain(module, optimize)))
+      return Failure;
+    if (!std::fflush(stdout) && !std::ferror(stdout))
+      return Success;
+  }
+  return refuse("cannot write the program's output: " +
+                llvm::Twine(std::strerror(errno)));
+}
+
+//% endif
+//% if ir
+static bool holdsIR(const Source &source) {
+  if (language != ByFileName)
+    return language == MLIR;
+  return source.getName().ends_with(".mlir") || isBytecode(source);
+}
+
+static ExitStatus compile(const Source &source) {
+  mlir::DialectRegistry registry;
+  registerDialects(registry);
+  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  reportDiagnostics(context, source);
+
+  mlir::OwningOpRef<mlir::ModuleOp> module =
+      holdsIR(source) ? readIR(context, source) : generateIR(context, source);
+  if (!module)
+    return Failure;
+  //% if inlining
+  if (!holdsIR(source))
+    hideAllButMain(*module);
+  //% endif
+
+  mlir::PassManager passes(&context, "builtin.module");
+  if (mlir::failed(mlir::applyPassManagerCLOptions(passes)))
+    return WrongCall;
+  mlir::applyDefaultTimingPassManagerCLOptions(passes);
+  //% if simplify
+  addPasses(passes);
+  //% endif
+  if (mlir::failed(passes.run(*module)))
+    return Failure;
+
+  //% if llvm
+  if (stage >= LLVMIR)
+    return stage == Run ? run(*module) : showLLVMIR(*module);
+  //% endif
+  bool asBytecode = emitBytecode || stage == Bytecode;
+  if (asBytecode && outputPath.empty()) {
+    if (llvm::outs().is_displayed())
+      return refuse("bytecode is not for a terminal; use -o FILE", WrongCall);
+    outputPath = "-";
+  }
+  return writeOutput(outputPath, [&](llvm::raw_ostream &os) {
+    writeIR(*module, asBytecode, os);
+  });
+}
+
+//% endif
+int main(int argc, char **argv) {
+  llvm::InitLLVM crashReports(argc, argv);
+  //% if ir
+  stage = ToyIR;
+  registerMLIROptions();
+  //% endif
+  if (!parseCommandLine(argc, argv, category, "The Toy compiler\n"))
+    return WrongCall;
+  if (isSameFile(inputPath, outputPath))
+    return refuse("the output would overwrite the input", WrongCall);
+  //% if llvm
+  if (emitBytecode && stage >= LLVMIR)
+    return refuse("-emit-bytecode goes with -emit=mlir...", WrongCall);
+  //% endif
+
+  std::optional<Source> source = Source::read(inputPath);
+  if (!source)
+    return Failure;
+  //% if ir
+  if (stage != AST)
+    return compile(*source);
+  if (holdsIR(*source) || emitBytecode)
+    return refuse("-emit=ast is for Toy source, and is always text", WrongCall);
+  //% endif
+  return showAST(*source);
+}

@@ -1,0 +1,74 @@
+"""Writes generated trees without ever losing an edit."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base import documents
+from toyforge.base.errors import GeneratorError
+from toyforge.base.files import locked, sha256_of, write_if_changed
+
+LEDGER_NAME = ".generated.json"
+
+
+class Ledger(documents.Record, frozen=True):
+    files: dict[str, tuple[str, ...]]
+    """The SHA-256 that the generator gave each file: two of them while it is being replaced."""
+
+
+@dataclass(frozen=True)
+class GeneratedFile:
+    text: str
+    origin: Path
+
+    @property
+    def content(self) -> bytes:
+        return self.text.encode(errors="surrogateescape")
+
+
+def write_tree(folder: Path, files: Mapping[str, GeneratedFile]) -> None:
+    """Make `folder` hold `files`. Unchanged files keep their time stamps, and other people's files stay."""
+    with locked(folder, f"writing {folder}"):
+        known = _read_ledger(folder)
+        wanted = {name: hashlib.sha256(file.content).hexdigest() for name, file in files.items()}
+        present = {name: sha256_of(folder / name) for name in {*wanted, *known} if (folder / name).exists()}
+        for name, file in files.items():
+            if name in present and present[name] not in (wanted[name], *known.get(name, ())):
+                raise _refusal(folder / name, file.origin, was_generated=name in known)
+
+        if changed := [name for name in files if present.get(name) != wanted[name]]:
+            during = {name: (*known.get(name, ()), wanted[name]) for name in changed}
+            documents.write_json(folder / LEDGER_NAME, Ledger(known | during))
+            for name in changed:
+                write_if_changed(folder / name, files[name].content)
+        for name in known.keys() - wanted.keys():
+            if present.get(name) in known[name]:
+                (folder / name).unlink()
+        documents.write_json(folder / LEDGER_NAME, Ledger({name: (wanted[name],) for name in sorted(wanted)}))
+
+
+def remove_tree(folder: Path) -> None:
+    """Remove the files that are still as the generator wrote them, and the folders that this empties."""
+    if not (folder / LEDGER_NAME).exists():
+        return
+    write_tree(folder, {})
+    (folder / LEDGER_NAME).unlink()
+    for path in (*sorted(folder.rglob("*"), reverse=True), folder):
+        with suppress(OSError):
+            path.rmdir()
+
+
+def _read_ledger(folder: Path) -> dict[str, tuple[str, ...]]:
+    path = folder / LEDGER_NAME
+    files = documents.read(path, Ledger).files if path.exists() else {}
+    return {name: hashes for name, hashes in files.items() if not name.startswith("/") and ".." not in name.split("/")}
+
+
+def _refusal(path: Path, origin: Path, was_generated: bool) -> GeneratorError:
+    return GeneratorError(
+        f"{path} {'has been edited' if was_generated else 'is not as toyforge would write it'}, so it is left as it is",
+        f"It is generated from {origin}: make the change there, and delete or move this file.\n"
+        "For a tree that is yours to edit, use `toyforge new DIR --chapter N`.",
+    )

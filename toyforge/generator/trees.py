@@ -1,0 +1,98 @@
+"""The generator's two products: a readable project for each chapter, and the files that the shared build needs."""
+
+from pathlib import Path, PurePosixPath
+
+import jinja2
+
+from toyforge.base.files import write_if_changed
+from toyforge.generator import catalog
+from toyforge.generator.chapter import Chapter, render_chapters
+from toyforge.generator.output import GeneratedFile, write_tree
+from toyforge.generator.sharing import share
+
+COMPILER = "tools/toyc.cpp"
+
+_PACKAGE = Path(__file__).parent
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_PACKAGE / "templates"),
+    undefined=jinja2.StrictUndefined,
+    line_statement_prefix="%",
+    keep_trailing_newline=True,
+    # CMake has its own uses for braces.
+    variable_start_string="<<",
+    variable_end_string=">>",
+)
+_TEMPLATES.filters["stem"] = lambda path: PurePosixPath(path).stem
+
+
+class Generator:
+    def __init__(self, toy: Path) -> None:
+        self.toy = toy
+        self.catalog = catalog.load_catalog(toy)
+        self.inventory = catalog.take_inventory(toy, self.catalog)
+        self.chapters = render_chapters(toy, self.catalog, self.inventory)
+
+    def project(self, number: int, compiler_name: str | None = None) -> dict[str, GeneratedFile]:
+        """Return a chapter as a CMake project that stands on its own."""
+        chapter = self.chapters[number]
+        files = {name: GeneratedFile(file.for_reading(), file.origin) for name, file in chapter.files.items()}
+        groups: dict[str, list[str]] = {}
+        for source in chapter.library_sources:
+            groups.setdefault(chapter.precompiled_for(source), []).append(source)
+        names = {source: PurePosixPath(source).stem for source in chapter.programs}
+        names[COMPILER] = compiler_name or f"toyc-ch{number}"
+        text = render_template("CMakeLists.txt", chapter=chapter, groups=groups, names=names, compiler=names[COMPILER])
+        return files | {"CMakeLists.txt": GeneratedFile(text, self.toy / catalog.FILE_NAME)}
+
+    def write_project(self, number: int, output: Path) -> list[Path]:
+        """Write `output`/chapterN, and return its files."""
+        files = self.project(number)
+        write_tree(output / f"chapter{number}", files)
+        return [output / f"chapter{number}" / name for name in files]
+
+    def write_for_build(self, readable: Path, folder: Path) -> None:
+        """Write all projects under `readable`, and under `folder` what CMake compiles and how."""
+        written = [path for number in self.chapters for path in self.write_project(number, readable)]
+        # A file of which a chapter keeps every line is compiled where it stands, in toy/.
+        variants = {
+            f"chapter{number}/{name}": GeneratedFile(file.for_compiling(), file.origin)
+            for number, chapter in self.chapters.items()
+            for name, file in chapter.files.items()
+            if file.dropped
+        }
+        write_tree(folder / "variants", variants)
+        write_if_changed(folder / "targets.cmake", self._targets().encode())
+
+        # A folder's time stamp tells of a new file in it.
+        inputs = [self.toy / catalog.FILE_NAME, *(self.toy / name for name in self.inventory.owners)]
+        inputs += [*self.inventory.folders, *_PACKAGE.glob("*.py"), *_PACKAGE.glob("templates/*")]
+        inputs += [*written, *(folder / "variants" / name for name in variants)]
+        rule = f"{_for_make(folder / 'targets.cmake')}: {' '.join(map(_for_make, inputs))}\n"
+        write_if_changed(folder / "inputs.d", rule.encode())
+
+    def _targets(self) -> str:
+        def path_of(name: str, number: int) -> str:
+            is_variant = self.chapters[number].files[name].dropped
+            return f"${{variants}}/chapter{number}/{name}" if is_variant else f"${{TOY_SOURCE}}/{name}"
+
+        by_chapter = share(self.chapters)
+        units = dict.fromkeys(unit for each in by_chapter.values() for unit in each.values())
+        last: Chapter = self.chapters[max(self.chapters)]
+        return render_template(
+            "targets.cmake",
+            chapters=self.chapters,
+            last=last,
+            by_chapter=by_chapter,
+            units=units,
+            tables=dict.fromkeys(table for unit in units for table in unit.tables),
+            path_of=path_of,
+            compiler=COMPILER,
+        )
+
+
+def render_template(name: str, **values: object) -> str:
+    return _TEMPLATES.get_template(f"{name}.jinja").render(values)
+
+
+def _for_make(path: Path) -> str:
+    return str(path).replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")

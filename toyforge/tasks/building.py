@@ -1,0 +1,88 @@
+"""Tasks that generate, build and run the compilers."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from invoke.context import Context
+
+from toyforge.base import console
+from toyforge.tasks.support import chapters_for, finish, task, workspace_for
+
+
+@task(debug="With debug information, in a tree of its own.", tool="Build toy-opt or toy-lsp-server. May be repeated.")
+def build(
+    _: Context,
+    chapter: str | None = None,
+    debug: bool = False,
+    tool: Sequence[str] = (),
+    toolchain: str | None = None,
+    container: bool = False,
+    jobs: str | None = None,
+) -> None:
+    """Build the compilers, as build/chapterN/toyc-chN."""
+    from toyforge.workflows.build import build_targets, places_of
+    from toyforge.workflows.site import open_site
+
+    workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
+    places = places_of(workspace, chapters_for(workspace, chapter) if chapter or not tool else (), tool)
+    with open_site(workspace) as site:
+        built = build_targets(site, [place.name for place in places], debug)
+    console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
+    print(*places, sep="\n")
+
+
+@task(
+    file="A .toy, .mlir or bytecode file; - is stdin.",
+    chapter="The compiler to use; by default the last.",
+    emit="ast, mlir, bytecode, mlir-affine, mlir-llvm, llvm or jit; by default the last that the chapter has.",
+    opt="Optimize.",
+)
+def run(
+    _: Context,
+    file: str,
+    chapter: str | None = None,
+    emit: str | None = None,
+    opt: bool = False,
+    toolchain: str | None = None,
+    container: bool = False,
+) -> None:
+    """Build a compiler and run one program; IR and values go to stdout."""
+    from toyforge.workflows.run import run_program
+
+    workspace = workspace_for(toolchain=toolchain, container=container)
+    finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt))
+
+
+@task(output="The folder that gets chapterN/; by default build/src.")
+def generate(_: Context, chapter: str | None = None, output: str | None = None) -> None:
+    """Write each chapter's sources as a readable CMake project."""
+    from toyforge.generator.trees import Generator
+
+    workspace = workspace_for()
+    folder = Path(output).expanduser().resolve() if output else workspace.build / "src"
+    generator = Generator(workspace.toy)
+    for number in chapters_for(workspace, chapter):
+        generator.write_project(number, folder)
+        print(folder / f"chapter{number}")
+
+
+@task()
+def env(_: Context, toolchain: str | None = None) -> None:
+    """Print shell exports for plain CMake: eval "$(./inv env)"."""
+    from toyforge.workflows.environment import shell_environment
+
+    for name, value in shell_environment(workspace_for(toolchain=toolchain)).items():
+        print(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
+
+
+@task(cache="Also empty the shared cache of downloads, ccache and LLVM's build folders. Toolchains stay.")
+def clean(_: Context, cache: bool = False) -> None:
+    """Remove what toyforge put in build/."""
+    from toyforge.workflows.clean import clean_build, clean_cache
+
+    workspace = workspace_for()
+    for path in clean_build(workspace):
+        console.say(f"Kept {path}: it is edited, or toyforge did not make it")
+    if cache:
+        clean_cache(workspace)

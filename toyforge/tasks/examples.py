@@ -1,0 +1,71 @@
+"""The task that checks the examples, and how its verdicts look."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from invoke.context import Context
+
+from toyforge.tasks.render import print_diff, print_table, styled
+from toyforge.tasks.support import chapters_for, finish, task, workspace_for
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from toyforge.workflows.examples.check import Verdict
+
+
+@task(update="Rewrite the expected output that no longer holds.", junit="Also write the results to this XML file.")
+def test_examples(
+    _: Context,
+    chapter: str | None = None,
+    update: bool = False,
+    junit: str | None = None,
+    toolchain: str | None = None,
+    container: bool = False,
+    jobs: str | None = None,
+) -> None:
+    """Build the compilers, and check every example in every stage."""
+    from toyforge.workflows.examples.check import check_examples
+    from toyforge.workflows.examples.junit import write_junit
+
+    workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
+    verdicts = check_examples(workspace, chapters_for(workspace, chapter), update)
+    print_verdicts(verdicts)
+    if junit:
+        write_junit(Path(junit), verdicts)
+    finish(any(verdict.problem for verdict in verdicts))
+
+
+def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
+    # One fault usually fails the same way in several chapters.
+    by_problem: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        if verdict.problem:
+            by_problem.setdefault(verdict.problem, []).append(verdict)
+    for problem, alike in by_problem.items():
+        print(*(f"FAILED {verdict.case.name}" for verdict in alike), sep="\n")
+        print_diff(problem)
+        print(f"Repeat with: {alike[0].repeat}\n")
+
+    chapters = sorted({verdict.case.chapter for verdict in verdicts})
+    rows = (
+        [name, *(tally([v for v in verdicts if (v.case.example.name, v.case.chapter) == (name, n)]) for n in chapters)]
+        for name in dict.fromkeys(verdict.case.example.name for verdict in verdicts)
+    )
+    print_table(["example", *(f"ch{number}" for number in chapters)], rows)
+    failed = sum(map(len, by_problem.values()))
+    print(f"{len(verdicts) - failed} passed, {failed} failed")
+    sys.stdout.flush()
+
+
+def tally(verdicts: Sequence["Verdict"]) -> "Text":
+    passed = sum(not verdict.problem for verdict in verdicts)
+    if not verdicts:
+        return styled("-", "dim")
+    return (
+        styled(f"{passed} ok", "green")
+        if passed == len(verdicts)
+        else styled(f"{len(verdicts) - passed} FAILED", "red")
+    )

@@ -1,0 +1,1 @@
+"""Checks the examples against their expected output."""

@@ -1,0 +1,53 @@
+"""Where builds happen: a toolchain, and an executor that can reach it."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base import documents
+from toyforge.base.workspace import Workspace
+from toyforge.execution.command import Command, Executor, command
+from toyforge.execution.host import Host
+from toyforge.toolchain import select, sharing
+from toyforge.toolchain.model import Toolchain
+
+
+@dataclass(frozen=True)
+class Site:
+    workspace: Workspace
+    toolchain: Toolchain
+    executor: Executor
+    environment: Mapping[str, str]
+    """What the CMake presets need."""
+
+    def tree(self, debug: bool = False) -> Path:
+        return self.workspace.build / "trees" / (self.environment["TOY_BUILD_TREE"] + "-debug" * debug)
+
+    def command(self, *argv: str | Path, cwd: Path | None = None) -> Command:
+        return command(*argv, cwd=cwd, env=self.environment)
+
+
+@contextmanager
+def open_site(workspace: Workspace) -> Iterator[Site]:
+    yield host_site(workspace)
+
+
+def host_site(workspace: Workspace) -> Site:
+    toolchain = select.ensure(workspace)
+    environment = {"PATH": toolchain.search_path, "TOY_PYTHON": sys.executable}
+    return Site(workspace, toolchain, Host(), environment | build_environment(workspace, toolchain, "host"))
+
+
+def build_environment(workspace: Workspace, toolchain: Toolchain, place: str) -> dict[str, str]:
+    settings = workspace.settings
+    # A CMake cache is good for one set of paths, so each set has its own tree and none is ever stale.
+    paths = [toolchain.manifest.identity, str(toolchain.prefix), str(workspace.project), str(workspace.build)]
+    tree = f"{place}-{toolchain.manifest.name}-{documents.fingerprint([*paths, sharing.is_shared(settings)])[:8]}"
+    return {
+        "CMAKE_PREFIX_PATH": str(toolchain.prefix),
+        "TOY_BUILD_TREE": tree,
+        **sharing.compiler_cache_environment(settings, workspace.cache, workspace.root),
+        **({} if settings.ccache else {"CCACHE_DISABLE": "1"}),
+    }
