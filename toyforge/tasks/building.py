@@ -1,7 +1,6 @@
 """Tasks that generate, build and run the compilers."""
 
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 
 from invoke.context import Context
@@ -15,7 +14,7 @@ def build(
     _: Context,
     chapter: str | None = None,
     debug: bool = False,
-    tool: Sequence[str] = (),
+    tool: list[str] | None = None,
     toolchain: str | None = None,
     container: bool = False,
     jobs: str | None = None,
@@ -25,7 +24,7 @@ def build(
     from toyforge.workflows.site import open_site
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
-    places = places_of(workspace, chapters_for(workspace, chapter) if chapter or not tool else (), tool)
+    places = places_of(workspace, chapters_for(workspace, chapter) if chapter or not tool else (), tool or ())
     with open_site(workspace) as site:
         built = build_targets(site, [place.name for place in places], debug)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")

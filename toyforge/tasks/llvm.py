@@ -1,6 +1,5 @@
 """The task that builds LLVM from source."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,7 +27,7 @@ def llvm_build(
     sha256: str | None = None,
     full: bool = False,
     patches: bool = False,
-    patch: Sequence[str] = (),
+    patch: list[str] | None = None,
     prefix: str | None = None,
     jobs: str | None = None,
     container: bool = False,
@@ -38,7 +37,7 @@ def llvm_build(
     from toyforge.workflows import llvm_build as workflow
 
     workspace = workspace_for(jobs=jobs, container=container)
-    plan = workflow.make_plan(workspace, workflow.Request(source, sha256, full, patches, tuple(patch)))
+    plan = workflow.make_plan(workspace, workflow.Request(source, sha256, full, patches, tuple(patch or ())))
     target = Path(prefix).expanduser().resolve() if prefix else None
     if dry_run:
         _print_plan(plan, target or workspace.cache / "toolchains" / plan.id)

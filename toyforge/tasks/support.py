@@ -35,7 +35,7 @@ def task(**help_by_option: str) -> Callable[[Body], Task[Body]]:
         options = inspect.signature(body).parameters
         help_texts = {name: text for name, text in _COMMON_HELP.items() if name in options} | help_by_option
         # Invoke's automatic short flags change whenever an option is added.
-        repeatable = [name for name, option in options.items() if option.default == ()]
+        repeatable = [name for name, option in options.items() if option.annotation == list[str] | None]
         name = body.__name__.rstrip("_")
         return Task(_handled(body), name=name, help=help_texts, iterable=repeatable, auto_shortflags=False)
 

@@ -1,0 +1,42 @@
+"""Tests use the real toolchain and compilers of this checkout, and copies of it for anything that changes files."""
+
+import json
+
+import pytest
+from support.checkout import Checkout
+from support.compilers import Compilers
+from support.harness import ROOT, toyforge
+from support.server import serve
+
+from toyforge.toolchain.model import open_prefix
+
+
+@pytest.fixture(scope="session")
+def compilers():
+    toyforge("build").check()
+    toyforge("build", "--tool", "toy-opt").check()
+    return Compilers(ROOT / "build")
+
+
+@pytest.fixture(scope="session")
+def toolchain():
+    toyforge("toolchain-install").check()
+    listings = json.loads(toyforge("toolchain-list", "--json").check().stdout)
+    return open_prefix(ROOT / next(each["prefix"] for each in listings if each["selected"]))
+
+
+@pytest.fixture(scope="session")
+def prebuilt():
+    """For the tools that a source toolchain leaves out, such as lli and mlir-opt."""
+    return open_prefix(ROOT / toyforge("toolchain-install", "--name", "prebuilt").check().stdout.strip())
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout.copy_to(tmp_path / "my clone")
+
+
+@pytest.fixture
+def server(tmp_path):
+    with serve(tmp_path / "served") as running:
+        yield running

@@ -1,0 +1,51 @@
+"""A copy of the project that a test may change."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from support.harness import ROOT, toyforge
+
+_LEFT_OUT = shutil.ignore_patterns(".git", ".venv", "build", "dist", "toyforge.yaml", "__pycache__", ".*cache", ".hypothesis")
+
+
+@dataclass
+class Checkout:
+    root: Path
+    env: dict = field(default_factory=dict)
+
+    @classmethod
+    def copy_to(cls, root):
+        shutil.copytree(ROOT, root, ignore=_LEFT_OUT)
+        return cls(root)
+
+    def __truediv__(self, name):
+        return self.root / name
+
+    def __call__(self, *arguments, env=None, **options):
+        return toyforge(*arguments, project=self.root, env=self.env | (env or {}), **options)
+
+    def start(self, *arguments, **options):
+        argv = [sys.executable, self / "tasks.py", *map(str, arguments)]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.Popen(argv, cwd=self.root, env=os.environ | self.env, text=True, start_new_session=True, **pipes)
+
+    def use_empty_cache(self):
+        self.env |= {"TOYFORGE_HOME": str(self.root.parent / "my cache"), "TOYFORGE_TOOLCHAIN": ""}
+        return self.root.parent / "my cache"
+
+    def edit(self, name, old, new):
+        """Replace the first `old`, and return its line number."""
+        text = (self / name).read_text()
+        assert old in text
+        (self / name).write_text(text.replace(old, new, 1))
+        return text[: text.index(old)].count("\n") + 1
+
+
+def compiles(result):
+    """Return how many compiles a `build` reported."""
+    return int(re.search(r"with (\d+) compiles", result.check().stderr)[1])
