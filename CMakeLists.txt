@@ -40,9 +40,15 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
                       "-ffile-prefix-map=${CMAKE_BINARY_DIR}=build")
 endif()
 
+# In an installed toyforge, this file is inside the package and not beside it.
+set(python_root "${CMAKE_SOURCE_DIR}")
+if(NOT EXISTS "${python_root}/toyforge")
+  cmake_path(SET python_root NORMALIZE "${CMAKE_SOURCE_DIR}/../..")
+endif()
+
 # The generator runs now, and again whenever ninja sees one of its inputs change. Ninja brings the files that
 # CMake read up to date before all else, and CMake itself only reruns if the list of targets has changed.
-set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${CMAKE_SOURCE_DIR}" "${TOY_PYTHON}" -P -m toyforge.generator
+set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_root}" "${TOY_PYTHON}" -P -m toyforge.generator
   "${TOY_SOURCE}" "${TOY_BUILD}/src" "${TOY_GENERATED}")
 execute_process(COMMAND ${generate} RESULT_VARIABLE status)
 if(status)

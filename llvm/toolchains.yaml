@@ -3,6 +3,9 @@ format: 1
 
 default: prebuilt
 
+# A toolchain passes these before it becomes visible.
+basic_probes: [SDK, options]
+
 conda:
   channel: conda-forge
   # The oldest system that the locked packages must run on.
@@ -13,6 +16,8 @@ conda:
 # Toolchains from conda packages: name, then the version of LLVM and MLIR.
 prebuilt:
   prebuilt: 21.1.8
+  prebuilt-20: 20.1.8
+  prebuilt-22: 22.1.0
 
 # What `llvm-build` builds, with the locked build tools above.
 source:

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from support.harness import ROOT, toyforge
 
-_LEFT_OUT = shutil.ignore_patterns(".git", ".venv", "build", "dist", "toyforge.yaml", "__pycache__", ".*cache", ".hypothesis")
+_LEFT_OUT = shutil.ignore_patterns(
+    ".git", ".venv", "build", "dist", "toyforge.yaml", "__pycache__", ".*cache", ".hypothesis"
+)
 
 
 @dataclass
@@ -32,7 +34,9 @@ class Checkout:
     def start(self, *arguments, **options):
         argv = [sys.executable, self / "tasks.py", *map(str, arguments)]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        return subprocess.Popen(argv, cwd=self.root, env=os.environ | self.env, text=True, start_new_session=True, **pipes)
+        return subprocess.Popen(
+            argv, cwd=self.root, env=os.environ | self.env, text=True, start_new_session=True, **pipes
+        )
 
     def use_empty_cache(self):
         self.env |= {"TOYFORGE_HOME": str(self.root.parent / "my cache"), "TOYFORGE_TOOLCHAIN": ""}

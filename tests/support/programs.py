@@ -96,7 +96,9 @@ class Program:
             return leaf
 
         for index in range(statements):
-            shape = self.draw(st.sampled_from([tensor.shape for tensor in names.values()]) | SHAPES if names else SHAPES)
+            shape = self.draw(
+                st.sampled_from([tensor.shape for tensor in names.values()]) | SHAPES if names else SHAPES
+            )
             kind = self.pick(["var", "reshape", "print", "show"] + ["struct"] * self.with_structs)
             if kind == "struct":
                 lines.append(self.struct(f"s{index}", shape, names))

@@ -71,10 +71,15 @@ class Progress:
 
     def __init__(self, title: str) -> None:
         self._title = title
+        self._position = (0.0, 0.0)
         self._started = self._last_line = time.monotonic()
         self._bar: rich.progress.Progress | None = None
 
+    def note(self, note: str) -> None:
+        self.update(*self._position, note)
+
     def update(self, done: float, total: float, note: str = "") -> None:
+        self._position = (done, total)
         now = time.monotonic()
         if is_styled(sys.stderr):
             if now - self._started >= _SECONDS_BEFORE_BAR:

@@ -25,15 +25,20 @@ def read(path: Path, kind: type[T]) -> T:
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
-    """Return the file's top-level keys, less `format`, which is checked."""
-    content = _parse_json(path) if path.suffix == ".json" else _parse_yaml(path)
+    return versioned(_parse_json(path) if path.suffix == ".json" else _parse_yaml(path), str(path))
+
+
+def versioned(content: object, origin: str) -> dict[str, Any]:
+    """Return a document's top-level keys, less `format`, which is checked."""
     if content is None:
         return {}
     if not isinstance(content, dict):
-        raise DocumentError(f"{path} must hold `key: value` pairs")
+        raise DocumentError(f"{origin} must hold `key: value` pairs")
     version = content.pop("format", FORMAT)
     if version != FORMAT:
-        raise DocumentError(f"{path} has format {version}, and this toyforge reads format {FORMAT}", "Update toyforge.")
+        raise DocumentError(
+            f"{origin} has format {version}, and this toyforge reads format {FORMAT}", "Update toyforge."
+        )
     return content
 
 

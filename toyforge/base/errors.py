@@ -50,6 +50,10 @@ class GeneratorError(ToyforgeError):
     """toy/ cannot be rendered, or its rendering cannot be written."""
 
 
+class EngineError(ToyforgeError):
+    """The container engine is out of reach, or failed."""
+
+
 class BuildError(ToyforgeError):
     """CMake, the compiler or the linker failed."""
 

@@ -26,6 +26,10 @@ class Settings(documents.Record, frozen=True):
     ccache_remote: str | None = None
     distcc_hosts: str | None = None
     conda_mirror: str | None = None
+    docker_base_image: str = "debian:bookworm"
+    docker_network: str | None = None
+    docker_proxy: str | None = None
+    docker_ca_bundle: str | None = None
 
 
 def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
@@ -72,8 +76,8 @@ def _checked(values: dict[str, Any], origin: str) -> dict[str, Any]:
 def _from_file(file: Path) -> dict[str, Any]:
     values = _checked(documents.read_mapping(file), str(file)) if file.exists() else {}
     # A relative path in the file means the same from any folder of the workspace.
-    for key in ("home", "toolchain"):
-        if values.get(key) and (key == "home" or "/" in values[key]):
+    for key in ("home", "docker_ca_bundle", "toolchain"):
+        if values.get(key) and (key != "toolchain" or "/" in values[key]):
             values[key] = str(file.parent / Path(values[key]).expanduser())
     return values
 

@@ -1,8 +1,10 @@
 """Where things are: the user's folder, the project's sources, and the cache that workspaces share."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import msgspec
 
 from toyforge.base import machine, settings
 from toyforge.base.settings import Settings
@@ -39,6 +41,9 @@ class Workspace:
     @property
     def jobs(self) -> int:
         return self.settings.jobs or machine.jobs_for(_MEMORY_PER_TOY_JOB)
+
+    def with_settings(self, **changes: object) -> "Workspace":
+        return replace(self, settings=msgspec.structs.replace(self.settings, **changes))
 
 
 def open_workspace(**flags: object) -> Workspace:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import msgspec
+
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError, UsageError, suggest
 
@@ -14,10 +16,10 @@ _SOURCE_SUFFIXES = (".cpp", ".h", ".td", ".cmake")
 class Feature(documents.Record, frozen=True):
     summary: str
     files: tuple[str, ...] = ()
-    tablegen: dict[str, dict[str, str]] = {}
+    tablegen: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)
     """For each .td file: the names of its outputs, and the mlir-tblgen flag for each."""
     libraries: tuple[str, ...] = ()
-    programs: dict[str, tuple[str, ...]] = {}
+    programs: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     """For each file with a `main`: the libraries that it alone needs."""
 
 

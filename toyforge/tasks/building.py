@@ -1,12 +1,11 @@
 """Tasks that generate, build and run the compilers."""
 
 import shlex
-from pathlib import Path
 
 from invoke.context import Context
 
 from toyforge.base import console
-from toyforge.tasks.support import chapters_for, finish, task, workspace_for
+from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
 
 
 @task(debug="With debug information, in a tree of its own.", tool="Build toy-opt or toy-lsp-server. May be repeated.")
@@ -59,7 +58,7 @@ def generate(_: Context, chapter: str | None = None, output: str | None = None) 
     from toyforge.generator.trees import Generator
 
     workspace = workspace_for()
-    folder = Path(output).expanduser().resolve() if output else workspace.build / "src"
+    folder = user_path(output) or workspace.build / "src"
     generator = Generator(workspace.toy)
     for number in chapters_for(workspace, chapter):
         generator.write_project(number, folder)

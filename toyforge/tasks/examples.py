@@ -51,7 +51,10 @@ def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
 
     chapters = sorted({verdict.case.chapter for verdict in verdicts})
     rows = (
-        [name, *(tally([v for v in verdicts if (v.case.example.name, v.case.chapter) == (name, n)]) for n in chapters)]
+        [
+            styled(name, ""),
+            *(tally([v for v in verdicts if (v.case.example.name, v.case.chapter) == (name, n)]) for n in chapters),
+        ]
         for name in dict.fromkeys(verdict.case.example.name for verdict in verdicts)
     )
     print_table(["example", *(f"ch{number}" for number in chapters)], rows)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from invoke.context import Context
 
 from toyforge.base import console
-from toyforge.tasks.support import task, workspace_for
+from toyforge.tasks.support import task, user_path, workspace_for
 
 if TYPE_CHECKING:
     from toyforge.toolchain.source.plan import SourcePlan
@@ -34,15 +34,21 @@ def llvm_build(
     dry_run: bool = False,
 ) -> None:
     """Build the pinned LLVM and MLIR from source, or go on with an interrupted build."""
+    from toyforge.execution.host import Host
     from toyforge.workflows import llvm_build as workflow
 
     workspace = workspace_for(jobs=jobs, container=container)
     plan = workflow.make_plan(workspace, workflow.Request(source, sha256, full, patches, tuple(patch or ())))
-    target = Path(prefix).expanduser().resolve() if prefix else None
+    target = user_path(prefix)
     if dry_run:
         _print_plan(plan, target or workspace.cache / "toolchains" / plan.id)
         return
-    toolchain = workflow.build(workspace, plan, target)
+    if workspace.settings.container:
+        from toyforge.workflows.in_container import build_llvm
+
+        toolchain = build_llvm(workspace, plan, target)
+    else:
+        toolchain = workflow.build(workspace, plan, Host(), target)
     console.say(f"{toolchain} is installed")
     choice = str(target) if target else plan.name
     selected = workflow.select_unless_chosen(workspace, choice)

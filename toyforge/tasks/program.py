@@ -10,9 +10,9 @@ from invoke.tasks import Task
 from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks import building, examples, llvm, toolchains
+from toyforge.tasks import building, container, examples, llvm, toolchains
 
-_MODULES = (building, examples, llvm, toolchains)
+_MODULES = (building, container, examples, llvm, toolchains)
 _EVERYDAY = ("build", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))

@@ -36,3 +36,9 @@ def print_diff(text: str) -> None:
     for line in text.splitlines():
         style = next((style for start, style in _DIFF_STYLES.items() if line.startswith(start)), None)
         console.rich_console(sys.stdout).print(line, style=style, soft_wrap=True)
+
+
+def print_json(data: object) -> None:
+    import msgspec
+
+    print(msgspec.json.format(msgspec.json.encode(data)).decode())

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
@@ -95,3 +96,7 @@ def chapters_for(workspace: "Workspace", chapter: str | None) -> tuple[int, ...]
     from toyforge.generator.catalog import load_catalog
 
     return load_catalog(workspace.toy).choose(whole_number("--chapter", chapter))
+
+
+def user_path(text: str | None) -> Path | None:
+    return Path(text).expanduser().resolve() if text else None

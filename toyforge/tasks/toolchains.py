@@ -3,20 +3,18 @@
 from invoke.context import Context
 
 from toyforge.base import console
-from toyforge.tasks.render import print_table
-from toyforge.tasks.support import task, workspace_for
+from toyforge.tasks.render import print_json, print_table, styled
+from toyforge.tasks.support import finish, task, user_path, workspace_for
 
 
 @task(json="Print JSON.")
 def toolchain_list(_: Context, json: bool = False) -> None:
     """Show the installed and the pinned toolchains; * marks the one in use."""
-    import msgspec
-
     from toyforge.workflows.toolchains import list_toolchains
 
     listings = list_toolchains(workspace_for())
     if json:
-        print(msgspec.json.format(msgspec.json.encode(listings)).decode())
+        print_json(listings)
         return
     assertions = {True: "on", False: "off", None: ""}
     print_table(
@@ -62,3 +60,48 @@ def toolchain_remove(_: Context, name: str) -> None:
     from toyforge.workflows.toolchains import remove
 
     console.say(f"Removed {remove(workspace_for(), name)}")
+
+
+@task(json="Print JSON.")
+def toolchain_verify(_: Context, toolchain: str | None = None, json: bool = False) -> None:
+    """Run small programs against a toolchain, and show what it can do."""
+    from toyforge.toolchain.probes.verify import run_probes
+    from toyforge.toolchain.select import ensure
+
+    workspace = workspace_for(toolchain=toolchain)
+    chosen = ensure(workspace)
+    console.say(f"Using {chosen}")
+    results = run_probes(workspace, chosen)
+    if json:
+        print_json(results)
+    else:
+        styles = {"pass": "green", "absent": "dim"}
+        rows = ((each.probe, styled(each.status, styles.get(each.status, "red")), each.detail) for each in results)
+        print_table(("probe", "result", ""), rows)
+    finish(not all(each.is_acceptable for each in results))
+
+
+@task(name="The toolchain; by default the one in use.", output="The new file, or a folder for it.")
+def toolchain_export(_: Context, name: str | None = None, output: str | None = None) -> None:
+    """Pack a toolchain into one file, for other machines."""
+    from toyforge.base.files import sha256_of
+    from toyforge.workflows.transfer import export_toolchain
+
+    archive = export_toolchain(workspace_for(), name, user_path(output))
+    console.say(f"{console.size(archive.stat().st_size)}, SHA-256 {sha256_of(archive)}")
+    print(archive)
+
+
+@task(
+    archive="A file or a URL from toolchain-export.",
+    sha256="The hash that the file must have.",
+    prefix="Install into this empty folder, not into the cache.",
+)
+def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix: str | None = None) -> None:
+    """Install an exported toolchain, and print its prefix."""
+    from toyforge.workflows.transfer import import_toolchain
+
+    toolchain = import_toolchain(workspace_for(), archive, sha256, user_path(prefix))
+    choice = toolchain.prefix if prefix else toolchain.manifest.name
+    console.say(f"{toolchain} is installed. To select it: toyforge toolchain-use {choice}")
+    print(toolchain.prefix)

@@ -5,13 +5,14 @@ from pathlib import Path
 
 from toyforge.base.errors import UsageError
 from toyforge.base.files import locked
+from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import MANIFEST_NAME, Toolchain, open_prefix
-from toyforge.toolchain.store import Fill, fill_and_verify
+from toyforge.toolchain.store import Fill, Store, fill_and_verify
 
 _STAGING = ".toyforge-staging"
 
 
-def find_at(prefix: Path, toolchain_id: str) -> Toolchain | None:
+def _find_at(prefix: Path, toolchain_id: str) -> Toolchain | None:
     """Return the toolchain if `prefix` holds it, None if `prefix` is free for it, and refuse anything else."""
     if (prefix / MANIFEST_NAME).is_file():
         if (present := open_prefix(prefix)).manifest.id == toolchain_id:
@@ -25,15 +26,22 @@ def find_at(prefix: Path, toolchain_id: str) -> Toolchain | None:
     return None
 
 
-def install_at(prefix: Path, toolchain_id: str, fill: Fill) -> Toolchain:
+def install_in(workspace: Workspace, prefix: Path | None, toolchain_id: str, fill: Fill) -> Toolchain:
+    """Install into `prefix`, or without one into the cache."""
+    return (
+        _install_at(workspace, prefix, toolchain_id, fill) if prefix else Store(workspace).install(toolchain_id, fill)
+    )
+
+
+def _install_at(workspace: Workspace, prefix: Path, toolchain_id: str, fill: Fill) -> Toolchain:
     """Stages inside `prefix`, whose parent may be closed to us, as /opt is. The manifest moves last."""
     with locked(prefix, f"installing into {prefix}"):
         staging = prefix / _STAGING
-        if not find_at(prefix, toolchain_id):
+        if not _find_at(prefix, toolchain_id):
             if not (staging / MANIFEST_NAME).exists():
-                fill_and_verify(staging, fill)
+                fill_and_verify(workspace, staging, fill)
             for path in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST_NAME):
                 path.rename(prefix / path.name)
         shutil.rmtree(staging, ignore_errors=True)
     # What a killed run had staged may have been another toolchain.
-    return find_at(prefix, toolchain_id) or open_prefix(prefix)
+    return _find_at(prefix, toolchain_id) or open_prefix(prefix)

@@ -4,7 +4,9 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import ToolchainError
@@ -13,11 +15,13 @@ MANIFEST_NAME = "toyforge-toolchain.json"
 TOOLS_FOLDER = "tools"
 """Where a source toolchain keeps the compiler, CMake and ninja that built it."""
 
+SOURCE, SOURCE_PATCHED = SOURCE_NAMES = ("source", "source-patched")
+
 Kind = Literal["prebuilt", "source", "external"]
 
 
 class Manifest(documents.Record, frozen=True):
-    name: str
+    name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]
     kind: Kind
     version: str
     platform: str

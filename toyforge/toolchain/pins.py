@@ -26,6 +26,7 @@ class SourcePins(documents.Record, frozen=True):
 
 class Pins(documents.Record, frozen=True):
     default: str
+    basic_probes: tuple[str, ...]
     conda: CondaPins
     prebuilt: dict[str, str]
     source: SourcePins

@@ -5,11 +5,9 @@ from pathlib import Path
 from toyforge.base.errors import ToolchainError, UsageError, suggest
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt
-from toyforge.toolchain.model import Toolchain, open_prefix
+from toyforge.toolchain.model import SOURCE_NAMES, SOURCE_PATCHED, Toolchain, open_prefix
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.store import Store
-
-SOURCE = "source"
 
 
 def is_path(choice: str) -> bool:
@@ -29,15 +27,15 @@ def find(workspace: Workspace, pins: Pins, choice: str) -> Toolchain | None:
         return open_prefix(prefix)
     if choice in pins.prebuilt:
         return prebuilt.find(workspace, pins, choice)
-    installed = Store(workspace.cache).installed()
+    installed = Store(workspace).installed()
     for toolchain in installed:
         if choice in (toolchain.manifest.name, toolchain.manifest.id):
             return toolchain
-    if choice == SOURCE:
+    if choice in SOURCE_NAMES:
         return None
     if Path(choice).is_dir():
         raise UsageError(f"there is no toolchain named {choice}", f"For the folder of that name, write ./{choice}")
-    names = {*pins.prebuilt, SOURCE, *(toolchain.manifest.name for toolchain in installed)}
+    names = {*pins.prebuilt, *SOURCE_NAMES, *(toolchain.manifest.name for toolchain in installed)}
     raise UsageError(f"there is no toolchain named {choice}", suggest(choice, names))
 
 
@@ -49,7 +47,8 @@ def ensure(workspace: Workspace, choice: str | None = None) -> Toolchain:
         return toolchain
     if choice in pins.prebuilt:
         return prebuilt.install(workspace, pins, choice)
+    build = "llvm-build --patches" if choice == SOURCE_PATCHED else "llvm-build"
     raise ToolchainError(
         f"the {choice} toolchain is not installed",
-        f"Build it with `toyforge llvm-build`, or pass `--toolchain {pins.default}`.",
+        f"Build it with `toyforge {build}`, or pass `--toolchain {pins.default}`.",
     )

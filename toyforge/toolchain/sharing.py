@@ -20,9 +20,13 @@ def remote_slots(settings: Settings) -> int:
     return sum(int(limit[1]) if (limit := re.search(r"/(\d+)", host)) else _DISTCC_DEFAULT_SLOTS for host in hosts)
 
 
+def ccache_folder(cache: Path) -> Path:
+    return cache / "toyforge-ccache"
+
+
 def compiler_cache_environment(settings: Settings, cache: Path, sources: Path) -> dict[str, str]:
     """`sources` is the folder whose own path must not matter to another machine."""
-    environment = {"CCACHE_DIR": str(cache / "toyforge-ccache")}
+    environment = {"CCACHE_DIR": str(ccache_folder(cache))}
     if is_shared(settings):
         environment |= {"TOY_SHARED_COMPILES": "1", "CCACHE_BASEDIR": str(sources), "CCACHE_COMPILERCHECK": "content"}
     if settings.ccache_remote:

@@ -6,20 +6,22 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.files import locked
+from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, open_prefix
-from toyforge.toolchain.smoke import check_usable
 
 Fill = Callable[[Path], Manifest]
 """Makes a toolchain in the empty folder that it is given."""
 
 
-def fill_and_verify(draft: Path, fill: Fill) -> None:
+def fill_and_verify(workspace: Workspace, draft: Path, fill: Fill) -> None:
     """Leave a verified toolchain with its manifest in `draft`, or nothing."""
+    from toyforge.toolchain.probes.verify import require_basics
+
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
         manifest = fill(draft)
-        check_usable(Toolchain(draft, manifest))
+        require_basics(workspace, Toolchain(draft, manifest))
         documents.write_json(draft / MANIFEST_NAME, manifest)
     except BaseException:
         shutil.rmtree(draft, ignore_errors=True)
@@ -27,8 +29,9 @@ def fill_and_verify(draft: Path, fill: Fill) -> None:
 
 
 class Store:
-    def __init__(self, cache: Path) -> None:
-        self.folder = cache / "toolchains"
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.folder = workspace.cache / "toolchains"
 
     def installed(self) -> list[Toolchain]:
         """Return every toolchain, the most recently installed first."""
@@ -44,7 +47,7 @@ class Store:
         staging = self._staging(toolchain_id)
         with locked(staging, f"installing {toolchain_id}"):
             if not self.get(toolchain_id):
-                fill_and_verify(staging / "prefix", fill)
+                fill_and_verify(self._workspace, staging / "prefix", fill)
                 (staging / "prefix").rename(self.folder / toolchain_id)
             # A name that several toolchains share means the one that was asked for last.
             (self.folder / toolchain_id / MANIFEST_NAME).touch()

@@ -44,7 +44,7 @@ def build_chapters(site: Site, chapters: Sequence[int], debug: bool = False) -> 
 
 
 def build_targets(site: Site, targets: Sequence[str], debug: bool = False) -> Built:
-    console.say(f"Using {site.toolchain}")
+    console.say(f"Using {site.toolchain}" + " in the container" * site.workspace.settings.container)
     started = time.monotonic()
     tree = site.tree(debug)
     log = tree / "build.log"

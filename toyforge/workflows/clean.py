@@ -8,6 +8,7 @@ from pathlib import Path
 from toyforge.base.files import locked
 from toyforge.base.workspace import Workspace
 from toyforge.generator.output import remove_tree
+from toyforge.toolchain.sharing import ccache_folder
 
 _TREE_NAME = re.compile(r"(host|container|image)-.+-[0-9a-f]{8}(-debug)?")
 
@@ -37,7 +38,7 @@ def clean_cache(workspace: Workspace) -> None:
         _remove_when_idle(folder)
     for download in cache.glob("downloads/" + "[0-9a-f]" * 64 + "*"):
         download.unlink()
-    for folder in (cache / "toyforge-ccache", cache / "toyforge-repodata"):
+    for folder in (ccache_folder(cache), cache / "toyforge-repodata"):
         shutil.rmtree(folder, ignore_errors=True)
 
 

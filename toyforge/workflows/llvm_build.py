@@ -1,5 +1,6 @@
 """Builds LLVM from source, and selects it."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,15 +8,14 @@ from toyforge.base import download, machine, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.files import locked
 from toyforge.base.workspace import Workspace
-from toyforge.execution.host import Host
+from toyforge.execution.command import Executor
 from toyforge.toolchain import elsewhere, prebuilt, sharing
 from toyforge.toolchain.lockfile import load_lock
-from toyforge.toolchain.model import Manifest, Toolchain
+from toyforge.toolchain.model import SOURCE_PATCHED, Manifest, Toolchain
 from toyforge.toolchain.pins import load_pins
 from toyforge.toolchain.source import patches, resources
 from toyforge.toolchain.source.builder import Builder
 from toyforge.toolchain.source.plan import SourcePlan
-from toyforge.toolchain.store import Store
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Request:
     full: bool = False
     patch_series: bool = False
     patch_names: tuple[str, ...] = ()
+
+
+def request_for(name: str) -> Request:
+    return Request(patch_series=name == SOURCE_PATCHED)
 
 
 def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
@@ -43,21 +47,20 @@ def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
         compile_jobs=jobs or local_jobs + sharing.remote_slots(workspace.settings),
         link_jobs=machine.jobs_for(resources.MEMORY_PER_LINK),
         cache=workspace.cache,
+        python=str(Path(sys.executable).resolve()),
     )
 
 
-def build(workspace: Workspace, plan: SourcePlan, prefix: Path | None = None) -> Toolchain:
+def build(workspace: Workspace, plan: SourcePlan, executor: Executor, prefix: Path | None) -> Toolchain:
     """Build into the cache, or into `prefix`. A finished build costs nothing."""
 
     def fill(folder: Path) -> Manifest:
         environment = sharing.compiler_cache_environment(workspace.settings, workspace.cache, plan.work)
         with locked(plan.work, "building LLVM"):
             resources.check_resources(plan)
-            return Builder(workspace, plan, Host(), environment).build_into(folder)
+            return Builder(workspace, plan, executor, environment).build_into(folder)
 
-    if prefix:
-        return elsewhere.install_at(prefix, plan.id, fill)
-    return Store(workspace.cache).install(plan.id, fill)
+    return elsewhere.install_in(workspace, prefix, plan.id, fill)
 
 
 def select_unless_chosen(workspace: Workspace, choice: str) -> str:

@@ -11,16 +11,19 @@ from toyforge.workflows.stages import compiler_flags
 
 
 def require_file(file: str) -> Path:
-    if not Path(file).exists() or Path(file).is_dir():
-        raise UsageError(f"there is no file {file}")
+    if not Path(file).is_file():
+        raise UsageError(f"there is no file {file}", "To read from a pipe, give - as the file.")
     return Path(file).resolve()
 
 
 def run_program(workspace: Workspace, file: str, chapter: int, stage: str | None, optimize: bool) -> int:
     """Return the compiler's exit status."""
     flags = compiler_flags(load_catalog(workspace.toy), chapter, stage, optimize)
-    if file != "-":
-        require_file(file)
-    with open_site(workspace) as site:
+    inputs = [] if file == "-" else [require_file(file)]
+    # The name as typed is the one that the user expects in messages, but a container may not see the way to it.
+    here = Path.cwd()
+    if workspace.settings.container and not (here.is_relative_to(workspace.root) and inputs == [here / file]):
+        here, file = workspace.root, str(inputs[0]) if inputs else file
+    with open_site(workspace, inputs) as site:
         compiler = build_chapters(site, [chapter]).compiler(chapter)
-        return site.executor.attach(site.command(compiler, *flags, "-o", "-", "--", file, cwd=Path.cwd()))
+        return site.executor.attach(site.command(compiler, *flags, "-o", "-", "--", file, cwd=here))

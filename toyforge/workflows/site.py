@@ -1,7 +1,7 @@
 """Where builds happen: a toolchain, and an executor that can reach it."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,8 +30,15 @@ class Site:
 
 
 @contextmanager
-def open_site(workspace: Workspace) -> Iterator[Site]:
-    yield host_site(workspace)
+def open_site(workspace: Workspace, inputs: Sequence[Path] = ()) -> Iterator[Site]:
+    """`inputs` are the files outside the workspace that commands will read."""
+    if not workspace.settings.container:
+        yield host_site(workspace)
+        return
+    from toyforge.workflows.in_container import container_site
+
+    with container_site(workspace, inputs) as site:
+        yield site
 
 
 def host_site(workspace: Workspace) -> Site:

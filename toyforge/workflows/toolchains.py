@@ -29,7 +29,7 @@ def list_toolchains(workspace: Workspace) -> list[Listing]:
     pins = load_pins(workspace)
     choice = select.selected_name(workspace, pins)
     current = _find_quietly(workspace, pins, choice)
-    installed = Store(workspace.cache).installed()
+    installed = Store(workspace).installed()
     if current and current not in installed:
         installed.insert(0, current)
     listings = [
@@ -81,7 +81,7 @@ def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[P
 
 def remove(workspace: Workspace, choice: str) -> Toolchain:
     pins = load_pins(workspace)
-    store = Store(workspace.cache)
+    store = Store(workspace)
     toolchain = select.find(workspace, pins, choice)
     if not toolchain:
         raise ToolchainError(f"{choice} is not installed", "`toyforge toolchain-list` shows what is.")

@@ -1,6 +1,5 @@
 """What a source build will do, as plain data."""
 
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from toyforge.base import documents
 from toyforge.execution.command import Command, command
 from toyforge.toolchain.lockfile import Lock
-from toyforge.toolchain.model import toolchain_id
+from toyforge.toolchain.model import SOURCE, SOURCE_PATCHED, toolchain_id
 from toyforge.toolchain.pins import SourcePins
 from toyforge.toolchain.source.patches import Patch
 
@@ -25,10 +24,12 @@ class SourcePlan:
     compile_jobs: int
     link_jobs: int
     cache: Path
+    python: str
+    """For LLVM's own build scripts."""
 
     @property
     def name(self) -> str:
-        return "source-patched" if self.patches else "source"
+        return SOURCE_PATCHED if self.patches else SOURCE
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -64,7 +65,7 @@ class SourcePlan:
             "CMAKE_MAKE_PROGRAM": str(tools / "ninja"),
             "CMAKE_INSTALL_PREFIX": str(self.work / "install"),
             "CMAKE_PROJECT_INCLUDE": str(self.work / "accelerate" / "Accelerate.cmake"),
-            "Python3_EXECUTABLE": str(Path(sys.executable).resolve()),
+            "Python3_EXECUTABLE": self.python,
             "LLVM_PARALLEL_LINK_JOBS": str(self.link_jobs),
             "LLVM_DISTRIBUTION_COMPONENTS": ";".join(components),
         }

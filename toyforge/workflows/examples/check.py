@@ -56,7 +56,7 @@ def check_examples(workspace: Workspace, chapters: Sequence[int], update: bool =
 def _run_all(site: Site, built: Built, cases: Sequence[Case]) -> list[Run]:
     def run(case: Case) -> Run:
         started = time.monotonic()
-        argv = (built.compiler(case.chapter), *case.flags, "-o", "-", "--", case.example.name)
+        argv = (str(built.compiler(case.chapter)), *case.flags, "-o", "-", "--", case.example.name)
         finished = site.executor.capture(site.command(*argv, cwd=case.example.parent), _TIMEOUT_SECONDS)
         return Run(case, finished, time.monotonic() - started)
 

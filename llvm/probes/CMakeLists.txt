@@ -1,0 +1,23 @@
+# The programs of `toolchain-verify`. Each is built on its own, so that one failure hides no other result.
+cmake_minimum_required(VERSION 3.25)
+project(probes LANGUAGES C CXX)
+find_package(MLIR REQUIRED CONFIG PATHS "${PROBED_PREFIX}" NO_DEFAULT_PATH)
+
+set(CMAKE_CXX_STANDARD 17)
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti> -Werror=implicit-function-declaration
+  $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
+
+function(probe name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+endfunction()
+
+probe(sdk sdk.cpp MLIRIR)
+probe(bytecode bytecode.c MLIRCAPIIR)
+probe(walk walk.c MLIRCAPIIR)
+if(TARGET MLIRExecutionEngine)
+  probe(execute execute.cpp MLIRArithToLLVM MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM MLIRExecutionEngine
+    MLIRFuncToLLVM MLIRLLVMToLLVMIRTranslation MLIRMemRefToLLVM MLIRParser)
+endif()

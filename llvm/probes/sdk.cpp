@@ -1,0 +1,18 @@
+// Starts MLIR, and says how the libraries that it was linked with were built.
+
+#include "mlir/IR/MLIRContext.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/raw_ostream.h"
+
+// The type information of llvm::raw_ostream, which only exists with RTTI.
+extern "C" const char _ZTIN4llvm11raw_ostreamE __attribute__((weak));
+
+int main() {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  bool assertions =
+      llvm::is_contained(llvm::cl::getCompilerBuildConfig(), "+assertions");
+  llvm::outs() << LLVM_VERSION_STRING << " " << assertions << " "
+               << (&_ZTIN4llvm11raw_ostreamE != nullptr) << "\n";
+  return context.getLoadedDialect("builtin") ? 0 : 1;
+}

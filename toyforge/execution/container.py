@@ -1,0 +1,182 @@
+"""Runs commands in a container that lasts exactly as long as its `with` block, or this process."""
+
+import codecs
+import os
+import shutil
+import socket
+import struct
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import docker.errors
+import docker.types
+import requests
+
+from toyforge.base.errors import EngineError
+from toyforge.execution import engine
+from toyforge.execution.command import Command, Finished, command
+from toyforge.execution.host import Host
+
+_STDOUT, _STDERR = 1, 2
+_TIMEOUT_STATUS = 124
+# The SDK loses output that arrives together with the engine's reply. So a command waits for our first line.
+_ON_SIGNAL = ("/bin/sh", "-c", 'read -r start && exec "$@"', "sh")
+
+
+@dataclass(frozen=True)
+class Mount:
+    source: Path
+    target: Path
+    read_only: bool = False
+
+
+class Container:
+    def __init__(self, client: engine.Client, container_id: str, identity: engine.Identity) -> None:
+        self._client = client
+        self._id = container_id
+        self.identity = identity
+
+    def capture(self, command: Command, timeout: float | None = None) -> Finished:
+        limit = ("timeout", "--kill-after=5", str(timeout)) if timeout else ()
+        output = {_STDOUT: bytearray(), _STDERR: bytearray()}
+        limited = Command((*limit, *command.argv), command.cwd, command.env)
+        status = self._exec(limited, lambda stream, data: output[stream].extend(data))
+        stdout, stderr = (data.decode(errors="replace") for data in output.values())
+        return Finished(status, stdout, stderr, timed_out=bool(timeout) and status == _TIMEOUT_STATUS)
+
+    def stream(self, command: Command, on_line: Callable[[str], None]) -> int:
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        partial = ""
+
+        def on_data(_: int, data: bytes) -> None:
+            nonlocal partial
+            *lines, partial = (partial + decoder.decode(data)).split("\n")
+            for line in lines:
+                on_line(line)
+
+        merged = Command(("/bin/sh", "-c", 'exec "$@" 2>&1', "sh", *command.argv), command.cwd, command.env)
+        status = self._exec(merged, on_data)
+        if partial:
+            on_line(partial)
+        return status
+
+    def attach(self, command: Command) -> int:
+        if all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+            return self._attach_terminal(command)
+
+        def on_data(stream: int, data: bytes) -> None:
+            output = (sys.stdout if stream == _STDOUT else sys.stderr).buffer
+            output.write(data)
+            output.flush()
+
+        return self._exec(command, on_data, with_stdin=True)
+
+    def _attach_terminal(self, inner: Command) -> int:
+        """The docker client knows raw mode and window sizes."""
+        if not shutil.which("docker"):
+            raise EngineError("a terminal in the container needs the `docker` client", "Install it, or use a pipe.")
+        variables = {"TERM": os.environ.get("TERM", "xterm"), **inner.env}
+        options = [f"--env={name}={value}" for name, value in variables.items()]
+        options += [f"--workdir={inner.cwd}"] if inner.cwd else []
+        client = command("docker", "exec", "-it", *options, self._id, *inner.argv, env={"DOCKER_CLI_HINTS": "false"})
+        status = Host(os.environ).attach(client)
+        self._require_running(status)
+        return status
+
+    def _exec(self, command: Command, on_data: Callable[[int, bytes], None], with_stdin: bool = False) -> int:
+        with engine.engine_errors("running a command"):
+            created = self._client.exec_create(
+                self._id,
+                [*_ON_SIGNAL, *command.argv],
+                stdin=True,
+                environment=dict(command.env),
+                workdir=str(command.cwd) if command.cwd else None,
+            )["Id"]
+            with _own(self._client.exec_start(created, socket=True)) as connection:
+                with suppress(BrokenPipeError):
+                    connection.sendall(b"\n")
+                threading.Thread(target=_feed, args=(connection, with_stdin), daemon=True).start()
+                with connection.makefile("rb") as frames, suppress(ConnectionResetError):
+                    while len(header := frames.read(8)) == 8:
+                        stream, size = struct.unpack(">BxxxL", header)
+                        on_data(stream, frames.read(size))
+            try:
+                status: int | None = self._client.exec_inspect(created)["ExitCode"]
+            except docker.errors.NotFound:
+                status = None
+        if status is None:
+            raise engine.lost("running a command")
+        self._require_running(status)
+        return status
+
+    def _require_running(self, status: int) -> None:
+        """A command that fails because its container was taken away has no fault of its own to report."""
+        with suppress(docker.errors.NotFound), engine.engine_errors("running a command"):
+            if not status or self._client.containers(filters={"id": self._id, "status": "running"}):
+                return
+        raise engine.lost("running a command")
+
+
+@contextmanager
+def open_container(
+    client: engine.Client, image: str, mounts: Sequence[Mount], network: str | None, as_root: bool = False
+) -> Iterator[Container]:
+    """The container's own process only reads a socket that we hold, so it ends even if we are killed."""
+    with engine.engine_errors("starting a container"):
+        identity = engine.identity_for(client.info())
+        host_config = client.create_host_config(
+            mounts=[docker.types.Mount(str(m.target), str(m.source), "bind", m.read_only) for m in mounts],
+            network_mode=network,
+            userns_mode=identity.userns_mode,
+            auto_remove=True,
+            # The other way to satisfy SELinux is to relabel the user's files.
+            security_opt=["label=disable"],
+        )
+        config = client.create_container_config(
+            image,
+            command=[],
+            entrypoint=["/bin/sh", "-c", "read -r end"],
+            user="0:0" if as_root else identity.user,
+            stdin_open=True,
+            labels={"org.toyforge.owner": str(os.getpid())},
+            host_config=host_config,
+        )
+        container_id = client.create_container_from_config(config)["Id"]
+    try:
+        with engine.engine_errors("starting a container"):
+            lifeline = _own(client.attach_socket(container_id, {"stdin": 1, "stdout": 1, "stream": 1}))
+            client.start(container_id)
+        with lifeline:
+            yield Container(client, container_id, identity)
+    finally:
+        _remove(client, container_id)
+
+
+def _remove(client: engine.Client, container_id: str) -> None:
+    with suppress(docker.errors.NotFound, requests.RequestException):
+        try:
+            client.remove_container(container_id, force=True)
+        except docker.errors.APIError:
+            # The engine is removing it already.
+            client.wait(container_id, condition="removed", timeout=30)
+
+
+def _own(attached: Any) -> socket.socket:
+    """Take a plain, blocking socket over from the SDK."""
+    connection = socket.socket(fileno=os.dup(attached.fileno()))
+    connection.setblocking(True)
+    attached._response.close()
+    return connection
+
+
+def _feed(connection: socket.socket, with_stdin: bool) -> None:
+    with suppress(OSError):
+        while with_stdin and (data := os.read(0, 1 << 16)):
+            connection.sendall(data)
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_WR)

@@ -1,0 +1,48 @@
+"""Tasks for the image and its shell."""
+
+from invoke.context import Context
+
+from toyforge.base import console
+from toyforge.tasks.support import finish, task, workspace_for
+
+
+@task(
+    network="The network of the build's steps, such as host.",
+    ca_bundle="The certificates to trust while building; by default SSL_CERT_FILE.",
+    proxy="The URL of a proxy for the build; by default HTTP_PROXY and HTTPS_PROXY.",
+    base_image="By default debian:bookworm.",
+    archive="Import this exported toolchain, a file or a URL, and put it in the image.",
+)
+def docker_build(
+    _: Context,
+    toolchain: str | None = None,
+    archive: str | None = None,
+    network: str | None = None,
+    ca_bundle: str | None = None,
+    proxy: str | None = None,
+    base_image: str | None = None,
+) -> None:
+    """Build the image mlir-dev:bookworm, unless it is up to date."""
+    from toyforge.workflows import in_container
+    from toyforge.workflows.transfer import import_toolchain
+
+    workspace = workspace_for(
+        toolchain=toolchain,
+        docker_network=network,
+        docker_ca_bundle=ca_bundle,
+        docker_proxy=proxy,
+        docker_base_image=base_image,
+    )
+    if archive:
+        workspace = workspace.with_settings(toolchain=import_toolchain(workspace, archive, None, None).manifest.id)
+    tag, was_built = in_container.docker_build(workspace)
+    console.say(f"Built {tag}" if was_built else f"{tag} is up to date", "green")
+    print(tag)
+
+
+@task(command="Run this with `bash -c`, in place of an interactive shell.")
+def shell(_: Context, command: str | None = None, toolchain: str | None = None) -> None:
+    """Open a shell in the container, as yourself, with the workspace at /work."""
+    from toyforge.workflows import in_container
+
+    finish(in_container.shell(workspace_for(toolchain=toolchain), command))

@@ -1,0 +1,1 @@
+"""Small real programs that show what a toolchain can do."""

@@ -1,0 +1,122 @@
+"""A toolchain as one file: a deterministic .tar.zst that ends in its own SHA-256."""
+
+import hashlib
+import os
+import struct
+import tarfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+import zstandard
+
+from toyforge.base import archives, console, documents
+from toyforge.base.errors import ArchiveError, ChecksumError, ToolchainError
+from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, host_platform
+
+# The trailer is a frame that zstd skips, so plain `tar --zstd -xf` reads the file too.
+_MAGIC = b"toyforge-toolchain-archive "
+_LABEL = _MAGIC + b"1\n"
+_DIGEST_SIZE = 32
+_TRAILER_START = struct.pack("<II", 0x184D2A50, len(_LABEL) + _DIGEST_SIZE) + _LABEL
+_TRAILER_SIZE = len(_TRAILER_START) + _DIGEST_SIZE
+_MAX_MANIFEST_SIZE = 1 << 20
+_REMEDY = "Copy or download it again, or make a new one with `toyforge toolchain-export`."
+
+
+def write_archive(toolchain: Toolchain, file: BinaryIO) -> None:
+    """`file` must be empty, and open for reading too."""
+    prefix = toolchain.prefix
+    # The manifest comes first, so that an import can refuse without unpacking.
+    paths = sorted(prefix.rglob("*"), key=lambda path: (path != prefix / MANIFEST_NAME, path.parts))
+    compressor = zstandard.ZstdCompressor(threads=-1).stream_writer(file, closefd=False)
+    with compressor, tarfile.open(fileobj=compressor, mode="w|", bufsize=1 << 20) as tar:
+        with console.progress("Packing") as meter:
+            for done, path in enumerate(paths):
+                meter.update(done, len(paths))
+                _add(tar, path, str(path.relative_to(prefix)))
+    file.write(_TRAILER_START + _digest(file, file.tell()))
+    file.flush()
+
+
+def read_manifest(archive: Path) -> Manifest:
+    """Check that the archive is whole and meant for this machine, and say what it holds."""
+    _check_trailer(archive)
+    with _open(archive) as (tar, _):
+        first = tar.next()
+        content = first and first.name == MANIFEST_NAME and first.size < _MAX_MANIFEST_SIZE and tar.extractfile(first)
+        if not content:
+            raise ArchiveError(f"{archive} does not start with a manifest", _REMEDY)
+        fields = documents.versioned(msgspec.json.decode(content.read()), str(archive))
+    manifest = documents.convert(fields, Manifest, str(archive))
+    if manifest.identity != documents.fingerprint(manifest.inputs):
+        raise ArchiveError(f"the manifest in {archive} does not match its own identity", _REMEDY)
+    if manifest.platform != host_platform():
+        raise ToolchainError(
+            f"{archive} is for {manifest.platform}, and this machine is {host_platform()}",
+            "Export a toolchain from a machine of this kind.",
+        )
+    return manifest
+
+
+def unpack_archive(archive: Path, folder: Path) -> None:
+    """Leaves out the manifest, whose presence marks a toolchain as complete."""
+    total = archive.stat().st_size
+    with _open(archive) as (tar, file), console.progress("Unpacking") as meter:
+
+        def contents() -> Iterator[tuple[tarfile.TarInfo, str]]:
+            for member in tar:
+                meter.update(file.tell(), total)
+                if Path(member.name) != Path(MANIFEST_NAME):
+                    yield member, member.name
+
+        archives.unpack(tar, contents(), folder)
+
+
+def _add(tar: tarfile.TarFile, path: Path, name: str) -> None:
+    """A new TarInfo has no owner and no time."""
+    member = tarfile.TarInfo(name)
+    if path.is_symlink():
+        member.type, member.linkname = tarfile.SYMTYPE, str(path.readlink())
+        return tar.addfile(member)
+    member.mode = 0o755 if path.stat().st_mode & 0o100 else 0o644
+    if path.is_dir():
+        member.type = tarfile.DIRTYPE
+        return tar.addfile(member)
+    member.size = path.stat().st_size
+    with path.open("rb") as content:
+        return tar.addfile(member, content)
+
+
+@contextmanager
+def _open(archive: Path) -> Iterator[tuple[tarfile.TarFile, BinaryIO]]:
+    try:
+        with archive.open("rb") as file, zstandard.ZstdDecompressor().stream_reader(file) as stream:
+            with tarfile.open(fileobj=stream, mode="r|") as tar:
+                yield tar, file
+    except (tarfile.TarError, zstandard.ZstdError, msgspec.DecodeError) as error:
+        raise ArchiveError(f"{archive} is damaged: {error}", _REMEDY) from None
+
+
+def _check_trailer(archive: Path) -> None:
+    with archive.open("rb") as file:
+        body_size = max(file.seek(0, os.SEEK_END) - _TRAILER_SIZE, 0)
+        file.seek(body_size)
+        trailer = file.read()
+        if not trailer.startswith(_TRAILER_START):
+            if _MAGIC in trailer and _LABEL not in trailer:
+                raise ArchiveError(f"{archive} has a later format than this toyforge reads", "Update toyforge.")
+            raise ArchiveError(f"{archive} is cut short, or is not an exported toolchain", _REMEDY)
+        if _digest(file, body_size) != trailer[-_DIGEST_SIZE:]:
+            raise ChecksumError(f"{archive} is damaged: its contents do not match its checksum", _REMEDY)
+
+
+def _digest(file: BinaryIO, size: int) -> bytes:
+    """Hash the first `size` bytes, and leave the position after them."""
+    digest = hashlib.sha256()
+    file.seek(0)
+    for start in range(0, size, 1 << 20):
+        digest.update(file.read(min(1 << 20, size - start)))
+    return digest.digest()

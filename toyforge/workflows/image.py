@@ -1,0 +1,129 @@
+"""The development image: what goes into it, and whether the engine's copy is current."""
+
+import os
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from toyforge.base import console, documents
+from toyforge.base.errors import UsageError
+from toyforge.base.files import sha256_of
+from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.execution import engine, images
+from toyforge.toolchain.model import Toolchain
+
+TAG = "mlir-dev:bookworm"
+PREFIX = Path("/opt/llvm-mlir")
+
+_INPUTS_LABEL = "org.toyforge.inputs"
+_BASE_LABEL = "org.toyforge.base"
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
+# The files that the Dockerfile copies.
+_SYSTEM_FILES = ("Dockerfile",)
+_PROJECT_FILES = (*_SYSTEM_FILES, "docker/entrypoint.sh", "docker/local/README.md", "requirements/run.txt", "llvm/**/*")
+_PACKAGE_FILES = (
+    *(f"{layer}/**/*.py" for layer in ("base", "execution", "toolchain")),
+    *(f"workflows/{name}.py" for name in ("__init__", "llvm_build", "provision", "transfer")),
+    "__init__.py",
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    tag: str
+    stage: str
+    files: dict[str, Path]
+    """By their names in the build context."""
+    toolchain_name: str = ""
+    local_toolchain: Toolchain | None = None
+    """One that the image takes from this machine, and does not fetch itself."""
+
+    @property
+    def fingerprint(self) -> str:
+        files = {name: sha256_of(path) for name, path in self.files.items()}
+        identity = self.local_toolchain and self.local_toolchain.manifest.identity
+        return documents.fingerprint([self.stage, files, self.toolchain_name, identity])
+
+
+def system_recipe(workspace: Workspace) -> Recipe:
+    """Bookworm and Python alone: where LLVM is built."""
+    return Recipe(f"{TAG}-system", "system", _find(workspace.project, _SYSTEM_FILES, ""))
+
+
+def development_recipe(workspace: Workspace, name: str, local: Toolchain | None) -> Recipe:
+    files = _find(workspace.project, _PROJECT_FILES, "") | _find(PACKAGE, _PACKAGE_FILES, "toyforge/")
+    return Recipe(f"{TAG}-{name}", "development", files, name, local)
+
+
+def ensure_image(workspace: Workspace, client: engine.Client, recipe: Recipe, check_base: bool = False) -> bool:
+    """Build the image if it is missing or stale, and return whether that was needed.
+
+    The way to the network is no input: it leaves nothing in the image.
+    """
+    settings = workspace.settings
+    present = images.inspect(client, recipe.tag)
+    labels = (present and present["Config"].get("Labels")) or {}
+    fingerprint = recipe.fingerprint
+    if labels.get(_INPUTS_LABEL) == fingerprint and not check_base:
+        return False
+    ca_bundle = _ca_bundle(workspace)
+    wanted = {_INPUTS_LABEL: fingerprint, _BASE_LABEL: images.ensure_base(client, settings.docker_base_image)}
+    if wanted.items() <= labels.items():
+        return False
+
+    console.say(f"Building the image {recipe.tag}" + (", whose inputs have changed" if present else ""))
+    arguments = {"BASE_IMAGE": settings.docker_base_image, "TOOLCHAIN": recipe.toolchain_name, **_proxies(workspace)}
+    if settings.conda_mirror:
+        arguments["TOYFORGE_CONDA_MIRROR"] = settings.conda_mirror
+    # The cache, and not /tmp, has room for a toolchain.
+    workspace.cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=workspace.cache) as context:
+        _write_context(workspace, recipe, ca_bundle, context)
+        context.seek(0)
+        network = settings.docker_network
+        images.build(
+            client, context, recipe.tag, target=recipe.stage, arguments=arguments, labels=wanted, network=network
+        )
+    return True
+
+
+def _find(folder: Path, patterns: tuple[str, ...], prefix: str) -> dict[str, Path]:
+    paths = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file() and path.name[0] != ".")
+    return {prefix + str(path.relative_to(folder)): path for path in sorted(paths)}
+
+
+def _ca_bundle(workspace: Workspace) -> Path | None:
+    """What this machine needs to reach the package servers, the image's build needs too."""
+    chosen = workspace.settings.docker_ca_bundle or os.environ.get("SSL_CERT_FILE")
+    if chosen and not Path(chosen).expanduser().is_file():
+        raise UsageError(f"the CA bundle {chosen} is not a file")
+    return Path(chosen).expanduser() if chosen else None
+
+
+def _proxies(workspace: Workspace) -> dict[str, str]:
+    """Docker keeps build arguments of these names out of an image's history and cache keys."""
+    proxies = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
+    if proxy := workspace.settings.docker_proxy:
+        proxies |= {"http_proxy": proxy, "https_proxy": proxy}
+    return {spelling: value for name, value in proxies.items() if value for spelling in (name, name.upper())}
+
+
+def _write_context(workspace: Workspace, recipe: Recipe, ca_bundle: Path | None, context: IO[bytes]) -> None:
+    def add(name: str, content: IO[bytes]) -> None:
+        member = tarfile.TarInfo(name)
+        member.size, member.mode = content.seek(0, os.SEEK_END), 0o755 if name.endswith(".sh") else 0o644
+        content.seek(0)
+        tar.addfile(member, content)
+
+    with tarfile.open(fileobj=context, mode="w") as tar:
+        for name, path in (recipe.files | ({"docker/local/ca-bundle.crt": ca_bundle} if ca_bundle else {})).items():
+            with path.open("rb") as file:
+                add(name, file)
+        if recipe.local_toolchain:
+            from toyforge.toolchain.transfer import write_archive
+
+            with tempfile.TemporaryFile(dir=workspace.cache) as archive:
+                write_archive(recipe.local_toolchain, archive)
+                add("docker/local/toolchain.tar.zst", archive)
