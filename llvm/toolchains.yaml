@@ -11,21 +11,23 @@ conda:
   # The oldest system that the locked packages must run on.
   glibc: "2.28"
   linux: "4.18"
-  build_tools: [clangxx==21.1.8, lld==21.1.8, cmake>=4.2, ninja, ccache]
+  # Each toolchain has these, and clang and lld.
+  build_tools: [cmake>=4.2, ninja, ccache]
 
-# Toolchains from conda packages: name, then the version of LLVM and MLIR.
+# Toolchains from conda packages: name, then the version of LLVM, MLIR, clang and lld.
 prebuilt:
   prebuilt: 21.1.8
   prebuilt-20: 20.1.8
-  prebuilt-22: 22.1.0
 
-# What `llvm-build` builds, with the locked build tools above.
+# What `llvm-build` builds.
 source:
   version: 21.1.4
   tag: llvmorg-21.1.4
   commit: 222fc11f2b8f25f6a0f4976272ef1bb7bf49521d
   url: https://github.com/llvm/llvm-project/releases/download/llvmorg-21.1.4/llvm-project-21.1.4.src.tar.xz
   sha256: a01ad7e5167780c945871d75c0413081d12067607a6de5cf71dc3e8d1a82112c
+  # The clang and lld that build it, and that it keeps in tools/.
+  compiler: 21.1.8
 
   # The folders of the archive that the build reads.
   unpack: [cmake, llvm, mlir, third-party]

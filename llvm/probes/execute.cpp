@@ -27,9 +27,8 @@ static LogicalResult lower(ModuleOp module) {
   cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
   populateFinalizeMemRefToLLVMConversionPatterns(types, patterns);
   populateFuncToLLVMConversionPatterns(types, patterns);
-  return applyPartialConversion(module,
-                                LLVMConversionTarget(*module.getContext()),
-                                std::move(patterns));
+  return applyPartialConversion(
+      module, LLVMConversionTarget(*module.getContext()), std::move(patterns));
 }
 
 int main(int argc, char **argv) {

@@ -56,7 +56,7 @@ function(toy_objects name)
   endif()
 endfunction()
 
-# toy_precompile(NAME HEADER [PARENT])
+# toy_precompile(NAME HEADER [PRECOMPILED parent])
 # CMake's own precompiled headers cannot build on one another, so each would parse the same headers again.
 function(toy_precompile name header)
   if(NOT TOY_PRECOMPILE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR NOT CMAKE_GENERATOR STREQUAL Ninja)
@@ -65,7 +65,7 @@ function(toy_precompile name header)
   set(source "${CMAKE_BINARY_DIR}/${name}.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "#include \"${header}\"\n")
   # The "object file" of this library is the precompiled header.
-  toy_objects(precompiled-${name} SOURCES "${source}" PRECOMPILED ${ARGN})
+  toy_objects(precompiled-${name} SOURCES "${source}" ${ARGN})
   target_compile_options(precompiled-${name} PRIVATE
     -xc++-header -fpch-instantiate-templates "SHELL:-Xclang -fno-pch-timestamp")
   set_target_properties(precompiled-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF

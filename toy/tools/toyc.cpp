@@ -77,13 +77,13 @@ cl::opt<Stage> stage("emit", cl::cat(category), cl::desc("What to show"),
                      stageNames);
 
 //% if ir
-enum Language { ByFileName, Toy, MLIR };
+enum Language { ByFileName, SourceLanguage, IRLanguage };
 
-cl::opt<Language>
-    language("x", cl::cat(category),
-             cl::desc("The input's language, if its name does not tell"),
-             cl::values(clEnumValN(Toy, "toy", "a Toy program"),
-                        clEnumValN(MLIR, "mlir", "IR, as text or bytecode")));
+cl::opt<Language> language(
+    "x", cl::cat(category),
+    cl::desc("The input's language, if its name does not tell"),
+    cl::values(clEnumValN(SourceLanguage, "toy", "a Toy program"),
+               clEnumValN(IRLanguage, "mlir", "IR, as text or bytecode")));
 
 cl::opt<bool> emitBytecode("emit-bytecode", cl::cat(category),
                            cl::desc("Write any -emit=mlir... as bytecode"));
@@ -167,7 +167,7 @@ static ExitStatus run(mlir::ModuleOp module) {
 //% if ir
 static bool holdsIR(const Source &source) {
   if (language != ByFileName)
-    return language == MLIR;
+    return language == IRLanguage;
   return source.getName().ends_with(".mlir") || isBytecode(source);
 }
 

@@ -55,9 +55,13 @@ def locked(folder: Path, purpose: str) -> Iterator[None]:
             os.close(descriptor)
 
 
+def nearest_existing(path: Path) -> Path:
+    return next(place for place in (path, *path.parents) if place.exists())
+
+
 def free_space(path: Path) -> int:
     """Return the free bytes on the disk that holds `path`, which need not exist yet."""
-    return shutil.disk_usage(next(place for place in (path, *path.parents) if place.exists())).free
+    return shutil.disk_usage(nearest_existing(path)).free
 
 
 def require_space(path: Path, needed: int, purpose: str) -> None:

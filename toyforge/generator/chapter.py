@@ -1,9 +1,10 @@
 """One chapter: its files, and what includes what."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from toyforge.base.errors import GeneratorError
 from toyforge.generator.catalog import Catalog, Feature, Inventory
@@ -77,16 +78,20 @@ class Chapter:
         """Return the name of the last precompiled header that has something which the source needs."""
         needed = self.includes(source)
         useful = [header for header in self.precompiled if self.includes(header) & needed]
-        return PurePosixPath(useful[-1]).stem if useful else ""
+        return PurePosixPath(useful[-1] if useful else self.precompiled[0]).stem
 
 
-def render_chapters(toy: Path, catalog: Catalog, inventory: Inventory) -> dict[int, Chapter]:
-    sources = {name: SourceFile(toy / name, catalog.features) for name in inventory.owners}
+def render_files(
+    sources: Mapping[str, SourceFile], inventory: Inventory, features: Collection[str]
+) -> dict[str, Rendering]:
+    return {name: sources[name].render(features) for name, owner in inventory.owners.items() if owner in features}
+
+
+def render_chapters(sources: Mapping[str, SourceFile], catalog: Catalog, inventory: Inventory) -> dict[int, Chapter]:
     chapters = {}
     for number in sorted(catalog.chapters):
         features = catalog.features_of(number)
-        files = {name: sources[name].render(features) for name, owner in inventory.owners.items() if owner in features}
-        chapters[number] = Chapter(number, catalog, features, files)
+        chapters[number] = Chapter(number, catalog, features, render_files(sources, inventory, features))
         _check_nothing_later(chapters[number], inventory)
     return chapters
 

@@ -1,12 +1,14 @@
 """The generator's two products: a readable project for each chapter, and the files that the shared build needs."""
 
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 import jinja2
 
 from toyforge.base.files import write_if_changed
 from toyforge.generator import catalog
-from toyforge.generator.chapter import Chapter, render_chapters
+from toyforge.generator.chapter import render_chapters, render_files
+from toyforge.generator.conditions import SourceFile
 from toyforge.generator.output import GeneratedFile, write_tree
 from toyforge.generator.sharing import share
 
@@ -30,7 +32,13 @@ class Generator:
         self.toy = toy
         self.catalog = catalog.load_catalog(toy)
         self.inventory = catalog.take_inventory(toy, self.catalog)
-        self.chapters = render_chapters(toy, self.catalog, self.inventory)
+        self._sources = {name: SourceFile(toy / name, self.catalog.features) for name in self.inventory.owners}
+        self.chapters = render_chapters(self._sources, self.catalog, self.inventory)
+
+    def texts_with(self, features: Collection[str]) -> dict[str, str]:
+        return {
+            name: file.for_reading() for name, file in render_files(self._sources, self.inventory, features).items()
+        }
 
     def project(self, number: int, compiler_name: str | None = None) -> dict[str, GeneratedFile]:
         """Return a chapter as a CMake project that stands on its own."""
@@ -65,7 +73,7 @@ class Generator:
 
         # A folder's time stamp tells of a new file in it.
         inputs = [self.toy / catalog.FILE_NAME, *(self.toy / name for name in self.inventory.owners)]
-        inputs += [*self.inventory.folders, *_PACKAGE.glob("*.py"), *_PACKAGE.glob("templates/*")]
+        inputs += [*self.inventory.folders, *_PACKAGE.glob("*.py"), *_PACKAGE.glob("templates/*.jinja")]
         inputs += [*written, *(folder / "variants" / name for name in variants)]
         rule = f"{_for_make(folder / 'targets.cmake')}: {' '.join(map(_for_make, inputs))}\n"
         write_if_changed(folder / "inputs.d", rule.encode())
@@ -77,7 +85,7 @@ class Generator:
 
         by_chapter = share(self.chapters)
         units = dict.fromkeys(unit for each in by_chapter.values() for unit in each.values())
-        last: Chapter = self.chapters[max(self.chapters)]
+        last = self.chapters[max(self.chapters)]
         return render_template(
             "targets.cmake",
             chapters=self.chapters,

@@ -19,13 +19,13 @@ def build(
     jobs: str | None = None,
 ) -> None:
     """Build the compilers, as build/chapterN/toyc-chN."""
-    from toyforge.workflows.build import build_targets, places_of
+    from toyforge.workflows.build import build_programs, places_of
     from toyforge.workflows.site import open_site
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
     places = places_of(workspace, chapters_for(workspace, chapter) if chapter or not tool else (), tool or ())
     with open_site(workspace) as site:
-        built = build_targets(site, [place.name for place in places], debug)
+        built = build_programs(site, places, debug)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
     print(*places, sep="\n")
 

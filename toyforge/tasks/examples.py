@@ -39,7 +39,21 @@ def test_examples(
 
 
 def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
-    # One fault usually fails the same way in several chapters.
+    failed = print_failures(verdicts)
+    chapters = sorted({verdict.case.chapter for verdict in verdicts})
+    by_example: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        by_example.setdefault(verdict.case.example.name, []).append(verdict)
+    print_table(
+        ["example", *(f"ch{number}" for number in chapters)],
+        ([styled(name, ""), *(tally(own, number) for number in chapters)] for name, own in by_example.items()),
+    )
+    print(f"{len(verdicts) - failed} passed, {failed} failed")
+    sys.stdout.flush()
+
+
+def print_failures(verdicts: Sequence["Verdict"]) -> int:
+    """Return how many there are. One fault usually fails the same way in several chapters, and is shown once."""
     by_problem: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
         if verdict.problem:
@@ -48,27 +62,11 @@ def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
         print(*(f"FAILED {verdict.case.name}" for verdict in alike), sep="\n")
         print_diff(problem)
         print(f"Repeat with: {alike[0].repeat}\n")
-
-    chapters = sorted({verdict.case.chapter for verdict in verdicts})
-    rows = (
-        [
-            styled(name, ""),
-            *(tally([v for v in verdicts if (v.case.example.name, v.case.chapter) == (name, n)]) for n in chapters),
-        ]
-        for name in dict.fromkeys(verdict.case.example.name for verdict in verdicts)
-    )
-    print_table(["example", *(f"ch{number}" for number in chapters)], rows)
-    failed = sum(map(len, by_problem.values()))
-    print(f"{len(verdicts) - failed} passed, {failed} failed")
-    sys.stdout.flush()
+    return sum(map(len, by_problem.values()))
 
 
-def tally(verdicts: Sequence["Verdict"]) -> "Text":
-    passed = sum(not verdict.problem for verdict in verdicts)
-    if not verdicts:
-        return styled("-", "dim")
-    return (
-        styled(f"{passed} ok", "green")
-        if passed == len(verdicts)
-        else styled(f"{len(verdicts) - passed} FAILED", "red")
-    )
+def tally(verdicts: Sequence["Verdict"], chapter: int) -> "Text":
+    problems = [verdict.problem for verdict in verdicts if verdict.case.chapter == chapter]
+    if failed := sum(map(bool, problems)):
+        return styled(f"{failed} FAILED", "red")
+    return styled(f"{len(problems)} ok", "green") if problems else styled("-", "dim")

@@ -10,9 +10,9 @@ from invoke.tasks import Task
 from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks import building, container, examples, llvm, toolchains
+from toyforge.tasks import building, container, examples, llvm, proving, toolchains, upkeep, workbench
 
-_MODULES = (building, container, examples, llvm, toolchains)
+_MODULES = (building, container, examples, llvm, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))
@@ -36,9 +36,8 @@ class _Program(Program):
 
     def print_help(self) -> None:
         print(f"Usage: {self.binary} TASK [OPTIONS]\n       {self.binary} TASK --help\n")
-        everyday = [name for name in _EVERYDAY if name in namespace.task_names]
-        others = sorted(set(namespace.task_names) - set(everyday))
-        for title, names in (("Everyday tasks", everyday), ("Other tasks", others)):
+        others = sorted(set(namespace.task_names) - set(_EVERYDAY))
+        for title, names in (("Everyday tasks", _EVERYDAY), ("Other tasks", others)):
             print(f"{title}:")
             for name in names:
                 print(f"  {name:18} {(namespace[name].__doc__ or '').splitlines()[0]}")
@@ -52,5 +51,7 @@ def _wrong_call(error: UsageError) -> Exit:
 
 
 def main() -> None:
-    program = _Program(version=__version__, namespace=namespace, name="toyforge", binary="toyforge")
+    program = _Program(
+        version=__version__, namespace=namespace, name="toyforge", binary="toyforge", binary_names=["toyforge"]
+    )
     program.run(["toyforge", *sys.argv[1:]])

@@ -17,6 +17,7 @@ class SourcePins(documents.Record, frozen=True):
     commit: str
     url: str
     sha256: str
+    compiler: str
     unpack: tuple[str, ...]
     skip: tuple[str, ...]
     options: dict[str, str]

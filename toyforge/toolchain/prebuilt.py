@@ -18,9 +18,12 @@ UNPACKED_PER_DOWNLOADED_BYTE = 6
 
 def lockable_specs(pins: Pins) -> dict[str, tuple[str, ...]]:
     """Return what the solver is asked for, by the name of the lock."""
-    return {BUILD_TOOLS: pins.conda.build_tools} | {
-        name: (f"mlir=={version}", f"llvmdev=={version}", *pins.conda.build_tools)
-        for name, version in pins.prebuilt.items()
+
+    def tools(version: str) -> tuple[str, ...]:
+        return (f"clangxx=={version}", f"lld=={version}", *pins.conda.build_tools)
+
+    return {BUILD_TOOLS: tools(pins.source.compiler)} | {
+        name: (f"mlir=={version}", f"llvmdev=={version}", *tools(version)) for name, version in pins.prebuilt.items()
     }
 
 

@@ -32,11 +32,10 @@ def write_archive(toolchain: Toolchain, file: BinaryIO) -> None:
     # The manifest comes first, so that an import can refuse without unpacking.
     paths = sorted(prefix.rglob("*"), key=lambda path: (path != prefix / MANIFEST_NAME, path.parts))
     compressor = zstandard.ZstdCompressor(threads=-1).stream_writer(file, closefd=False)
-    with compressor, tarfile.open(fileobj=compressor, mode="w|", bufsize=1 << 20) as tar:
-        with console.progress("Packing") as meter:
-            for done, path in enumerate(paths):
-                meter.update(done, len(paths))
-                _add(tar, path, str(path.relative_to(prefix)))
+    with compressor, tarfile.open(fileobj=compressor, mode="w|") as tar, console.progress("Packing") as meter:
+        for done, path in enumerate(paths):
+            meter.update(done, len(paths))
+            _add(tar, path, str(path.relative_to(prefix)))
     file.write(_TRAILER_START + _digest(file, file.tell()))
     file.flush()
 
@@ -92,10 +91,10 @@ def _add(tar: tarfile.TarFile, path: Path, name: str) -> None:
 
 @contextmanager
 def _open(archive: Path) -> Iterator[tuple[tarfile.TarFile, BinaryIO]]:
+    decompressor = zstandard.ZstdDecompressor()
     try:
-        with archive.open("rb") as file, zstandard.ZstdDecompressor().stream_reader(file) as stream:
-            with tarfile.open(fileobj=stream, mode="r|") as tar:
-                yield tar, file
+        with archive.open("rb") as file, tarfile.open(fileobj=decompressor.stream_reader(file), mode="r|") as tar:
+            yield tar, file
     except (tarfile.TarError, zstandard.ZstdError, msgspec.DecodeError) as error:
         raise ArchiveError(f"{archive} is damaged: {error}", _REMEDY) from None
 

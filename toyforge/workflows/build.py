@@ -13,6 +13,7 @@ from toyforge.base.files import locked, write_if_changed
 from toyforge.base.workspace import Workspace
 from toyforge.execution.logged import run_logged, show_steps
 from toyforge.toolchain import sharing
+from toyforge.workflows.build_manifest import record_build
 from toyforge.workflows.site import Site
 
 CONFIGURE_PRESET = "ninja-clang-lld-linux"
@@ -40,31 +41,31 @@ def places_of(workspace: Workspace, chapters: Sequence[int], tools: Sequence[str
 
 
 def build_chapters(site: Site, chapters: Sequence[int], debug: bool = False) -> Built:
-    return build_targets(site, [f"toyc-ch{chapter}" for chapter in chapters], debug)
+    return build_programs(site, places_of(site.workspace, chapters, ()), debug)
 
 
-def build_targets(site: Site, targets: Sequence[str], debug: bool = False) -> Built:
+def build_programs(site: Site, places: Sequence[Path], debug: bool = False) -> Built:
     console.say(f"Using {site.toolchain}" + " in the container" * site.workspace.settings.container)
     started = time.monotonic()
     tree = site.tree(debug)
     log = tree / "build.log"
-    compiles = 0
+    steps: list[str] = []
     with locked(tree, "building here"), console.progress("Building") as meter:
         log.unlink(missing_ok=True)
         _configure(site, tree, debug, log, meter)
 
         def on_step(done: int, total: int, description: str) -> None:
-            nonlocal compiles
-            compiles += description.startswith("Building CXX")
+            steps.append(description)
             show_steps(meter)(done, total, description)
 
         settings = site.workspace.settings
         jobs = settings.jobs or site.workspace.jobs + sharing.remote_slots(settings)
-        ninja = site.command("ninja", "-C", tree, "-j", str(jobs), *targets)
+        ninja = site.command("ninja", "-C", tree, "-j", str(jobs), *(place.name for place in places))
         messages = run_logged(site.executor, ninja, log, "The build", on_step)
+        record_build(site, tree, places, debug, did_work=not all(step.startswith("Publishing") for step in steps))
     for warning in dict.fromkeys(filter(_DIAGNOSTIC.match, messages)):
         console.say(warning, "yellow")
-    return Built(tree, compiles, time.monotonic() - started)
+    return Built(tree, sum(step.startswith("Building CXX") for step in steps), time.monotonic() - started)
 
 
 def _configure(site: Site, tree: Path, debug: bool, log: Path, meter: console.Progress) -> None:
@@ -79,9 +80,8 @@ def _configure(site: Site, tree: Path, debug: bool, log: Path, meter: console.Pr
         return
     if not site.workspace.settings.container:
         _require_build_tools(site)
-    if not stamp.exists():
-        # A run that was killed may have left half of CMake's findings about the compiler.
-        (tree / "CMakeCache.txt").unlink(missing_ok=True)
+    # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
+    (tree / "CMakeCache.txt").unlink(missing_ok=True)
     stamp.unlink(missing_ok=True)
     run_logged(site.executor, cmake, log, "Configuring", show_steps(meter))
     write_if_changed(stamp, wanted)

@@ -21,7 +21,12 @@ def clean_build(workspace: Workspace) -> list[Path]:
             _remove_when_idle(tree)
     for project in build.glob("src/chapter*"):
         remove_tree(project)
-    links = [build / "compile_commands.json", *build.glob("chapter*/toyc-ch*"), *build.glob("tools/toy-*")]
+    links = [
+        build / "compile_commands.json",
+        build / "manifest.json",
+        *build.glob("chapter*/toyc-ch*"),
+        *build.glob("tools/toy-*"),
+    ]
     for link in links:
         if link.is_symlink() and "trees" in link.readlink().parts:
             link.unlink()
@@ -38,7 +43,7 @@ def clean_cache(workspace: Workspace) -> None:
         _remove_when_idle(folder)
     for download in cache.glob("downloads/" + "[0-9a-f]" * 64 + "*"):
         download.unlink()
-    for folder in (ccache_folder(cache), cache / "toyforge-repodata"):
+    for folder in (*cache.glob("toyforge-scratch-*"), ccache_folder(cache), cache / "toyforge-repodata"):
         shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -1,6 +1,8 @@
 """The variables with which plain CMake builds as toyforge does."""
 
 import os
+import sys
+from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.workspace import Workspace
@@ -14,7 +16,8 @@ def shell_environment(workspace: Workspace) -> dict[str, str | None]:
     site = host_site(workspace)
     console.say(f"Using {site.toolchain}")
     variables: dict[str, str | None] = {**dict.fromkeys(_SOMETIMES_SET), **site.environment}
-    for name in ("PATH", "CMAKE_PREFIX_PATH"):
-        entries = [*site.environment[name].split(os.pathsep), *os.environ.get(name, "").split(os.pathsep)]
+    # Last on PATH, toyforge's own environment supplies lit, and hides nothing.
+    for name, last in (("PATH", str(Path(sys.executable).parent)), ("CMAKE_PREFIX_PATH", "")):
+        entries = [*site.environment[name].split(os.pathsep), *os.environ.get(name, "").split(os.pathsep), last]
         variables[name] = os.pathsep.join(dict.fromkeys(filter(None, entries)))
     return variables

@@ -41,7 +41,7 @@ def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
         pins=pins.source,
         archive=request.source or pins.source.url,
         sha256=download.checked_sha256(request.sha256 or pins.source.sha256),
-        tools=load_lock(workspace, prebuilt.BUILD_TOOLS, pins.conda.build_tools),
+        tools=load_lock(workspace, prebuilt.BUILD_TOOLS, prebuilt.lockable_specs(pins)[prebuilt.BUILD_TOOLS]),
         patches=patches.choose(workspace.llvm / "patches", request.patch_series, request.patch_names),
         full=request.full,
         compile_jobs=jobs or local_jobs + sharing.remote_slots(workspace.settings),

@@ -1,4 +1,5 @@
-// For the AMDGPU back end, whose subtarget header brings large generated tables.
+// For the AMDGPU back end, whose subtarget header brings large generated
+// tables.
 #include "ForCodeGen.h"
 
 #include "AMDGPU.h"

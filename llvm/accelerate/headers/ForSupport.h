@@ -1,4 +1,5 @@
-// For llvm/lib/Support and TableGen, and all else that needs no generated header.
+// For llvm/lib/Support and TableGen, and all else that needs no generated
+// header.
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/BitVector.h"

@@ -1,0 +1,22 @@
+// FLAGS: --toy-inline
+
+// CHECK-NOT:   @pass_on
+// CHECK-LABEL: @arguments_are_cast
+// CHECK-NEXT:    %[[ANY:.*]] = toy.cast %arg0 : tensor<7xf64> to tensor<*xf64>
+// CHECK-NEXT:    toy.print %[[ANY]]
+toy.func private @pass_on(%x: tensor<*xf64>) -> tensor<*xf64> {
+  toy.return %x : tensor<*xf64>
+}
+toy.func @arguments_are_cast(%x: tensor<7xf64>) {
+  %y = toy.generic_call @pass_on(%x) : (tensor<7xf64>) -> tensor<*xf64>
+  toy.print %y : tensor<*xf64>
+  toy.return
+}
+
+// -----
+
+toy.func private @even_unused() {
+  // expected-error @below {{recursion is not supported}}
+  toy.generic_call @even_unused() : () -> ()
+  toy.return
+}

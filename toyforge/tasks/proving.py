@@ -1,0 +1,93 @@
+"""Tasks that prove what the project claims: same bits, several versions, speed."""
+
+from typing import TYPE_CHECKING
+
+from invoke.context import Context
+
+from toyforge.base.errors import UsageError, suggest
+from toyforge.tasks.examples import print_failures, tally
+from toyforge.tasks.render import print_table, styled
+from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_number, workspace_for
+
+if TYPE_CHECKING:
+    from toyforge.workflows.bench import Timing
+
+
+@task(container="Do the second build in the container.")
+def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = None, container: bool = False) -> None:
+    """Build twice under different conditions, and compare the binaries."""
+    from toyforge.workflows import reproduce as workflow
+
+    workspace = workspace_for(toolchain=toolchain, container=container)
+    comparisons = workflow.reproduce(workspace, chapters_for(workspace, chapter))
+    identical = styled("identical", "green")
+    print_table(
+        ("program", "SHA-256", "second build"),
+        (
+            (
+                each.program,
+                each.sha256[:16],
+                styled(f"differs: {each.difference}", "red") if each.difference else identical,
+            )
+            for each in comparisons
+        ),
+    )
+    finish(any(each.difference for each in comparisons))
+
+
+@task(toolchain="A name or a prefix. May be repeated; by default the pinned and the installed ones.")
+def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None = None, container: bool = False) -> None:
+    """Check the examples on several toolchains."""
+    from toyforge.workflows.matrix import run_matrix
+
+    workspace = workspace_for(container=container)
+    chapters = chapters_for(workspace, chapter)
+    rows = run_matrix(workspace, toolchain or (), chapters)
+    failures = sum(print_failures(row.verdicts) for row in rows)
+    print_table(
+        ("toolchain", *(f"ch{number}" for number in chapters), ""),
+        (
+            (styled(row.toolchain, ""), *(tally(row.verdicts, number) for number in chapters), styled(row.error, "red"))
+            for row in rows
+        ),
+    )
+    finish(failures > 0 or any(row.error for row in rows))
+
+
+@task(
+    baseline="A program that builds LLVM's own Toy; see docs/performance.md.",
+    only="build, run or scale. May be repeated.",
+    runs="How many runs a median is taken from.",
+    seconds="Stop repeating a measurement once it has taken this long.",
+)
+def bench(
+    _: Context,
+    baseline: str | None = None,
+    only: list[str] | None = None,
+    runs: str = "3",
+    seconds: str = "600",
+    toolchain: str | None = None,
+) -> None:
+    """Time builds and programs, beside a baseline."""
+    from toyforge.workflows.bench import PARTS, measure
+
+    for part in set(only or ()) - set(PARTS):
+        raise UsageError(f"there is no part {part}", suggest(part, PARTS))
+    limits = whole_number("--runs", runs) or 1, whole_number("--seconds", seconds) or 0
+    measurements = measure(workspace_for(toolchain=toolchain), user_path(baseline), only or PARTS, *limits)
+    print_table(
+        ("work", "ours", "beside it", "ratio"),
+        (
+            (
+                m.work,
+                _show(m.ours),
+                _show(m.baseline),
+                f"{m.baseline.seconds / m.ours.seconds:.2f}" if m.baseline else "",
+            )
+            for m in measurements
+        ),
+    )
+
+
+def _show(timing: "Timing | None") -> str:
+    return f"{timing.seconds:.3f} s (n={timing.runs})" if timing else ""

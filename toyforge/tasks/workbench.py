@@ -1,0 +1,120 @@
+"""Tasks for seeing into the compilers, and for starting one's own."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from invoke.context import Context
+
+from toyforge.base import console
+from toyforge.tasks.render import print_diff
+from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
+
+if TYPE_CHECKING:
+    from toyforge.workflows.explore.journey import Journey
+
+_LAST_CHAPTER = "The compiler to use; by default the last."
+_CONTEXT_LINES = 2
+
+
+@task(
+    file="A .toy or .mlir file.",
+    output="Write an HTML page here.",
+    chapter=_LAST_CHAPTER,
+    opt="Optimize (the default).",
+)
+def explore(
+    _: Context,
+    file: str,
+    output: str | None = None,
+    chapter: str | None = None,
+    opt: bool = True,
+    toolchain: str | None = None,
+    container: bool = False,
+) -> None:
+    """Show what each pass does to a program, in the terminal or as a page."""
+    from toyforge.workflows.explore import journey, page
+    from toyforge.workflows.run import require_file
+
+    workspace = workspace_for(toolchain=toolchain, container=container)
+    if path := user_path(output):
+        page.require_replaceable(path)
+    result = journey.explore(workspace, require_file(file), chapters_for(workspace, chapter)[-1], opt)
+    if path:
+        page.write_page(path, result)
+        print(path)
+    else:
+        _print_journey(result)
+    if result.error:
+        sys.stdout.flush()
+        console.say(result.error)
+    finish(bool(result.error))
+
+
+def _print_journey(journey: "Journey") -> None:
+    # The tree and LLVM IR are long and no pass's work; the page has them.
+    steps = [step for step in journey.steps if step.title not in ("AST", "LLVM IR")] or list(journey.steps)
+    for step in steps:
+        print_diff(f"@@ {step.title}{': no change' * step.is_idle} @@")
+        rows = [] if step.is_idle else list(step.marked())
+        was_shown = True
+        for index, (mark, line) in enumerate(rows):
+            nearby = rows[max(index - _CONTEXT_LINES, 0) : index + _CONTEXT_LINES + 1]
+            is_shown = step.before is None or any(each != " " for each, _ in nearby)
+            if is_shown or was_shown:
+                print_diff(mark + line.text if is_shown else " ...")
+            was_shown = is_shown
+
+
+@task(chapter="The chapter whose additions to show.", summary="Only list the files.")
+def diff(_: Context, chapter: str, summary: bool = False) -> None:
+    """Show what a chapter adds to the one before, by feature."""
+    from toyforge.generator.trees import Generator
+    from toyforge.workflows.chapter_diff import chapter_diff
+
+    workspace = workspace_for()
+    print_diff("\n".join(chapter_diff(Generator(workspace.toy), chapters_for(workspace, chapter)[0], summary)))
+
+
+@task(
+    file="Run this program, in place of the examples.", chapter=_LAST_CHAPTER, emit="As for `run`.", opt="As for `run`."
+)
+def watch(
+    _: Context,
+    file: str | None = None,
+    chapter: str | None = None,
+    emit: str | None = None,
+    opt: bool = False,
+    toolchain: str | None = None,
+    container: bool = False,
+) -> None:
+    """Rebuild one chapter on each save, and check its examples or run a file."""
+    from toyforge.tasks.examples import print_verdicts
+    from toyforge.workflows import run
+    from toyforge.workflows import watch as workflow
+    from toyforge.workflows.examples.check import check_examples
+
+    workspace = workspace_for(toolchain=toolchain, container=container)
+    number = chapters_for(workspace, chapter)[-1]
+    if file:
+        workflow.watch(workspace, run.require_file(file), lambda: run.run_program(workspace, file, number, emit, opt))
+    else:
+        workflow.watch(workspace, None, lambda: print_verdicts(check_examples(workspace, [number])))
+
+
+@task(
+    dir="The folder for the project.",
+    name="The name of the language and dialect; by default the folder's.",
+    chapter="The chapter to start from; by default the last.",
+)
+def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
+    """Write a chapter as a plain CMake project of your own."""
+    from pathlib import Path
+
+    from toyforge.generator.trees import Generator
+    from toyforge.workflows.new_project import create_project
+
+    workspace = workspace_for()
+    folder, number = Path(dir).expanduser().resolve(), chapters_for(workspace, chapter)[-1]
+    name = create_project(Generator(workspace.toy), workspace.llvm / "ClangAndLld.cmake", folder, name, number)
+    console.say(f"Wrote {name}, from chapter {number}. Its README.md says how to build and test it.", "green")
+    print(folder)

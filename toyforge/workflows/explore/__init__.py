@@ -1,0 +1,1 @@
+"""Follows one program through every stage and pass of a compiler."""
