@@ -68,6 +68,12 @@ endfunction()
 
 include("${TOY_GENERATED}/targets.cmake")
 
-# Editors look for the flags in build/.
-file(RELATIVE_PATH database "${TOY_BUILD}" "${CMAKE_BINARY_DIR}/compile_commands.json")
-file(CREATE_LINK "${database}" "${TOY_BUILD}/compile_commands.json" SYMBOLIC)
+# clangd and the TableGen language server look for their flags in build/.
+file(GLOB_RECURSE records "${TOY_SOURCE}/*.td")
+list(TRANSFORM records PREPEND "--- !FileInfo:\n  filepath: \"")
+list(TRANSFORM records APPEND "\"\n  includes: \"${TOY_SOURCE}/include\;${MLIR_INSTALL_PREFIX}/include\"\n")
+file(WRITE "${CMAKE_BINARY_DIR}/tablegen_compile_commands.yml" ${records})
+foreach(database compile_commands.json tablegen_compile_commands.yml)
+  file(RELATIVE_PATH target "${TOY_BUILD}" "${CMAKE_BINARY_DIR}/${database}")
+  file(CREATE_LINK "${target}" "${TOY_BUILD}/${database}" SYMBOLIC)
+endforeach()

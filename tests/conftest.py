@@ -6,7 +6,9 @@ import pytest
 from support.checkout import Checkout
 from support.compilers import Compilers
 from support.harness import ROOT, toyforge
+from support.installed import install_wheel
 from support.server import serve
+from support.tiny_llvm import TinyLLVM
 
 from toyforge.toolchain.model import open_prefix
 
@@ -40,3 +42,13 @@ def checkout(tmp_path):
 def server(tmp_path):
     with serve(tmp_path / "served") as running:
         yield running
+
+
+@pytest.fixture
+def tiny(checkout, server, prebuilt):
+    return TinyLLVM.set_up(checkout, server).borrow_tools(prebuilt)
+
+
+@pytest.fixture(scope="session")
+def installed_toyforge(tmp_path_factory):
+    return install_wheel(tmp_path_factory.mktemp("installed"))

@@ -1,12 +1,12 @@
 """Each pass alone, through toy-opt, and the language server."""
 
-import json
 import re
 import sys
 from pathlib import Path
 
 import pytest
 from support.harness import ROOT, run, toyforge
+from support.language_server import diagnostics
 
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("passes").glob("*.mlir")), ids=lambda path: path.stem)
@@ -25,13 +25,5 @@ def test_the_passes_by_name_make_the_whole_compiler(compilers):
 
 def test_the_language_server_knows_the_dialect():
     server = toyforge("build", "--tool", "toy-lsp-server").check().stdout.strip()
-    document = {"uri": "file:///a.mlir", "languageId": "mlir", "version": 1, "text": "toy.func @f(%x: i1) { toy.return }"}
-    messages = [
-        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
-        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
-        {"id": 2, "method": "shutdown"},
-        {"method": "exit"},
-    ]
-    bodies = (json.dumps({"jsonrpc": "2.0", **message}) for message in messages)
-    answer = run(server, stdin="".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)).check()
-    assert "'toy.func' op cannot take or return 'i1'" in answer.stdout
+    messages = diagnostics([server], Path("/a.mlir"), "toy.func @f(%x: i1) { toy.return }")
+    assert messages == ["'toy.func' op cannot take or return 'i1'"]

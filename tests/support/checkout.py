@@ -31,8 +31,11 @@ class Checkout:
     def __call__(self, *arguments, env=None, **options):
         return toyforge(*arguments, project=self.root, env=self.env | (env or {}), **options)
 
+    def argv(self, *arguments):
+        return [sys.executable, self / "tasks.py", *map(str, arguments)]
+
     def start(self, *arguments, **options):
-        argv = [sys.executable, self / "tasks.py", *map(str, arguments)]
+        argv = self.argv(*arguments)
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.Popen(
             argv, cwd=self.root, env=os.environ | self.env, text=True, start_new_session=True, **pipes

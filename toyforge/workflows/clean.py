@@ -22,8 +22,7 @@ def clean_build(workspace: Workspace) -> list[Path]:
     for project in build.glob("src/chapter*"):
         remove_tree(project)
     links = [
-        build / "compile_commands.json",
-        build / "manifest.json",
+        *build.glob("*.*"),
         *build.glob("chapter*/toyc-ch*"),
         *build.glob("tools/toy-*"),
     ]

@@ -1,0 +1,24 @@
+"""toyforge as a user installs it: from a wheel, outside any checkout."""
+
+import sys
+
+from support.harness import ROOT, run
+
+
+def install_wheel(folder):
+    """Return the `toyforge` program. The wheel is built from a git URL, so it holds what a clone would."""
+    repository = folder / "repository"
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", f"--git-dir={repository}"]
+    run(*git, "init", "--bare").check()
+    run(*git, f"--work-tree={ROOT}", "add", "--all", cwd=ROOT).check()
+    run(*git, f"--work-tree={ROOT}", "commit", "-m", "test").check()
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, f"git+{repository.as_uri()}").check()
+    run(sys.executable, "-m", "venv", folder / "venv").check()
+    run(folder / "venv/bin/pip", "install", "-c", _constraints(folder), *folder.glob("*.whl")).check()
+    return folder / "venv/bin/toyforge"
+
+
+def _constraints(folder):
+    pins = [line.rstrip("\\") for line in (ROOT / "requirements/run.txt").read_text().splitlines() if "==" in line]
+    (folder / "constraints.txt").write_text("\n".join(pins))
+    return folder / "constraints.txt"

@@ -1,0 +1,1 @@
+const char *base() { return "hello"; }

@@ -1,0 +1,5 @@
+#include <cstdio>
+
+const char *core();
+
+int main() { std::puts(core()); }

@@ -1,0 +1,3 @@
+const char *base();
+
+const char *core() { return base(); }

@@ -1,0 +1,61 @@
+"""Points a checkout's `llvm-build` at tiny-llvm/, served on loopback."""
+
+import shutil
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from support.checkout import Checkout
+
+from toyforge.base.files import sha256_of
+
+SOURCE = Path(__file__).with_name("tiny-llvm")
+
+
+@dataclass
+class TinyLLVM:
+    checkout: Checkout
+    cache: Path
+    archive: Path
+
+    @classmethod
+    def set_up(cls, checkout, server):
+        archive = server.folder / "tiny.tar.xz"
+        with tarfile.open(archive, "w:xz") as tar:
+            tar.add(SOURCE, "tiny-21.0.99", filter=lambda member: member.replace(mtime=0))
+        pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
+        pins["basic_probes"] = []
+        pins["source"] |= {"url": f"{server.url}/tiny.tar.xz", "sha256": sha256_of(archive)}
+        pins["source"] |= {"targets": ["greet"], "components": ["exports"]}
+        (checkout / "llvm/toolchains.yaml").write_text(yaml.safe_dump(pins))
+        shutil.rmtree(checkout / "llvm/patches")
+        (checkout / "llvm/patches").mkdir()
+        # It has no LLVM headers to precompile.
+        for header in (checkout / "llvm/accelerate/headers").iterdir():
+            header.write_text("")
+        return cls(checkout, checkout.use_empty_cache(), archive)
+
+    @property
+    def work(self):
+        commands = self.checkout("llvm-build", "--dry-run").check().stdout.partition("commands:")[2]
+        return self.cache / "llvm-builds" / commands.partition("llvm-builds/")[2][:12]
+
+    def borrow_tools(self, prebuilt):
+        """Saves a download. Only these few are used, so that an export stays small."""
+        tools = self.work / "tools/bin"
+        tools.mkdir(parents=True)
+        for name in ("clang", "clang++", "cmake", "ninja", "ccache", "ld.lld", "llvm-ar", "llvm-ranlib"):
+            (tools / name).write_text(f'#!/bin/sh\nexec "{prebuilt.prefix}/bin/{name}" "$@"\n')
+            (tools / name).chmod(0o755)
+        return self
+
+    def build(self, *options):
+        return Path(self.checkout("llvm-build", *options).check().stdout.strip())
+
+    def compiled(self):
+        """Return the files that were compiled since the last call."""
+        log = self.work / "build.log"
+        lines = [line for line in log.read_text().splitlines() if "Building CXX" in line and "precompiled" not in line]
+        log.write_text("")
+        return sorted(Path(line).name.removesuffix(".cpp.o") for line in lines)

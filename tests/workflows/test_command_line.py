@@ -1,0 +1,83 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from support.harness import ROOT, run, toyforge
+
+from toyforge.tasks.program import namespace
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("build --chapter 8", "The chapters are 1 to 7"),
+        ("build --chapter six", "whole number"),
+        ("build --chaptre 1", "build --help"),
+        ("biuld", "Did you mean build?"),
+        ("run", "run --help"),
+        ("run missing.toy", "no file missing.toy"),
+        ("run examples/first.toy --emit jti", "Did you mean jit?"),
+        ("run examples/first.toy --chapter 3 --emit jit", "It comes in chapter 6"),
+        ("run examples/first.toy --chapter 2 --opt", "It comes in chapter 3"),
+        ("build --toolchain prebuild", "Did you mean prebuilt"),
+        ("build --toolchain /no/such/folder", "not a folder"),
+        ("build --tool toy-op", "Did you mean toy-opt?"),
+        ("llvm-build --source x --sha256 abc", "64 hexadecimal digits"),
+        ("llvm-build --patch 99", "no patch 99"),
+    ],
+)
+def test_a_wrong_call_exits_with_2_and_a_remedy(arguments, words):
+    assert toyforge(*arguments.split()).refused(2, words).stdout == ""
+
+
+def test_a_folder_that_is_no_mlir_install(tmp_path):
+    toyforge("build", "--toolchain", tmp_path).refused(1, "not an MLIR install")
+
+
+def test_help_leads_with_the_everyday_tasks():
+    names = re.findall(r"(?m)^  (\S+)", toyforge("--help").check().stdout)
+    assert names[:6] == ["build", "run", "test-examples", "shell", "explore", "doctor"]
+    assert sorted(names) == sorted(namespace.task_names)
+
+
+def test_the_manual_has_every_task_option_and_setting():
+    from toyforge.base.settings import Settings
+
+    rows = {row.split("`")[1].split()[0]: row for row in (ROOT / "docs/commands.md").read_text().splitlines() if row.startswith("| `")}
+    for context in namespace.to_contexts():
+        options = {flag for flag, option in context.flags.items() if not option.positional}
+        options -= {"--toolchain", "--container", "--jobs"}
+        assert {option for option in options if option.removeprefix("--") not in rows[context.name]} == set()
+    assert [key for key in Settings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/settings.md").read_text()] == []
+
+
+def test_plain_invoke_is_the_same_program(compilers):
+    invoke = Path(sys.executable).with_name("invoke")
+    assert run(invoke, "run", "-", stdin="def main() { print(2); }", cwd=ROOT / "docs").check().stdout == "2.000000 "
+    run(invoke, "build", "--chapter", "0", cwd=ROOT).refused(2, "no chapter 0")
+
+
+def test_run_shows_ir_on_stdout_and_passes_the_status_on(compilers):
+    result = toyforge("run", "examples/reshape.toy", "--chapter", "3", "--opt").check()
+    assert "toy.constant" in result.stdout
+    assert "toy.reshape" not in result.stdout
+    assert "Using LLVM/MLIR" in result.stderr
+    assert "\x1b" not in result.stderr
+    toyforge("run", "-", stdin="def main() { print(x); }").refused(1, "-:1:20: error: unknown variable 'x'")
+
+
+def test_shell_completion():
+    assert "complete -F _complete_toyforge" in toyforge("--print-completion-script", "bash").check().stdout
+    assert "test-examples" in toyforge("--complete", "--", "toyforge").check().stdout.split()
+    assert "--chapter" in toyforge("--complete", "--", "toyforge", "build", "--").check().stdout.split()
+
+
+def test_doctor_gives_a_remedy_for_each_finding(toolchain, checkout):
+    report = toyforge("doctor", env={"CXXFLAGS": "-O3", "DOCKER_HOST": f"unix://{checkout / 'none'}"}).check().stdout
+    assert re.search(r"toolchain +ok", report)
+    assert re.search(r"set: .*CXXFLAGS.*\n +toyforge ignores", report)
+    assert re.search(r"no Docker engine.*\n +Start one", report)
+    checkout.use_empty_cache()
+    result = checkout("doctor", "--toolchain", "source")
+    assert (result.status, "llvm-build" in result.stdout) == (1, True)

@@ -1,0 +1,130 @@
+"""`llvm-build`, on a small real CMake project."""
+
+import json
+import signal
+import tarfile
+
+import pytest
+from support.harness import ROOT, processes_mentioning, run, toyforge, wait_until
+from support.tiny_llvm import TinyLLVM
+
+from toyforge.base.files import sha256_of
+
+
+def patch(old, new, path="llvm/lib/Base.cpp"):
+    line = 'const char *base() {{ return "{}"; }}'
+    return f"Why.\n\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-{line.format(old)}\n+{line.format(new)}\n"
+
+
+def greeting(prefix):
+    return run(prefix / "bin/greet").check().stdout.strip()
+
+
+def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):
+    text = toyforge("llvm-build", "--dry-run", env={"TOYFORGE_HOME": str(tmp_path / "cache")}).check().stdout
+    for words in ("21.1.4", "a01ad7e5167780c9", "Native;NVPTX;AMDGPU", "LLVM_ENABLE_ASSERTIONS=ON", "install-distribution"):
+        assert words in text
+    assert not (tmp_path / "cache").exists()
+
+
+def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, server):
+    tiny = TinyLLVM.set_up(checkout, server)
+    server.cut_after = 300
+    server.may_go_on.clear()
+    process = checkout.start("llvm-build")
+    wait_until(lambda: any(path.stat().st_size for path in tiny.cache.glob("downloads/*.part")), "the download stalls")
+    process.kill()
+    process.communicate()
+    server.cut_after = None
+
+    (hold := tiny.cache / "hold").touch()
+    process = checkout.start("llvm-build")
+    wait_until(hold.with_suffix(".reached").exists, "the build stalls", seconds=600)
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    wait_until(lambda: not processes_mentioning(tiny.cache), "the children have gone", seconds=5)
+    assert not any(each["installed"] for each in json.loads(checkout("toolchain-list", "--json").stdout))
+    assert tiny.compiled() == ["Base", "Core", "Greet"]
+
+    hold.unlink()
+    prefix = tiny.build()
+    assert (greeting(prefix), tiny.compiled()) == ("hello", [])
+    assert [start for _, start in server.requests] == [0, 300]
+    assert "clang version 21" in run(prefix / "tools/bin/clang++", "--version").stdout
+    assert not (tiny.work / "src/llvm/test").exists()
+    listing = json.loads(checkout("toolchain-list", "--json").stdout)[0]
+    assert (listing["name"], listing["version"], listing["assertions"], listing["selected"]) == ("source", "21.0.99", True, True)
+
+
+def test_the_default_is_the_closure_and_full_reuses_it(tiny, tmp_path):
+    (tiny.checkout / "toyforge.yaml").write_text("toolchain: prebuilt\n")
+    prefix = tiny.build()
+    assert sorted(path.name for path in prefix.glob("lib/*.a")) == ["libLLVMBase.a", "libMLIRCore.a"]
+    assert (tiny.checkout / "toyforge.yaml").read_text() == "toolchain: prebuilt\n"
+    tiny.compiled()
+    assert tiny.build() == prefix
+    assert (tiny.work / "build.log").read_text() == ""
+
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(MLIR CONFIG REQUIRED)\n"
+        "add_library(user INTERFACE)\nset_property(TARGET user PROPERTY LINK_LIBRARIES MLIRExtra)\n"
+    )
+    configure = [prefix / "tools/bin/cmake", "-S", tmp_path, "-B", tmp_path / "user", f"-DMLIR_DIR={prefix}/lib/cmake/mlir"]
+    assert "llvm-build --full" in " ".join(run(*configure).refused(1, "MLIRExtra").stderr.split())
+
+    full = tiny.build("--full", "--prefix", tmp_path / "opt/llvm mlir")
+    assert (full / "lib/libMLIRExtra.a").exists()
+    assert tiny.compiled() == ["Extra"]
+
+
+def test_sources_that_are_not_right(tiny, tmp_path):
+    def build(path, sha256=None):
+        return tiny.checkout("llvm-build", "--source", path, "--sha256", sha256 or sha256_of(path))
+
+    build(tiny.archive, "0" * 64).refused(1, sha256_of(tiny.archive))
+    build(tmp_path / "missing", "0" * 64).refused(2, "no file")
+    (tmp_path / "cut.tar.xz").write_bytes(tiny.archive.read_bytes()[:-200])
+    build(tmp_path / "cut.tar.xz").refused(1, "not a whole tar archive")
+    with tarfile.open(tmp_path / "other.tar", "w") as tar:
+        tar.add(ROOT / "LICENSE", "top/llvm/LICENSE")
+    build(tmp_path / "other.tar").refused(1, "not LLVM's source")
+    tiny.checkout("llvm-build", "--prefix", tmp_path).refused(2, "not empty")
+
+
+def test_patches_give_toolchains_side_by_side_and_recompile_what_they_touch(tiny):
+    patches = tiny.checkout / "llvm/patches"
+    (patches / "2-first.patch").write_text(patch("hello", "hi") + patch("a", "b", "llvm/test/skipped.txt"))
+    (patches / "10-second.patch").write_bytes(b"\xef\xbb\xbf" + patch("hi", "hey").replace("\n", "\r\n").encode())
+    (patches / "11-third.optional.patch").write_text(patch("hey", "ho"))
+    plain = tiny.build()
+    tiny.compiled()
+
+    patched = tiny.build("--patches")
+    assert (greeting(plain), greeting(patched), tiny.compiled()) == ("hello", "hey", ["Base"])
+    recorded = json.loads((patched / "toyforge-toolchain.json").read_text())["inputs"]["patches"]
+    assert recorded[0] == {"name": "2-first.patch", "sha256": sha256_of(patches / "2-first.patch")}
+    assert greeting(tiny.build("--patches", "--patch", "11")) == "ho"
+    tiny.compiled()
+
+    failure = "10-second.patch does not apply to llvm/lib/Base.cpp, hunk 1"
+    tiny.checkout("llvm-build", "--patch", "10").refused(1, failure)
+    assert tiny.compiled() == []
+    assert greeting(tiny.build("--patch", "2-first")) == "hi"
+    assert greeting(tiny.build("--full")) == "hello"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("just words", "not a valid patch"), (patch("a", "b", "../outside/x"), "outside"), (patch("a", "b", "lib/X.cpp"), "a/mlir/lib")],
+)
+def test_patches_that_make_no_sense(tiny, content, words):
+    (tiny.checkout / "llvm/patches/1-bad.patch").write_text(content)
+    tiny.checkout("llvm-build", "--patches").refused(1, words)
+
+
+def test_a_compile_error_is_shown_and_a_toolchain_that_fails_its_probes_stays_invisible(tiny):
+    (tiny.checkout / "llvm/patches/1-typo.patch").write_text(patch("hello", 'oops" typo "'))
+    tiny.checkout("llvm-build", "--patches").refused(1, "Base.cpp:1:", "The full log is")
+    tiny.checkout.edit("llvm/toolchains.yaml", "basic_probes: []", "basic_probes: [SDK]")
+    tiny.checkout("llvm-build").refused(1, "did not pass the SDK probe")
+    tiny.checkout("build", "--toolchain", "source").refused(1, "not installed", "llvm-build")

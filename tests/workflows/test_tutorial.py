@@ -1,0 +1,33 @@
+"""docs/tutorial.md, followed to the letter in a copy."""
+
+import re
+
+from support.harness import ROOT, run
+
+TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
+TOUR, EXERCISE = TUTORIAL.split("## Exercise")
+
+
+def follow(text, root):
+    """Run each `$ command` of the console blocks, and expect the lines under it, where `...` stands for any."""
+    steps = re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |^```)", text)
+    assert steps
+    for command, shown in steps:
+        result = run("sh", "-c", command, cwd=root, env={"TOY_VENV": str(ROOT / ".venv")})
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
+        assert re.search(pattern, " ".join((result.stdout + result.stderr).split())), result.stdout + result.stderr
+        assert result.status == ("error:" in shown)
+
+
+def test_the_tour(compilers):
+    follow(TOUR, ROOT)
+
+
+def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
+    solution = "".join(re.findall(r"(?s)```diff\n(.*?)```", EXERCISE))
+    run("git", "apply", stdin=solution, cwd=checkout.root, env={"GIT_DIR": "/dev/null"}).check()
+    follow(EXERCISE, checkout.root)
+    program = "def gap(a, b) { return a - b; } def main() { print(gap([9, 7], [4, 1]) - [1, 1] - [2, 2]); }"
+    for chapter, words in [(2, "toy.sub"), (3, "toy.sub"), (4, "toy.sub"), (5, "arith.subf"), (6, "2.0"), (7, "3.0")]:
+        assert words in checkout("run", "-", "--chapter", chapter, *["--opt"] * (chapter > 2), stdin=program).check().stdout
+    assert checkout("run", "-", stdin=program).stdout == "2.000000 3.000000 "
