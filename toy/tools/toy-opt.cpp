@@ -14,8 +14,10 @@
 #include "mlir/Transforms/Passes.h"
 
 int main(int argc, char **argv) {
-  mlir::registerPass([] { return mlir::createCanonicalizerPass(); });
   mlir::registerPass([] { return mlir::createCSEPass(); });
+  //% if simplify
+  mlir::registerPass([] { return mlir::createCanonicalizerPass(); });
+  //% endif
   //% if inlining
   mlir::registerPass(toy::createInlinePass);
   mlir::registerPass(toy::createShapeInferencePass);

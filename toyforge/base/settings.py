@@ -48,19 +48,19 @@ def stored_toolchain(file: Path) -> str | None:
     return load(file, {}, {}).toolchain
 
 
-def store_toolchain(file: Path, choice: str | None) -> None:
-    """Set or drop the file's `toolchain`, and leave its other lines and comments as they are."""
+def store_toolchain(file: Path, choice: str) -> None:
+    """Set the file's `toolchain`, and leave its other lines and comments as they are."""
     import yaml
 
-    text = file.read_bytes().decode("utf-8-sig") if file.exists() else f"format: {documents.FORMAT}\n"
+    # Bytes of another encoding become characters that YAML refuses, and so end in the message below.
+    text = file.read_bytes().decode("utf-8-sig", "surrogateescape") if file.exists() else f"format: {documents.FORMAT}\n"
     newline = "\r\n" if "\r\n" in text else "\n"
-    expected = (yaml.safe_load(text) or {}) | {"toolchain": choice}
     line = yaml.safe_dump({"toolchain": choice}, width=1 << 20, allow_unicode=True).strip()
     edited, count = re.subn(r"(?m)^toolchain\s*:.*?(?=[ \t]+#|\r?$)", lambda _: line, text)
     if not count:
         edited = text + ("" if text.endswith("\n") or not text else newline) + line + newline
     try:
-        is_faithful = yaml.safe_load(edited) == expected
+        is_faithful = yaml.safe_load(edited) == (yaml.safe_load(text) or {}) | {"toolchain": choice}
     except yaml.YAMLError:
         is_faithful = False
     if not is_faithful:

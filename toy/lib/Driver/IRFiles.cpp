@@ -38,7 +38,7 @@ void toy::reportDiagnostics(MLIRContext &context, const Source &source) {
     bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
     report(source, diagnostic.getLocation(), isError ? "error" : "warning",
            diagnostic.str());
-    // Inlining records in each location the calls that led there.
+    // A location can record the calls that led to it.
     for (auto site = dyn_cast<CallSiteLoc>(diagnostic.getLocation()); site;
          site = dyn_cast<CallSiteLoc>(site.getCaller()))
       report(source, site.getCaller(), "note", "called from here");

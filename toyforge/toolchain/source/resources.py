@@ -9,7 +9,7 @@ from toyforge.toolchain.source.plan import SourcePlan
 
 MEMORY_PER_COMPILE = 2_000_000_000
 MEMORY_PER_LINK = 4_000_000_000
-_DISK = 7_000_000_000
+_DISK = 6_000_000_000
 _DISK_FULL = 20_000_000_000
 
 
