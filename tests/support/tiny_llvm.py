@@ -9,6 +9,7 @@ import yaml
 from support.checkout import Checkout
 
 from toyforge.base.files import sha256_of
+from toyforge.toolchain.source.plan import BINUTILS_PREFIX
 
 SOURCE = Path(__file__).with_name("tiny-llvm")
 
@@ -23,7 +24,7 @@ class TinyLLVM:
     def set_up(cls, checkout, server):
         archive = server.folder / "tiny.tar.xz"
         with tarfile.open(archive, "w:xz") as tar:
-            tar.add(SOURCE, "tiny-21.0.99", filter=lambda member: member.replace(mtime=0))
+            tar.add(SOURCE, "tiny-21.0.99")
         pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
         pins["basic_probes"] = []
         pins["source"] |= {"url": f"{server.url}/tiny.tar.xz", "sha256": sha256_of(archive)}
@@ -45,7 +46,7 @@ class TinyLLVM:
         """Saves a download. Only these few are used, so that an export stays small."""
         tools = self.work / "tools/bin"
         tools.mkdir(parents=True)
-        for name in ("clang", "clang++", "cmake", "ninja", "ccache", "ld.lld", "llvm-ar", "llvm-ranlib"):
+        for name in ("clang", "clang++", "cmake", "ninja", "ccache", "ld.lld", f"{BINUTILS_PREFIX}ar", f"{BINUTILS_PREFIX}ranlib"):
             (tools / name).write_text(f'#!/bin/sh\nexec "{prebuilt.prefix}/bin/{name}" "$@"\n')
             (tools / name).chmod(0o755)
         return self

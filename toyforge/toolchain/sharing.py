@@ -36,6 +36,8 @@ def compiler_cache_environment(settings: Settings, cache: Path, sources: Path) -
             raise ToolchainError(
                 "distcc_hosts is set, but distcc is not on PATH", "Install your system's distcc package."
             )
+        # distcc does not make its own folder, and without one it quietly compiles everything here.
+        (cache / "distcc").mkdir(parents=True, exist_ok=True)
         environment |= {
             "CCACHE_PREFIX": distcc,
             "DISTCC_HOSTS": settings.distcc_hosts,

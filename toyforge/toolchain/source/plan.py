@@ -1,5 +1,6 @@
 """What a source build will do, as plain data."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import SOURCE, SOURCE_PATCHED, toolchain_id
 from toyforge.toolchain.pins import SourcePins
 from toyforge.toolchain.source.patches import Patch
+
+BINUTILS_PREFIX = f"{os.uname().machine}-conda-linux-gnu-"
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,10 @@ class SourcePlan:
         options = self.pins.options | {
             "CMAKE_C_COMPILER": str(tools / "clang"),
             "CMAKE_CXX_COMPILER": str(tools / "clang++"),
+            # Left to itself, CMake takes these from the machine.
+            "CMAKE_AR": str(tools / f"{BINUTILS_PREFIX}ar"),
+            "CMAKE_RANLIB": str(tools / f"{BINUTILS_PREFIX}ranlib"),
+            "CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit": "ON",
             "CMAKE_MAKE_PROGRAM": str(tools / "ninja"),
             "CMAKE_INSTALL_PREFIX": str(self.work / "install"),
             "CMAKE_PROJECT_INCLUDE": str(self.work / "accelerate" / "Accelerate.cmake"),
