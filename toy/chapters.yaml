@@ -97,6 +97,7 @@ features:
   affine:
     summary: lowering to loops over buffers
     files:
+      - include/toy/Compat/AffinePasses.h
       - include/toy/Lowering/Affine.h
       - include/toy/Lowering/Loops.h
       - lib/Lowering/LowerToAffine.cpp

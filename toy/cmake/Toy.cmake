@@ -63,9 +63,16 @@ function(toy_precompile name header)
     return()
   endif()
   set(source "${CMAKE_BINARY_DIR}/${name}.cpp")
-  file(CONFIGURE OUTPUT "${source}" CONTENT "#include \"${header}\"\n")
+  set(text "#include \"${header}\"\n")
+  set(chain ${ARGN})
+  # Clang 20 loses some of libstdc++'s macros along a chain, so there each header is parsed on its own.
+  if(chain AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 21)
+    string(PREPEND text "#include \"${ARGV3}.cpp\"\n")
+    set(chain "")
+  endif()
+  file(CONFIGURE OUTPUT "${source}" CONTENT "${text}")
   # The "object file" of this library is the precompiled header.
-  toy_objects(precompiled-${name} SOURCES "${source}" ${ARGN})
+  toy_objects(precompiled-${name} SOURCES "${source}" ${chain})
   target_compile_options(precompiled-${name} PRIVATE
     -xc++-header -fpch-instantiate-templates "SHELL:-Xclang -fno-pch-timestamp")
   set_target_properties(precompiled-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF

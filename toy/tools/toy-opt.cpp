@@ -1,14 +1,14 @@
 // Runs any of the passes, alone or in any order, as `mlir-opt` does.
 
 #include "toy/Driver/Dialects.h"
+//% if affine
+#include "toy/Compat/AffinePasses.h"
+//% endif
 //% if inlining
 #include "toy/Transforms/Inlining.h"
 #include "toy/Transforms/ShapeInference.h"
 //% endif
 
-//% if affine
-#include "mlir/Dialect/Affine/Passes.h"
-//% endif
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"

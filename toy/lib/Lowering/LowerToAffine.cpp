@@ -2,11 +2,11 @@
 // else. Each tensor becomes a buffer, and each operation the loops that fill
 // it. `toy.print` stays for now, since dialects can be mixed freely.
 
+#include "toy/Compat/AffinePasses.h"
 #include "toy/Dialect/Ops.h"
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/Loops.h"
 
-#include "mlir/Dialect/Affine/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
