@@ -22,6 +22,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 
+# Conda's clang finds these by itself, but clangd only knows what is on the command line.
+if(NOT MLIR_INSTALL_PREFIX STREQUAL /usr)
+  list(REMOVE_ITEM CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+endif()
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 # LLVM's headers are compiled the way its libraries were.
 add_compile_options(-Wall -Wextra -fno-exceptions

@@ -18,7 +18,7 @@ _PACKAGE = Path(__file__).parent
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(_PACKAGE / "templates"),
     undefined=jinja2.StrictUndefined,
-    line_statement_prefix="%",
+    line_statement_prefix="%%",
     keep_trailing_newline=True,
     # CMake has its own uses for braces.
     variable_start_string="<<",
