@@ -56,7 +56,10 @@ WRONG = [
     ("func.func private @main()", "'main' must have a body"),
     (function(STRUCT, "%0 = toy.struct_access %s[1] : !toy.struct<tensor<*xf64>> -> tensor<*xf64>"), "reads field 1"),
     (function(STRUCT, "%0 = toy.struct_access %s[-1] : !toy.struct<tensor<*xf64>> -> tensor<*xf64>"), "reads field -1"),
-    (function(STRUCT, "%0 = toy.struct_access %s[0] : !toy.struct<tensor<*xf64>> -> tensor<8xf64>"), "declared to give"),
+    (
+        function(STRUCT, "%0 = toy.struct_access %s[0] : !toy.struct<tensor<*xf64>> -> tensor<8xf64>"),
+        "declared to give",
+    ),
     (function("%0 = toy.struct_constant [1 : i32] : !toy.struct<tensor<*xf64>>"), "do not match"),
     (function("%0 = toy.struct_constant [] : !toy.struct<tensor<*xf64>>"), "do not match"),
     (function("%0 = toy.struct_constant [] : !toy.struct<i32>"), "cannot hold"),

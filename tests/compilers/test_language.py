@@ -14,7 +14,10 @@ PROGRAMS = {
     "a call without a value": ("def show(v) { print(v); }\n" + main("show([[6, 5]])"), [6, 5]),
     "a print in a callee": ("def echo(v) { print(v); return v; }\n" + main("print(echo(8) + echo(1))"), [8, 1, 9]),
     "an unused call that prints": ("def echo(v) { print(v); return v; }\n" + main("var x = echo(2)"), [2]),
-    "a reshape of a computed value": (main("var a<2, 2> = [1, 2, 3, 4] * [2, 2, 2, 2]", "print(transpose(a))"), [2, 6, 4, 8]),
+    "a reshape of a computed value": (
+        main("var a<2, 2> = [1, 2, 3, 4] * [2, 2, 2, 2]", "print(transpose(a))"),
+        [2, 6, 4, 8],
+    ),
     "a computed element fills a shape": (main("var a<3> = [[1]] + [[1]]", "print(a)"), [2, 2, 2]),
     "a large fill": (main("var a<70> = 1.5", "print(a + a)"), [3] * 70),
     "a large literal": (main(f"print(transpose({[list(range(70))]}))"), list(range(70))),
@@ -42,7 +45,13 @@ STRUCT_PROGRAMS = {
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_every_chapter_accepts_it_and_the_values_are_right(compilers, name):
     source, values = PROGRAMS[name]
-    for chapter, flags in [(1, ["ast"]), (2, ["mlir"]), (3, ["mlir", "-opt"]), (4, ["mlir", "-opt"]), (5, ["mlir-affine"])]:
+    for chapter, flags in [
+        (1, ["ast"]),
+        (2, ["mlir"]),
+        (3, ["mlir", "-opt"]),
+        (4, ["mlir", "-opt"]),
+        (5, ["mlir-affine"]),
+    ]:
         compilers.dump(chapter, source, *flags)
     for chapter in (6, 7):
         assert compilers.values(chapter, source) == compilers.values(chapter, source, "-opt") == values

@@ -58,7 +58,10 @@ def test_an_endless_input_is_refused(compilers):
 def test_just_inside_the_limits(compilers):
     assert compilers.values(7, main("print(" + "(" * 255 + "1" + ")" * 255 + ")")) == [1]
     assert compilers.values(7, main("print(transpose(" + "[" * 32 + "1, 2" + "]" * 32 + "))"), "-opt") == [1, 2]
-    assert compilers.dump(7, main("var a = 1", "print(a" + " + a" * 10_000 + ")"), "mlir", "-opt").count("toy.add") == 10_000
+    assert (
+        compilers.dump(7, main("var a = 1", "print(a" + " + a" * 10_000 + ")"), "mlir", "-opt").count("toy.add")
+        == 10_000
+    )
 
 
 def test_call_chains_may_be_as_deep_as_the_program_is_long(compilers):

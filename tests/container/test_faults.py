@@ -8,12 +8,13 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
 from support.harness import ROOT, require, run, toyforge, unavailable, wait_until
 
 
 def test_no_engine(tmp_path):
-    toyforge("shell", env={"DOCKER_HOST": f"unix://{tmp_path}/none"}).refused(1, "no Docker engine answers", "Start one")
+    toyforge("shell", env={"DOCKER_HOST": f"unix://{tmp_path}/none"}).refused(
+        1, "no Docker engine answers", "Start one"
+    )
 
 
 def test_no_permission_on_the_socket(mine):
@@ -37,7 +38,9 @@ def test_no_base_image(image, server):
 
 
 def test_a_broken_credential_helper_only_matters_for_a_pull(image, checkout, server, tmp_path):
-    (tmp_path / "config.json").write_text(json.dumps({"credsStore": "gone", "credHelpers": {"example.invalid": "gone"}}))
+    (tmp_path / "config.json").write_text(
+        json.dumps({"credsStore": "gone", "credHelpers": {"example.invalid": "gone"}})
+    )
     checkout.env["DOCKER_CONFIG"] = str(tmp_path)
     name = server.url.removeprefix("http://") + "/missing:latest"
     checkout("docker-build", "--base-image", name).refused(1, "credential helper", "config.json")

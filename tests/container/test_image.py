@@ -12,7 +12,9 @@ WHO = 'echo "$(id -u):$(id -g) $(id -un)"; touch "$HOME/file"; git -C /work stat
 
 
 def docker_run(image, folder, script, *options, mode="rw"):
-    return run("docker", "run", "--rm", "--network=none", f"-v{folder}:/work:{mode}", *options, image, "bash", "-ec", script)
+    return run(
+        "docker", "run", "--rm", "--network=none", f"-v{folder}:/work:{mode}", *options, image, "bash", "-ec", script
+    )
 
 
 @pytest.fixture
@@ -34,7 +36,9 @@ def test_the_tutorials_commands_work_offline_in_a_fresh_clone(image, mine):
         "cmake --preset ninja-clang-lld-linux; cmake --build --preset build --target toyc-ch6;"
         "./build/chapter6/toyc-ch6 -emit=jit < examples/transpose.toy; ./inv toolchain-list"
     )
-    assert (mine / "examples/transpose/values.ch6.txt").read_text() in docker_run(image, mine.root, script).check().stdout
+    assert (mine / "examples/transpose/values.ch6.txt").read_text() in docker_run(
+        image, mine.root, script
+    ).check().stdout
     assert mine.foreign_files() == []
 
 

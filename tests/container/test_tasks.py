@@ -43,7 +43,7 @@ def test_host_container_host_compiles_nothing_twice(image, checkout, tmp_path):
 
 
 def test_a_shell_command_without_a_terminal(mine):
-    script = 'id -u; id -un; pwd; cat; touch ~/a made; git init -q . && git status -s made; command -v clang++; exit 7'
+    script = "id -u; id -un; pwd; cat; touch ~/a made; git init -q . && git status -s made; command -v clang++; exit 7"
     result = mine("shell", "--command", script, stdin="piped\n")
     assert result.status == 7
     lines = result.stdout.splitlines()
@@ -60,7 +60,9 @@ def test_a_shell_in_a_real_terminal(mine, tmp_path):
         tmux("send-keys", keys, "Enter")
         wait_until(lambda: text in tmux("capture-pane", "-p"), f"the screen shows {text}", seconds=60)
 
-    tmux("new-session", "-d", "-x", "93", "-y", "31", f"{shlex.join(map(str, mine.argv('shell')))}; echo status $?; cat")
+    tmux(
+        "new-session", "-d", "-x", "93", "-y", "31", f"{shlex.join(map(str, mine.argv('shell')))}; echo status $?; cat"
+    )
     try:
         wait_until(lambda: ":/work$" in tmux("capture-pane", "-p"), "the prompt appears", seconds=60)
         type_and_see("stty size", "31 93")

@@ -38,7 +38,11 @@ class Tool:
 
     def save(self, *attributes):
         """Return the module's text as MLIR prints it, and its bytecode."""
-        text = self.read(f"module attributes {{a.b = [{', '.join(attributes)}]}} {{}} loc(unknown)".encode()).check().stdout
+        text = (
+            self.read(f"module attributes {{a.b = [{', '.join(attributes)}]}} {{}} loc(unknown)".encode())
+            .check()
+            .stdout
+        )
         return text, (self.folder / "output").read_bytes()
 
 

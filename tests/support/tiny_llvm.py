@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
-from support.checkout import Checkout
 
+from support.checkout import Checkout
 from toyforge.base.files import sha256_of
 from toyforge.toolchain.source.plan import BINUTILS_PREFIX
 
@@ -46,7 +46,16 @@ class TinyLLVM:
         """Saves a download. Only these few are used, so that an export stays small."""
         tools = self.work / "tools/bin"
         tools.mkdir(parents=True)
-        for name in ("clang", "clang++", "cmake", "ninja", "ccache", "ld.lld", f"{BINUTILS_PREFIX}ar", f"{BINUTILS_PREFIX}ranlib"):
+        for name in (
+            "clang",
+            "clang++",
+            "cmake",
+            "ninja",
+            "ccache",
+            "ld.lld",
+            f"{BINUTILS_PREFIX}ar",
+            f"{BINUTILS_PREFIX}ranlib",
+        ):
             (tools / name).write_text(f'#!/bin/sh\nexec "{prebuilt.prefix}/bin/{name}" "$@"\n')
             (tools / name).chmod(0o755)
         return self

@@ -29,7 +29,11 @@ def test_a_cut_transfer_goes_on_in_this_run_and_the_next(get, server):
     assert [start for _, start in server.requests] == list(range(0, 100_000, 15_000))
 
 
-@pytest.mark.parametrize(("partial", "serves_ranges"), [(b"damaged", True), (CONTENT[:9], False), (CONTENT, True)], ids=["damaged", "no ranges", "whole"])
+@pytest.mark.parametrize(
+    ("partial", "serves_ranges"),
+    [(b"damaged", True), (CONTENT[:9], False), (CONTENT, True)],
+    ids=["damaged", "no ranges", "whole"],
+)
 def test_whatever_an_earlier_run_left(get, server, tmp_path, partial, serves_ranges):
     (tmp_path / "downloads").mkdir()
     (tmp_path / f"downloads/{SHA256}.part").write_bytes(partial)

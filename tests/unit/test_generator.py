@@ -60,7 +60,12 @@ def test_the_source_toolchain_builds_every_library_that_toy_links(generator):
     [
         ("tools/toyc.cpp", "//% if llvm", "//% if lvm", "unknown feature lvm"),
         ("tools/toyc.cpp", "//% if llvm", "//% iff llvm", "unknown tag 'iff'"),
-        ("lib/Dialect/Ops.cpp", '#include "mlir/IR/Builders.h"', '#include "toy/Lowering/LLVM.h"', "chapter 2 does not"),
+        (
+            "lib/Dialect/Ops.cpp",
+            '#include "mlir/IR/Builders.h"',
+            '#include "toy/Lowering/LLVM.h"',
+            "chapter 2 does not",
+        ),
     ],
 )
 def test_mistakes_name_their_line_in_toy(checkout, name, old, new, words):

@@ -44,12 +44,18 @@ def test_help_leads_with_the_everyday_tasks():
 def test_the_manual_has_every_task_option_and_setting():
     from toyforge.base.settings import Settings
 
-    rows = {row.split("`")[1].split()[0]: row for row in (ROOT / "docs/commands.md").read_text().splitlines() if row.startswith("| `")}
+    rows = {
+        row.split("`")[1].split()[0]: row
+        for row in (ROOT / "docs/commands.md").read_text().splitlines()
+        if row.startswith("| `")
+    }
     for context in namespace.to_contexts():
         options = {flag for flag, option in context.flags.items() if not option.positional}
         options -= {"--toolchain", "--container", "--jobs"}
         assert {option for option in options if option.removeprefix("--") not in rows[context.name]} == set()
-    assert [key for key in Settings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/settings.md").read_text()] == []
+    assert [
+        key for key in Settings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/settings.md").read_text()
+    ] == []
 
 
 def test_plain_invoke_is_the_same_program(compilers):

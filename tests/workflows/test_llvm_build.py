@@ -22,7 +22,13 @@ def greeting(prefix):
 
 def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):
     text = toyforge("llvm-build", "--dry-run", env={"TOYFORGE_HOME": str(tmp_path / "cache")}).check().stdout
-    for words in ("21.1.4", "a01ad7e5167780c9", "Native;NVPTX;AMDGPU", "LLVM_ENABLE_ASSERTIONS=ON", "install-distribution"):
+    for words in (
+        "21.1.4",
+        "a01ad7e5167780c9",
+        "Native;NVPTX;AMDGPU",
+        "LLVM_ENABLE_ASSERTIONS=ON",
+        "install-distribution",
+    ):
         assert words in text
     assert not (tmp_path / "cache").exists()
 
@@ -53,7 +59,12 @@ def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, se
     assert "clang version 21" in run(prefix / "tools/bin/clang++", "--version").stdout
     assert not (tiny.work / "src/llvm/test").exists()
     listing = json.loads(checkout("toolchain-list", "--json").stdout)[0]
-    assert (listing["name"], listing["version"], listing["assertions"], listing["selected"]) == ("source", "21.0.99", True, True)
+    assert (listing["name"], listing["version"], listing["assertions"], listing["selected"]) == (
+        "source",
+        "21.0.99",
+        True,
+        True,
+    )
 
 
 def test_the_default_is_the_closure_and_full_reuses_it(tiny, tmp_path):
@@ -69,7 +80,14 @@ def test_the_default_is_the_closure_and_full_reuses_it(tiny, tmp_path):
         "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(MLIR CONFIG REQUIRED)\n"
         "add_library(user INTERFACE)\nset_property(TARGET user PROPERTY LINK_LIBRARIES MLIRExtra)\n"
     )
-    configure = [prefix / "tools/bin/cmake", "-S", tmp_path, "-B", tmp_path / "user", f"-DMLIR_DIR={prefix}/lib/cmake/mlir"]
+    configure = [
+        prefix / "tools/bin/cmake",
+        "-S",
+        tmp_path,
+        "-B",
+        tmp_path / "user",
+        f"-DMLIR_DIR={prefix}/lib/cmake/mlir",
+    ]
     assert "llvm-build --full" in " ".join(run(*configure).refused(1, "MLIRExtra").stderr.split())
 
     full = tiny.build("--full", "--prefix", tmp_path / "opt/llvm mlir")
@@ -115,7 +133,11 @@ def test_patches_give_toolchains_side_by_side_and_recompile_what_they_touch(tiny
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [("just words", "not a valid patch"), (patch("a", "b", "../outside/x"), "outside"), (patch("a", "b", "lib/X.cpp"), "a/mlir/lib")],
+    [
+        ("just words", "not a valid patch"),
+        (patch("a", "b", "../outside/x"), "outside"),
+        (patch("a", "b", "lib/X.cpp"), "a/mlir/lib"),
+    ],
 )
 def test_patches_that_make_no_sense(tiny, content, words):
     (tiny.checkout / "llvm/patches/1-bad.patch").write_text(content)

@@ -26,7 +26,9 @@ def visit(compilers, browser, tmp_path):
     def open_page(program, status=0):
         assert toyforge("explore", program, "--output", tmp_path / "page.html").status == status
         browser.get((tmp_path / "page.html").as_uri())
-        return lambda selector: [each.text for each in browser.find_elements("css selector", selector) if each.is_displayed()]
+        return lambda selector: [
+            each.text for each in browser.find_elements("css selector", selector) if each.is_displayed()
+        ]
 
     return open_page
 

@@ -74,7 +74,13 @@ def test_a_full_disk(checkout, is_foreseen):
         checkout.edit("toyforge/toolchain/prebuilt.py", "BYTE = 6", "BYTE = 0")
     if os.geteuid() and run(require("unshare"), "-rm", "true").status:
         unavailable("this user cannot mount a small disk")
-    small_disk = ["unshare", "-rm" if os.geteuid() else "-m", "sh", "-c", 'mount -t tmpfs -o size=20m none "$0" && exec "$@"']
+    small_disk = [
+        "unshare",
+        "-rm" if os.geteuid() else "-m",
+        "sh",
+        "-c",
+        'mount -t tmpfs -o size=20m none "$0" && exec "$@"',
+    ]
     result = run(*small_disk, cache, *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env)
     result.refused(1, "needs" if is_foreseen else "filled up", "Free some space")
 

@@ -52,7 +52,9 @@ def redis(start_server, tmp_path):
 
 
 def remote_hits(prebuilt, cache):
-    lines = run(prebuilt.prefix / "bin/ccache", "--print-stats", env={"CCACHE_DIR": str(cache / "toyforge-ccache")}).stdout
+    lines = run(
+        prebuilt.prefix / "bin/ccache", "--print-stats", env={"CCACHE_DIR": str(cache / "toyforge-ccache")}
+    ).stdout
     return int(dict(line.split() for line in lines.splitlines())["remote_storage_hit"])
 
 
@@ -61,7 +63,16 @@ def test_compiles_reach_both_workers_and_a_dead_one_only_costs_time(checkout, pr
     (tmp_path / "compilers").write_text(f"{prebuilt.prefix}/bin/clang++\n")
     # As root, distccd becomes another user, who may not reach the toolchain. A user namespace keeps our access.
     as_plain_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
-    worker = [*as_plain_user, require("distccd"), "--daemon", "--no-detach", "--listen", "127.0.0.1", "--allow", "127.0.0.1"]
+    worker = [
+        *as_plain_user,
+        require("distccd"),
+        "--daemon",
+        "--no-detach",
+        "--listen",
+        "127.0.0.1",
+        "--allow",
+        "127.0.0.1",
+    ]
     logs = [tmp_path / "first.log", tmp_path / "second.log"]
     environment = {"PATH": os.defpath, "DISTCC_CMDLIST": str(tmp_path / "compilers")}
     workers = [start_server(*worker, "--log-level", "info", "--log-file", log, env=environment) for log in logs]

@@ -29,5 +29,8 @@ def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
     follow(EXERCISE, checkout.root)
     program = "def gap(a, b) { return a - b; } def main() { print(gap([9, 7], [4, 1]) - [1, 1] - [2, 2]); }"
     for chapter, words in [(2, "toy.sub"), (3, "toy.sub"), (4, "toy.sub"), (5, "arith.subf"), (6, "2.0"), (7, "3.0")]:
-        assert words in checkout("run", "-", "--chapter", chapter, *["--opt"] * (chapter > 2), stdin=program).check().stdout
+        assert (
+            words
+            in checkout("run", "-", "--chapter", chapter, *["--opt"] * (chapter > 2), stdin=program).check().stdout
+        )
     assert checkout("run", "-", stdin=program).stdout == "2.000000 3.000000 "

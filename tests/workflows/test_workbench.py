@@ -44,9 +44,9 @@ def test_watch_goes_on_through_mistakes(checkout, tmp_path):
         (tmp_path / "draft").write_text("def second() {}")
         (tmp_path / "draft").rename(program)
         wait_until(lambda: "Proto 'second'" in log.read_text(), "a save by renaming is seen")
-        checkout.edit("toy/lib/Frontend/Dump.cpp", "\"Proto '\"", "typo")
+        checkout.edit("toy/lib/Frontend/Dump.cpp", '"Proto \'"', "typo")
         wait_until(lambda: "The build failed" in log.read_text(), "the error is shown")
-        checkout.edit("toy/lib/Frontend/Dump.cpp", "typo", "\"Signature '\"")
+        checkout.edit("toy/lib/Frontend/Dump.cpp", "typo", '"Signature \'"')
         wait_until(lambda: "Signature 'second'" in log.read_text(), "the mended compiler runs")
     finally:
         process.send_signal(signal.SIGINT)
@@ -58,7 +58,9 @@ def test_a_new_project_passes_its_own_tests(tmp_path, chapter, tests):
     project = tmp_path / "My Lang"
     toyforge("new", project, "--chapter", chapter).check()
     texts = {path: path.read_text() for path in project.rglob("*") if path.is_file()}
-    assert [path for path, text in texts.items() if re.search("(?i)toy(?!forge)", f"{path.relative_to(project)} {text}")] == []
+    assert [
+        path for path, text in texts.items() if re.search("(?i)toy(?!forge)", f"{path.relative_to(project)} {text}")
+    ] == []
 
     commands = re.search(r"(?s)```sh\n.*?\n(.*?)```", texts[project / "README.md"])[1]
     result = run("sh", "-ec", toyforge("env").check().stdout + commands, cwd=project).check()
@@ -79,12 +81,23 @@ def test_gdb_stops_at_a_line_of_toy(checkout):
     line = checkout.edit("toy/lib/Frontend/Parser.cpp", *["function->position = take().position;"] * 2)
     commands = ["-ex", f"break toy/lib/Frontend/Parser.cpp:{line}"]
     commands += ["-ex", "run", "-ex", "print token.position.line"]
-    gdb = run(require("gdb"), "-nx", "-batch", *commands, "--args", "build/chapter1/toyc-ch1", "examples/first.toy", cwd=checkout.root)
+    gdb = run(
+        require("gdb"),
+        "-nx",
+        "-batch",
+        *commands,
+        "--args",
+        "build/chapter1/toyc-ch1",
+        "examples/first.toy",
+        cwd=checkout.root,
+    )
     assert re.search(rf"{line}\s+function->position = take", gdb.stdout), gdb.stdout + gdb.stderr
     assert "$1 = 2" in gdb.stdout
 
 
-@pytest.mark.parametrize("name", ["lib/Frontend/Parser.cpp", "lib/Transforms/Simplify.cpp", "include/toy/Dialect/Ops.h"])
+@pytest.mark.parametrize(
+    "name", ["lib/Frontend/Parser.cpp", "lib/Transforms/Simplify.cpp", "include/toy/Dialect/Ops.h"]
+)
 def test_clangd_understands_the_files_that_people_edit(compilers, name):
     clangd = shutil.which("clangd") or require("clangd-22")
     assert "0 errors" in run(clangd, f"--check={ROOT / 'toy' / name}", "--check-lines=1").check().stderr

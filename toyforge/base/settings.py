@@ -53,7 +53,9 @@ def store_toolchain(file: Path, choice: str) -> None:
     import yaml
 
     # Bytes of another encoding become characters that YAML refuses, and so end in the message below.
-    text = file.read_bytes().decode("utf-8-sig", "surrogateescape") if file.exists() else f"format: {documents.FORMAT}\n"
+    text = (
+        file.read_bytes().decode("utf-8-sig", "surrogateescape") if file.exists() else f"format: {documents.FORMAT}\n"
+    )
     newline = "\r\n" if "\r\n" in text else "\n"
     line = yaml.safe_dump({"toolchain": choice}, width=1 << 20, allow_unicode=True).strip()
     edited, count = re.subn(r"(?m)^toolchain\s*:.*?(?=[ \t]+#|\r?$)", lambda _: line, text)
