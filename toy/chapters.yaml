@@ -41,12 +41,14 @@ features:
       - include/toy/Dialect/Registration.h
       - include/toy/Dialect/Types.h
       - include/toy/Driver/Dialects.h
+      - include/toy/Driver/Guards.h
       - include/toy/Driver/IRFiles.h
       - include/toy/IRGen/IRGen.h
       - include/toy/IRGen/Support.h
       - lib/Dialect/Dialect.cpp
       - lib/Dialect/Ops.cpp
       - lib/Dialect/Types.cpp
+      - lib/Driver/Guards.cpp
       - lib/Driver/IRFiles.cpp
       - lib/IRGen/IRGen.cpp
       - precompiled/IR.h

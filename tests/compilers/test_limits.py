@@ -51,6 +51,25 @@ def test_deep_ir_is_refused_before_mlir_recurses_into_it(compilers, bracket):
     assert_located_error(compilers(7, source, "-x", "mlir"), "nested brackets", 1)
 
 
+@pytest.mark.parametrize(
+    ("levels", "body", "words"), [(40, "[#a{0}, #a{0}]", "1024 MiB"), (DEEP, "[#a{0}]", "nested brackets")]
+)
+def test_aliases_count_as_written_out(compilers, levels, body, words):
+    aliases = "".join(f"#a{level + 1} =\n {body.format(level)}\n" for level in range(levels))
+    source = f"#a0 = 1\n{aliases}module attributes {{a.b = #a{levels}}} {{}}"
+    assert_located_error(compilers(2, source, "-x", "mlir"), words)
+
+
+def test_ir_that_overflows_the_parsers_stack_without_brackets(compilers):
+    source = "module attributes {a.b = affine_map<(d) -> (" + "-" * 2_000_000 + "d)>} {}"
+    compilers(2, source, "-x", "mlir").refused(1, "-:1:1: error: MLIR could not read")
+
+
+def test_nests_too_deep_to_optimize_still_run(compilers):
+    source = main("var a<" + "2," * 18 + "> = 3", "var b<" + "4," * 9 + "> = transpose(a + a) * a", "print(transpose(b))")
+    assert compilers.values(7, source, "-opt") == [18] * 2**18
+
+
 def test_an_endless_input_is_refused(compilers):
     assert_located_error(compilers(1, "", "/dev/zero"), "64 MiB")
 

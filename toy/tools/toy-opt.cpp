@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
   //% endif
   //% if affine
   mlir::registerPass(toy::createLowerToAffinePass);
+  mlir::registerPass(toy::createOptimizeLoopsPass);
   mlir::registerPass([] { return mlir::affine::createLoopFusionPass(); });
   mlir::registerPass(mlir::affine::createAffineScalarReplacementPass);
   //% endif

@@ -35,7 +35,7 @@ def versioned(content: object, origin: str) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise DocumentError(f"{origin} must hold `key: value` pairs")
     version = content.pop("format", FORMAT)
-    if version != FORMAT:
+    if str(version) != str(FORMAT):
         raise DocumentError(
             f"{origin} has format {version}, and this toyforge reads format {FORMAT}", "Update toyforge."
         )

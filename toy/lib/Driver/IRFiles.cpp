@@ -1,4 +1,5 @@
 #include "toy/Driver/IRFiles.h"
+#include "toy/Driver/Guards.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -6,14 +7,11 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace mlir;
 using namespace toy;
-
-static constexpr int maxNesting = 1024;
 
 static void report(const Source &source, Location location, StringRef severity,
                    const std::string &message) {
@@ -51,43 +49,13 @@ bool toy::isBytecode(const Source &source) {
   return mlir::isBytecode({source.getText(), source.getName()});
 }
 
-/// MLIR's parser recurses at each bracket, and has no limit of its own.
-static bool checkNesting(const Source &source) {
-  StringRef text = source.getText();
-  int depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    char c = text[i];
-    if (c == '"') {
-      while (++i < text.size() && text[i] != '"' && text[i] != '\n')
-        i += text[i] == '\\';
-    } else if (c == '/' && text.substr(i).starts_with("//")) {
-      i = std::min(text.find_first_of("\r\n", i), text.size());
-    } else if (c == ')' || c == ']' || c == '}' || c == '>') {
-      bool isArrow = c == '>' && i > 0 && text[i - 1] == '-';
-      depth -= depth > 0 && !isArrow;
-    } else if ((c == '(' || c == '[' || c == '{' || c == '<') &&
-               ++depth > maxNesting) {
-      StringRef before = text.take_front(i);
-      source.report(
-          {unsigned(before.count('\n') + 1), unsigned(i - before.rfind('\n'))},
-          "error",
-          "Parse error: more than the limit of " + Twine(maxNesting) +
-              " nested brackets");
-      return false;
-    }
-  }
-  return true;
-}
-
 OwningOpRef<ModuleOp> toy::readIR(MLIRContext &context, const Source &source) {
-  if (!isBytecode(source) && !checkNesting(source))
+  if (!isBytecode(source) && !checkTextLimits(source))
     return nullptr;
+  CrashAsError guard(source);
 
-  // MLIR's readers trust their input in places, and damage can derail them.
   OwningOpRef<ModuleOp> module;
-  llvm::CrashRecoveryContext::Enable();
-  bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
-    ParserConfig config(&context, /*verifyAfterParse=*/false);
+  {
     // Returning failure passes a diagnostic on to the next handler.
     ScopedDiagnosticHandler label(&context, [](Diagnostic &diagnostic) {
       Diagnostic labelled(diagnostic.getLocation(), diagnostic.getSeverity());
@@ -95,21 +63,13 @@ OwningOpRef<ModuleOp> toy::readIR(MLIRContext &context, const Source &source) {
       diagnostic = std::move(labelled);
       return failure();
     });
+    ParserConfig config(&context, /*verifyAfterParse=*/false);
     module =
         parseSourceString<ModuleOp>(source.getText(), config, source.getName());
-  });
-  if (survived && module)
-    survived = llvm::CrashRecoveryContext().RunSafely([&] {
-      if (failed(verify(*module)))
-        module = nullptr;
-    });
-  llvm::CrashRecoveryContext::Disable();
-  if (survived)
-    return module;
-  ::report(source, UnknownLoc::get(&context), "error",
-           "the file is damaged: MLIR could not read it");
-  // Memory may be in any state, so no destructor can be trusted.
-  std::_Exit(1);
+  }
+  if (!module || failed(verify(*module)))
+    return nullptr;
+  return module;
 }
 
 void toy::writeIR(ModuleOp module, bool asBytecode, llvm::raw_ostream &os) {

@@ -267,6 +267,36 @@ struct LowerToAffinePass
     return applyFullConversion(main, target, std::move(patterns));
   }
 };
+
+/// A pass can run a pipeline of its own, on the operations that it chooses.
+struct OptimizeLoopsPass
+    : PassWrapper<OptimizeLoopsPass, OperationPass<func::FuncOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OptimizeLoopsPass)
+
+  StringRef getName() const override { return "OptimizeLoops"; }
+  StringRef getArgument() const override { return "toy-optimize-loops"; }
+  StringRef getDescription() const override {
+    return "Fuse loops and forward stores, unless the nests are too deep";
+  }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    makePipeline().getDependentDialects(registry);
+  }
+
+  /// These know nothing of Toy. Lowering to shared dialects is what buys them.
+  static OpPassManager makePipeline() {
+    OpPassManager pipeline(func::FuncOp::getOperationName());
+    pipeline.addPass(affine::createLoopFusionPass());
+    pipeline.addPass(affine::createAffineScalarReplacementPass());
+    return pipeline;
+  }
+
+  void runOnOperation() override {
+    OpPassManager pipeline = makePipeline();
+    if (!isTooDeepToOptimize(getOperation()) &&
+        failed(runPipeline(pipeline, getOperation())))
+      signalPassFailure();
+  }
+};
 } // namespace
 
 void toy::registerAffineDialects(DialectRegistry &registry) {
@@ -278,14 +308,15 @@ std::unique_ptr<Pass> toy::createLowerToAffinePass() {
   return std::make_unique<LowerToAffinePass>();
 }
 
+std::unique_ptr<Pass> toy::createOptimizeLoopsPass() {
+  return std::make_unique<OptimizeLoopsPass>();
+}
+
 void toy::addAffinePasses(OpPassManager &passes, bool optimize) {
   passes.addPass(createLowerToAffinePass());
   OpPassManager &eachFunction = passes.nest<func::FuncOp>();
   eachFunction.addPass(createCanonicalizerPass());
   eachFunction.addPass(createCSEPass());
-  if (!optimize)
-    return;
-  // These know nothing of Toy. Lowering to shared dialects is what buys them.
-  eachFunction.addPass(affine::createLoopFusionPass());
-  eachFunction.addPass(affine::createAffineScalarReplacementPass());
+  if (optimize)
+    eachFunction.addPass(createOptimizeLoopsPass());
 }

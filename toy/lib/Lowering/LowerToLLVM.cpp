@@ -104,9 +104,14 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
     ModuleOp module = getOperation();
     // IR that was saved after this pass has nothing left to lower.
     if (!module.getOps<func::FuncOp>().empty()) {
+      DenseSet<Attribute> tooDeep;
+      for (auto function : module.getOps<func::FuncOp>())
+        if (isTooDeepToOptimize(function))
+          tooDeep.insert(function.getSymNameAttr());
       if (failed(convert(module)))
         return signalPassFailure();
-      finishFunctions(module);
+      giveMainAStatus(module);
+      limitOptimization(module, tooDeep);
     }
     // A line table has one place for an instruction: the line in the callee.
     if (flattenLocations)
@@ -143,11 +148,11 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
     return applyFullConversion(module, target, std::move(patterns));
   }
 
-  static void finishFunctions(ModuleOp module) {
+  /// As in C, `main` gives the exit status, so `lli` and `clang` can use it.
+  static void giveMainAStatus(ModuleOp module) {
     auto main = module.lookupSymbol<LLVM::LLVMFuncOp>("main");
     if (!main || main.getNumArguments() || main.getNumResults())
       return;
-    // As in C, `main` gives the exit status, so `lli` and `clang` can use it.
     OpBuilder builder(main);
     Type status = builder.getI32Type();
     main.setFunctionType(LLVM::LLVMFunctionType::get(status, {}));
@@ -156,14 +161,22 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
       Value zero = createOp<LLVM::ConstantOp>(builder, op.getLoc(), status, 0);
       op.getArgMutable().assign(zero);
     });
+  }
 
-    // LLVM must not undo splitIfLarge, nor labour over the calls in `main`.
+  /// LLVM must not undo splitIfLarge, nor labour over the calls in `main`.
+  static void limitOptimization(ModuleOp module,
+                                const DenseSet<Attribute> &tooDeep) {
+    SmallVector<LLVM::LLVMFuncOp> defined;
     for (auto function : module.getOps<LLVM::LLVMFuncOp>())
-      if (function != main && !function.isExternal()) {
-        function.setNoInline(true);
-        main.setNoInline(true);
-        main.setOptimizeNone(true);
-      }
+      if (!function.isExternal())
+        defined.push_back(function);
+    bool isSplit = defined.size() > 1;
+    for (LLVM::LLVMFuncOp function : defined) {
+      bool isLeftAlone = tooDeep.contains(function.getSymNameAttr()) ||
+                         (isSplit && function.getSymName() == "main");
+      function.setOptimizeNone(isLeftAlone);
+      function.setNoInline(isSplit || isLeftAlone);
+    }
   }
 
   bool flattenLocations;

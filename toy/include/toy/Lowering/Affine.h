@@ -10,6 +10,7 @@ namespace toy {
 void registerAffineDialects(mlir::DialectRegistry &registry);
 
 std::unique_ptr<mlir::Pass> createLowerToAffinePass();
+std::unique_ptr<mlir::Pass> createOptimizeLoopsPass();
 
 /// Adds the lowering and its clean-up; with `optimize`, loop fusion too.
 void addAffinePasses(mlir::OpPassManager &passes, bool optimize);
