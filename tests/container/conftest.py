@@ -30,9 +30,13 @@ class UsersCheckout(Checkout):
 
 
 @pytest.fixture(scope="session")
-def image():
+def engine():
     if run(require("docker"), "info").status:
         unavailable("no Docker engine answers")
+
+
+@pytest.fixture(scope="session")
+def image(engine):
     return toyforge("docker-build").check().stdout.strip()
 
 

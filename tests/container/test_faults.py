@@ -49,7 +49,7 @@ def test_a_broken_credential_helper_only_matters_for_a_pull(image, checkout, ser
     checkout("docker-build").refused(1, "failed at: RUN echo", "\nthe step speaks\n", "non-zero code: 9")
 
 
-def test_an_engine_that_dies_midway(image, checkout):
+def test_an_engine_that_dies_midway(engine, checkout):
     if os.geteuid():
         unavailable("only root can start an engine to kill")
     require("dockerd")

@@ -72,8 +72,11 @@ def build(
         )
         for piece in pieces:
             if "error" in piece:
+                # An engine that is shutting down kills the step first. Only a new connection shows that.
+                client.close()
+                client.ping()
                 details = "\n".join([*output[-_DETAIL_LINES:], piece["error"]])
-                raise EngineError(f"building the image failed at: {step}", _remedy(details), details)
+                raise EngineError(f"building the image failed at: {step}", _remedy("\n".join(output) or piece["error"]), details)
             for line in re.sub(r"\x1b\[\d*m", "", piece.get("stream", "")).splitlines():
                 is_built |= line.startswith("Successfully built")
                 if found := _STEP.match(line):
@@ -91,7 +94,7 @@ def build(
 def _remedy(output: str) -> str:
     if "no space left" in output.lower():
         return DISK_FULL_REMEDY.replace("TOYFORGE_HOME", "the engine's data-root")
-    if re.search("CERTIFICATE_VERIFY_FAILED|UnknownIssuer|certificate", output):
+    if re.search("CERTIFICATE_VERIFY_FAILED|UnknownIssuer|invalid peer certificate", output):
         return "Behind a proxy that inspects TLS, pass its certificates: `toyforge docker-build --ca-bundle FILE`."
     if re.search("resolv|Failed to fetch|unreachable|Unable to locate|cannot download|network", output):
         return "The build could not reach the network. Try `toyforge docker-build --network host`, or --proxy URL."
