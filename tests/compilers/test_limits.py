@@ -66,7 +66,9 @@ def test_ir_that_overflows_the_parsers_stack_without_brackets(compilers):
 
 
 def test_nests_too_deep_to_optimize_still_run(compilers):
-    source = main("var a<" + "2," * 18 + "> = 3", "var b<" + "4," * 9 + "> = transpose(a + a) * a", "print(transpose(b))")
+    source = main(
+        "var a<" + "2," * 18 + "> = 3", "var b<" + "4," * 9 + "> = transpose(a + a) * a", "print(transpose(b))"
+    )
     assert compilers.values(7, source, "-opt") == [18] * 2**18
 
 

@@ -3,10 +3,12 @@
 import codecs
 import os
 import shutil
+import signal
 import socket
 import struct
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -24,6 +26,7 @@ from toyforge.execution.host import Host
 
 _STDOUT, _STDERR = 1, 2
 _TIMEOUT_STATUS = 124
+_LOOKS_AFTER_A_KILL, _SECONDS_BETWEEN_LOOKS = 100, 0.03
 # The SDK loses output that arrives together with the engine's reply. So a command waits for our first line.
 _ON_SIGNAL = ("/bin/sh", "-c", 'read -r start && exec "$@"', "sh")
 
@@ -116,10 +119,14 @@ class Container:
 
     def _require_running(self, status: int) -> None:
         """A command that fails because its container was taken away has no fault of its own to report."""
-        with suppress(docker.errors.NotFound), engine.engine_errors("running a command"):
-            if not status or self._client.containers(filters={"id": self._id, "status": "running"}):
-                return
-        raise engine.lost("running a command")
+        if not status:
+            return
+        with engine.engine_errors("running a command"):
+            # The engine learns of a container's death a moment after its commands have been killed.
+            for _ in range(_LOOKS_AFTER_A_KILL if status == 128 + signal.SIGKILL else 1):
+                if not self._client.containers(filters={"id": self._id, "status": "running"}):
+                    raise engine.lost("running a command")
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 @contextmanager

@@ -76,7 +76,9 @@ def build(
                 client.close()
                 client.ping()
                 details = "\n".join([*output[-_DETAIL_LINES:], piece["error"]])
-                raise EngineError(f"building the image failed at: {step}", _remedy("\n".join(output) or piece["error"]), details)
+                raise EngineError(
+                    f"building the image failed at: {step}", _remedy("\n".join(output) or piece["error"]), details
+                )
             for line in re.sub(r"\x1b\[\d*m", "", piece.get("stream", "")).splitlines():
                 is_built |= line.startswith("Successfully built")
                 if found := _STEP.match(line):
