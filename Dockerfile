@@ -26,7 +26,8 @@ WORKDIR /src
 COPY llvm llvm
 COPY toyforge/__init__.py toyforge/
 COPY toyforge/base toyforge/base
-COPY toyforge/execution toyforge/execution
+COPY toyforge/execution/__init__.py toyforge/execution/command.py toyforge/execution/host.py \
+     toyforge/execution/logged.py toyforge/execution/
 COPY toyforge/toolchain toyforge/toolchain
 COPY toyforge/workflows/__init__.py toyforge/workflows/llvm_build.py toyforge/workflows/provision.py \
      toyforge/workflows/transfer.py toyforge/workflows/

@@ -24,7 +24,8 @@ _PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
 _SYSTEM_FILES = ("Dockerfile",)
 _PROJECT_FILES = (*_SYSTEM_FILES, "docker/entrypoint.sh", "docker/local/README.md", "requirements/run.txt", "llvm/**/*")
 _PACKAGE_FILES = (
-    *(f"{layer}/**/*.py" for layer in ("base", "execution", "toolchain")),
+    *(f"{layer}/**/*.py" for layer in ("base", "toolchain")),
+    *(f"execution/{name}.py" for name in ("__init__", "command", "host", "logged")),
     *(f"workflows/{name}.py" for name in ("__init__", "llvm_build", "provision", "transfer")),
     "__init__.py",
 )
