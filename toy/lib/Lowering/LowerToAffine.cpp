@@ -6,6 +6,7 @@
 #include "toy/Dialect/Ops.h"
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/Loops.h"
+#include "toy/Transforms/Inlining.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -302,6 +303,9 @@ struct OptimizeLoopsPass
 void toy::registerAffineDialects(DialectRegistry &registry) {
   registry.insert<affine::AffineDialect, arith::ArithDialect, func::FuncDialect,
                   memref::MemRefDialect>();
+  registry.addExtension(+[](MLIRContext *, func::FuncDialect *dialect) {
+    forbidInlining(*dialect);
+  });
 }
 
 std::unique_ptr<Pass> toy::createLowerToAffinePass() {

@@ -5,6 +5,7 @@
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/LLVM.h"
 #include "toy/Lowering/Loops.h"
+#include "toy/Transforms/Inlining.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -185,6 +186,9 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
 
 void toy::registerLLVMDialect(DialectRegistry &registry) {
   registry.insert<LLVM::LLVMDialect>();
+  registry.addExtension(+[](MLIRContext *, LLVM::LLVMDialect *dialect) {
+    forbidInlining(*dialect);
+  });
 }
 
 std::unique_ptr<Pass> toy::createLowerToLLVMPass() {

@@ -62,6 +62,10 @@ struct InliningRules : DialectInlinerInterface {
   }
 };
 
+struct NoInlining : DialectInlinerInterface {
+  explicit NoInlining(Dialect *dialect) : DialectInlinerInterface(dialect) {}
+};
+
 struct InlinePass : PassWrapper<InlinePass, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(InlinePass)
 
@@ -166,6 +170,10 @@ struct InlinePass : PassWrapper<InlinePass, OperationPass<ModuleOp>> {
 void toy::registerInlining(Dialect &dialect) {
   registerOps<CastOp>(dialect);
   dialect.addInterfaces<InliningRules>();
+}
+
+void toy::forbidInlining(Dialect &dialect) {
+  dialect.addInterfaces<NoInlining>();
 }
 
 void toy::hideAllButMain(ModuleOp module) {

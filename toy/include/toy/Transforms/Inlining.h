@@ -11,6 +11,10 @@ namespace toy {
 /// Adds `toy.cast`, and the interface through which MLIR inlines Toy.
 void registerInlining(mlir::Dialect &dialect);
 
+/// Some dialects promise an inliner interface, and MLIR asserts that a loaded
+/// one has it. This gives them one that inlines nothing.
+void forbidInlining(mlir::Dialect &dialect);
+
 /// Makes every function but `main` private: only calls keep it alive.
 void hideAllButMain(mlir::ModuleOp module);
 
