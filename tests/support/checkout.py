@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -13,6 +14,11 @@ from support.harness import ROOT, toyforge
 _LEFT_OUT = shutil.ignore_patterns(
     ".git", ".venv", "build", "dist", "toyforge.yaml", "__pycache__", ".*cache", ".hypothesis"
 )
+
+
+def _accept_ctrl_c():
+    """A test run in a shell's background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @dataclass
@@ -38,7 +44,13 @@ class Checkout:
         argv = self.argv(*arguments)
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.Popen(
-            argv, cwd=self.root, env=os.environ | self.env, text=True, start_new_session=True, **pipes
+            argv,
+            cwd=self.root,
+            env=os.environ | self.env,
+            text=True,
+            start_new_session=True,
+            preexec_fn=_accept_ctrl_c,
+            **pipes,
         )
 
     def use_empty_cache(self):

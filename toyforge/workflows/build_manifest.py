@@ -21,7 +21,7 @@ class BuildManifest(documents.Record, frozen=True):
 
 
 def record_build(site: Site, tree: Path, places: Sequence[Path], debug: bool, did_work: bool) -> None:
-    """Write the tree's manifest, and point build/manifest.json at it. A no-op hashes nothing."""
+    """Write the tree's manifest. A no-op hashes nothing."""
     path = tree / FILE_NAME
     binaries = {place.name: tree / "bin" / place.readlink().name for place in places}
     is_current = (
@@ -38,8 +38,3 @@ def record_build(site: Site, tree: Path, places: Sequence[Path], debug: bool, di
         outputs = {name: sha256_of(program) for name, program in binaries.items()}
         documents.write_json(path, BuildManifest(site.toolchain.manifest, source, options, outputs))
         path.touch()
-    link = site.workspace.build / FILE_NAME
-    if link.is_symlink() or not link.exists():
-        (draft := tree / "manifest.link").unlink(missing_ok=True)
-        draft.symlink_to(path.relative_to(link.parent))
-        draft.replace(link)
