@@ -1,16 +1,11 @@
 """Tasks that prove what the project claims: same bits, several versions, speed."""
 
-from typing import TYPE_CHECKING
-
 from invoke.context import Context
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.tasks.examples import print_failures, tally
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_number, workspace_for
-
-if TYPE_CHECKING:
-    from toyforge.workflows.bench import Timing
 
 
 @task(container="Do the second build in the container.")
@@ -80,14 +75,10 @@ def bench(
         (
             (
                 m.work,
-                _show(m.ours),
-                _show(m.baseline),
+                str(m.ours),
+                str(m.baseline or ""),
                 f"{m.baseline.seconds / m.ours.seconds:.2f}" if m.baseline else "",
             )
             for m in measurements
         ),
     )
-
-
-def _show(timing: "Timing | None") -> str:
-    return f"{timing.seconds:.3f} s (n={timing.runs})" if timing else ""

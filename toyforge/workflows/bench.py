@@ -35,6 +35,9 @@ class Timing:
     """The median."""
     runs: int
 
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s (n={self.runs})"
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -142,7 +145,7 @@ def measure(
         bench = Bench(workspace, scratch, baseline, runs, budget)
         steps = dict(zip(PARTS, (bench.builds, bench.runs, bench.scaling), strict=True))
         for measurement in itertools.chain.from_iterable(steps[part]() for part in parts):
-            console.say(f"Measured: {measurement.work}")
+            console.say(f"{measurement.work}: {measurement.ours}, beside {measurement.baseline or 'nothing'}")
             measurements.append(measurement)
     return measurements
 
