@@ -77,12 +77,16 @@ class Bench:
         _execute(self._our_build(7))
         if self._baseline:
             _execute(command(self._baseline, self._prefix, self._theirs, "toyc-ch7"))
-        programs = {
-            "a small example": (self._copy / "examples/transpose.toy").read_text(encoding="utf-8"),
-            "a 100x100 literal": bench_programs.literal(100),
-            "a chain of 300 operations": bench_programs.chain(300),
-        }
-        for (label, text), flags in itertools.product(programs.items(), ([], ["-opt"])):
+        small = (self._copy / "examples/transpose.toy").read_text(encoding="utf-8")
+        # With -opt, the baseline needs minutes for the literal.
+        programs: list[tuple[str, str, list[str]]] = [
+            ("a small example", small, []),
+            ("a small example", small, ["-opt"]),
+            ("a 100x100 literal", bench_programs.literal(100), []),
+            ("a chain of 300 operations", bench_programs.chain(300), []),
+            ("a chain of 300 operations", bench_programs.chain(300), ["-opt"]),
+        ]
+        for label, text, flags in programs:
             ours = self._jit(self._copy / "build/chapter7/toyc-ch7", text, flags)
             theirs = self._jit(self._theirs / "bin/toyc-ch7", text, flags) if self._baseline else None
             yield Measurement(" ".join(["-emit=jit", *flags, "on", label]), *self._time_quick(ours, theirs))
