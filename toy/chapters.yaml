@@ -38,6 +38,7 @@ features:
       - include/toy/Dialect/Base.td
       - include/toy/Dialect/Dialect.*
       - include/toy/Dialect/Ops.*
+      - include/toy/Dialect/ProgramOps.*
       - include/toy/Dialect/Registration.h
       - include/toy/Dialect/Types.h
       - include/toy/Driver/Dialects.h
@@ -47,6 +48,7 @@ features:
       - include/toy/IRGen/Support.h
       - lib/Dialect/Dialect.cpp
       - lib/Dialect/Ops.cpp
+      - lib/Dialect/ProgramOps.cpp
       - lib/Dialect/Types.cpp
       - lib/Driver/Guards.cpp
       - lib/Driver/IRFiles.cpp
@@ -59,6 +61,9 @@ features:
       include/toy/Dialect/Ops.td:
         Ops.h.inc: -gen-op-decls
         Ops.cpp.inc: -gen-op-defs
+      include/toy/Dialect/ProgramOps.td:
+        ProgramOps.h.inc: -gen-op-decls
+        ProgramOps.cpp.inc: -gen-op-defs
     libraries: [MLIRBytecodeWriter, MLIRFunctionInterfaces, MLIRInferTypeOpInterface, MLIRParser, MLIRPass,
                 MLIRSideEffectInterfaces]
     # Built on request, with the libraries that only they need.
@@ -103,6 +108,7 @@ features:
       - include/toy/Lowering/Affine.h
       - include/toy/Lowering/Loops.h
       - lib/Lowering/LowerToAffine.cpp
+      - lib/Lowering/OptimizeLoops.cpp
       - lib/Lowering/SplitFunction.cpp
       - precompiled/Lowering.h
     libraries: [MLIRAffineTransforms, MLIRFuncDialect]

@@ -7,7 +7,13 @@
 #include "toy/Transforms/Inlining.h"
 #include "toy/Transforms/ShapeInference.h"
 //% endif
+//% if structs
+#include "toy/Compat/Create.h"
+#include "toy/Dialect/Ops.h"
+#include "toy/Dialect/StructOps.h"
+//% endif
 
+using namespace mlir;
 using namespace toy;
 
 #include "toy/Dialect/Dialect.cpp.inc"
@@ -26,11 +32,21 @@ void ToyDialect::initialize() {
 
 //% if simplify
 void ToyDialect::getCanonicalizationPatterns(
-    mlir::RewritePatternSet &patterns) const {
+    RewritePatternSet &patterns) const {
   populateSimplifyPatterns(patterns);
 }
 
 //% endif
-void toy::registerToyDialect(mlir::DialectRegistry &registry) {
+//% if structs
+Operation *ToyDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                           Type type, Location location) {
+  if (auto fields = dyn_cast<ArrayAttr>(value))
+    return createOp<StructConstantOp>(builder, location, type, fields);
+  return createOp<ConstantOp>(builder, location,
+                              cast<DenseElementsAttr>(value));
+}
+
+//% endif
+void toy::registerToyDialect(DialectRegistry &registry) {
   registry.insert<ToyDialect>();
 }

@@ -2,7 +2,6 @@
 // access folds to a tensor and the struct is left unused.
 
 #include "toy/Dialect/StructOps.h"
-#include "toy/Compat/Create.h"
 #include "toy/Dialect/Dialect.h"
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
@@ -93,14 +92,6 @@ static Attribute findLiteral(Value value) {
 Type StructAccessOp::inferResultType() {
   auto tensor = dyn_cast_or_null<DenseElementsAttr>(findLiteral(getResult()));
   return tensor ? tensor.getType() : getType();
-}
-
-Operation *ToyDialect::materializeConstant(OpBuilder &builder, Attribute value,
-                                           Type type, Location location) {
-  if (auto fields = dyn_cast<ArrayAttr>(value))
-    return createOp<StructConstantOp>(builder, location, type, fields);
-  return createOp<ConstantOp>(builder, location,
-                              cast<DenseElementsAttr>(value));
 }
 
 namespace {

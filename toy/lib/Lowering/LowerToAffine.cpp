@@ -2,7 +2,6 @@
 // else. Each tensor becomes a buffer, and each operation the loops that fill
 // it. `toy.print` stays for now, since dialects can be mixed freely.
 
-#include "toy/Compat/AffinePasses.h"
 #include "toy/Dialect/Ops.h"
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/Loops.h"
@@ -268,36 +267,6 @@ struct LowerToAffinePass
     return applyFullConversion(main, target, std::move(patterns));
   }
 };
-
-/// A pass can run a pipeline of its own, on the operations that it chooses.
-struct OptimizeLoopsPass
-    : PassWrapper<OptimizeLoopsPass, OperationPass<func::FuncOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OptimizeLoopsPass)
-
-  StringRef getName() const override { return "OptimizeLoops"; }
-  StringRef getArgument() const override { return "toy-optimize-loops"; }
-  StringRef getDescription() const override {
-    return "Fuse loops and forward stores, unless the nests are too deep";
-  }
-  void getDependentDialects(DialectRegistry &registry) const override {
-    makePipeline().getDependentDialects(registry);
-  }
-
-  /// These know nothing of Toy. Lowering to shared dialects is what buys them.
-  static OpPassManager makePipeline() {
-    OpPassManager pipeline(func::FuncOp::getOperationName());
-    pipeline.addPass(affine::createLoopFusionPass());
-    pipeline.addPass(affine::createAffineScalarReplacementPass());
-    return pipeline;
-  }
-
-  void runOnOperation() override {
-    OpPassManager pipeline = makePipeline();
-    if (!isTooDeepToOptimize(getOperation()) &&
-        failed(runPipeline(pipeline, getOperation())))
-      signalPassFailure();
-  }
-};
 } // namespace
 
 void toy::registerAffineDialects(DialectRegistry &registry) {
@@ -310,10 +279,6 @@ void toy::registerAffineDialects(DialectRegistry &registry) {
 
 std::unique_ptr<Pass> toy::createLowerToAffinePass() {
   return std::make_unique<LowerToAffinePass>();
-}
-
-std::unique_ptr<Pass> toy::createOptimizeLoopsPass() {
-  return std::make_unique<OptimizeLoopsPass>();
 }
 
 void toy::addAffinePasses(OpPassManager &passes, bool optimize) {

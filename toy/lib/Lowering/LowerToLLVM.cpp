@@ -1,7 +1,7 @@
 // Lowering is transitive: `toy.print` only has to become affine loops, and
 // MLIR's own patterns take those through scf and cf to the LLVM dialect.
 
-#include "toy/Dialect/Ops.h"
+#include "toy/Dialect/ProgramOps.h"
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/LLVM.h"
 #include "toy/Lowering/Loops.h"

@@ -4,7 +4,7 @@
 #include "toy/Transforms/Inlining.h"
 #include "toy/Compat/Create.h"
 #include "toy/Compat/InlineCall.h"
-#include "toy/Dialect/Ops.h"
+#include "toy/Dialect/ProgramOps.h"
 #include "toy/Dialect/Registration.h"
 #include "toy/Transforms/ShapeInference.h"
 

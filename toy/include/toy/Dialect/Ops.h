@@ -2,13 +2,9 @@
 
 #pragma once
 
-#include "toy/Dialect/Types.h"
+#include "toy/Dialect/ProgramOps.h"
 
-#include "mlir/Bytecode/BytecodeOpInterface.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 namespace toy {
 /// Whether no operand's shape contradicts the result's.

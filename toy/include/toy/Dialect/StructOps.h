@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toy/Dialect/Ops.h"
+#include "toy/Dialect/ProgramOps.h"
 #include "toy/Transforms/ShapeInference.h"
 
 #define GET_TYPEDEF_CLASSES
