@@ -117,9 +117,11 @@ features:
     summary: lowering to LLVM, and the JIT
     files:
       - include/toy/Lowering/LLVM.h
+      - include/toy/Lowering/Native.h
       - lib/Lowering/Audit.cpp
       - lib/Lowering/Execution.cpp
       - lib/Lowering/LowerToLLVM.cpp
+      - lib/Lowering/Native.cpp
     libraries: [MLIRAffineToStandard, MLIRArithToLLVM, MLIRBuiltinToLLVMIRTranslation, MLIRControlFlowToLLVM,
                 MLIRExecutionEngine, MLIRFuncToLLVM, MLIRLLVMIRTransforms, MLIRLLVMToLLVMIRTranslation,
                 MLIRMemRefToLLVM, MLIRSCFToControlFlow]
