@@ -3,7 +3,12 @@ cmake_minimum_required(VERSION 3.25)
 if(NOT TOY_PYTHON)
   message(FATAL_ERROR "No toolchain is set up. Run `eval \"$(./inv env)\"`, then `cmake --preset ninja-clang-lld-linux`.")
 endif()
-project(toyforge LANGUAGES C CXX)
+project(toyforge LANGUAGES CXX)
+# Other installs of LLVM look for libedit or libffi with a C compiler. Ours do not, which saves testing one.
+find_file(TOY_MANIFEST toyforge-toolchain.json PATHS ENV CMAKE_PREFIX_PATH NO_DEFAULT_PATH)
+if(NOT TOY_MANIFEST)
+  enable_language(C)
+endif()
 
 # This tree is build/trees/NAME: each toolchain, and the host and the container, have one of their own.
 cmake_path(SET TOY_BUILD NORMALIZE "${CMAKE_BINARY_DIR}/../..")
@@ -50,13 +55,16 @@ endif()
 # CMake read up to date before all else, and CMake itself only reruns if the list of targets has changed.
 set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_root}" "${TOY_PYTHON}" -P -m toyforge.generator
   "${TOY_SOURCE}" "${TOY_BUILD}/src" "${TOY_GENERATED}")
-execute_process(COMMAND ${generate} RESULT_VARIABLE status)
+execute_process(COMMAND ${generate} --targets RESULT_VARIABLE status)
 if(status)
   message(FATAL_ERROR "The generator failed.")
 endif()
 add_custom_command(OUTPUT "${TOY_GENERATED}/targets.cmake" DEPFILE "${TOY_GENERATED}/inputs.d"
-  COMMAND ${generate} COMMENT "Generating the chapters" VERBATIM)
-add_custom_target(generate DEPENDS "${TOY_GENERATED}/targets.cmake")
+  COMMAND ${generate} --targets COMMENT "Generating the targets" VERBATIM)
+# Nothing is compiled from the readable chapters, so they are written beside the compiles.
+add_custom_command(OUTPUT "${TOY_GENERATED}/readable.stamp" DEPFILE "${TOY_GENERATED}/readable.d"
+  COMMAND ${generate} --readable COMMENT "Generating the chapters" VERBATIM)
+add_custom_target(generate DEPENDS "${TOY_GENERATED}/targets.cmake" "${TOY_GENERATED}/readable.stamp")
 
 # toy_publish(TARGET PROGRAM PLACE [ALL]): building TARGET points build/PLACE at this tree's PROGRAM.
 function(toy_publish target program place)
@@ -64,6 +72,7 @@ function(toy_publish target program place)
   file(RELATIVE_PATH binary "${TOY_BUILD}/${folder}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}")
   add_custom_target(${target} ${ARGN} DEPENDS ${program} WORKING_DIRECTORY "${TOY_BUILD}"
     COMMAND mkdir -p "${folder}" COMMAND ln -sfn "${binary}" "${place}" COMMENT "Publishing ${place}" VERBATIM)
+  add_dependencies(${target} generate)
 endfunction()
 
 include("${TOY_GENERATED}/targets.cmake")

@@ -2,13 +2,14 @@
 
 import functools
 import os
+import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
 
-from toyforge.base.errors import ToyforgeError
+from toyforge.base.errors import ToyforgeError, from_os_error
 
 if TYPE_CHECKING:
     import rich.console
@@ -54,6 +55,24 @@ def report(error: ToyforgeError) -> None:
     say(f"error: {error.cause}", "bold red")
     if error.remedy:
         say(error.remedy)
+
+
+@contextmanager
+def exit_on_failure() -> Iterator[None]:
+    """End the program with a message and its exit status, in place of a traceback."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Interrupted")
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
+    except (ToyforgeError, OSError) as error:
+        failure = from_os_error(error) if isinstance(error, OSError) else error
+        report(failure)
+        sys.exit(failure.exit_code)
 
 
 def size(count: float) -> str:

@@ -1,18 +1,27 @@
-"""What CMake runs: `python -m toyforge.generator TOY READABLE_FOLDER BUILD_FOLDER`."""
+"""What CMake runs: `python -m toyforge.generator TOY READABLE_FOLDER BUILD_FOLDER [--targets | --readable]`."""
 
 import os
 import sys
 from pathlib import Path
 
 from toyforge.base import console
-from toyforge.base.errors import ToyforgeError, from_os_error
-from toyforge.generator.trees import Generator
+from toyforge.generator import outline
 
-toy, readable, folder = (Path(os.path.normpath(argument)) for argument in sys.argv[1:])
-try:
-    Generator(toy).write_for_build(readable, folder)
-except (ToyforgeError, OSError) as error:
-    console.report(from_os_error(error) if isinstance(error, OSError) else error)
-    sys.exit(1)
-except KeyboardInterrupt:
-    sys.exit(130)
+
+def generate(toy: Path, readable: Path, folder: Path, part: str = "") -> None:
+    if part == "--targets" and outline.is_recorded(toy, folder):
+        return
+    from toyforge.generator.trees import Generator
+
+    sources = outline.of_sources(toy)
+    generator = Generator(toy)
+    if part != "--targets":
+        generator.write_readable(readable, folder)
+    if part != "--readable":
+        generator.write_targets(folder)
+        outline.record(sources, folder)
+
+
+toy, readable, folder = (Path(os.path.normpath(argument)) for argument in sys.argv[1:4])
+with console.exit_on_failure():
+    generate(toy, readable, folder, *sys.argv[4:])

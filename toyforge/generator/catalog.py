@@ -8,9 +8,9 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError, UsageError, suggest
+from toyforge.generator import outline
 
-FILE_NAME = "chapters.yaml"
-_SOURCE_SUFFIXES = (".cpp", ".h", ".td", ".cmake")
+FILE_NAME = outline.CATALOG_NAME
 
 
 class Feature(documents.Record, frozen=True):
@@ -60,8 +60,7 @@ class Inventory:
 
 def take_inventory(toy: Path, catalog: Catalog) -> Inventory:
     paths = sorted(toy.rglob("*"))
-    # Editors leave swap and lock files, whose names start with a dot.
-    sources = [str(path.relative_to(toy)) for path in paths if path.suffix in _SOURCE_SUFFIXES and path.name[0] != "."]
+    sources = [str(path.relative_to(toy)) for path in paths if outline.is_source(path)]
     owners: dict[str, str] = {}
     for name, feature in catalog.features.items():
         for pattern in (*feature.files, *feature.programs, *feature.tablegen):

@@ -1,6 +1,5 @@
 """One chapter: its files, and what includes what."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +8,6 @@ from pathlib import PurePosixPath
 from toyforge.base.errors import GeneratorError
 from toyforge.generator.catalog import Catalog, Feature, Inventory
 from toyforge.generator.conditions import Rendering, SourceFile
-
-_INCLUDE = re.compile(r'\s*#?\s*include\s*["<]([^">]+)')
 
 
 @dataclass(frozen=True)
@@ -59,10 +56,7 @@ class Chapter:
     @cached_property
     def direct_includes(self) -> dict[str, dict[str, int]]:
         """For each file: what it includes, and on which line."""
-        return {
-            name: {found[1]: number for number, line in file.numbered() if (found := _INCLUDE.match(line))}
-            for name, file in self.files.items()
-        }
+        return {name: file.includes for name, file in self.files.items()}
 
     def includes(self, name: str) -> set[str]:
         """Return all that a file includes, directly or through our own headers."""

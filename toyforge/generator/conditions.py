@@ -3,15 +3,16 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import jinja2
 import jinja2.meta
 
 from toyforge.base.errors import GeneratorError, suggest
+from toyforge.generator.outline import CONDITION_PREFIX, INCLUDE
 
-_PREFIX = "//%"
-_JINJA = jinja2.Environment(line_statement_prefix=_PREFIX, undefined=jinja2.StrictUndefined)
+_JINJA = jinja2.Environment(line_statement_prefix=CONDITION_PREFIX, undefined=jinja2.StrictUndefined)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Rendering:
     def numbered(self) -> list[tuple[int, str]]:
         kept = (pair for pair in enumerate(self.lines) if pair[0] not in self.dropped and not _is_statement(pair[1]))
         return [(index + 1, line) for index, line in kept]
+
+    @cached_property
+    def includes(self) -> dict[str, int]:
+        """What the file includes, and on which line."""
+        return {found[1]: number for number, line in self.numbered() if (found := INCLUDE.match(line))}
 
     def for_reading(self) -> str:
         return re.sub(r"\n{3,}", "\n\n", "".join(line + "\n" for _, line in self.numbered()))
@@ -46,10 +52,11 @@ class SourceFile:
         text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
         self._lines = tuple(text.removesuffix("\n").split("\n"))
         self._template = self._compile() if any(map(_is_statement, self._lines)) else None
+        self._whole = Rendering(path, self._lines, frozenset())
 
     def render(self, features: Collection[str]) -> Rendering:
         if not self._template:
-            return Rendering(self._path, self._lines, frozenset())
+            return self._whole
         try:
             kept = set(self._template.render({name: name in features for name in self._all_features}).split())
         except (jinja2.TemplateError, TypeError) as error:
@@ -73,4 +80,4 @@ class SourceFile:
 
 
 def _is_statement(line: str) -> bool:
-    return line.lstrip().startswith(_PREFIX)
+    return line.lstrip().startswith(CONDITION_PREFIX)

@@ -6,17 +6,16 @@ from pathlib import Path, PurePosixPath
 import jinja2
 
 from toyforge.base.files import write_if_changed
-from toyforge.generator import catalog
+from toyforge.generator import catalog, outline
 from toyforge.generator.chapter import render_chapters, render_files
 from toyforge.generator.conditions import SourceFile
 from toyforge.generator.output import GeneratedFile, write_tree
-from toyforge.generator.sharing import share
+from toyforge.generator.sharing import Unit, share
 
 COMPILER = "tools/toyc.cpp"
 
-_PACKAGE = Path(__file__).parent
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_PACKAGE / "templates"),
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     undefined=jinja2.StrictUndefined,
     line_statement_prefix="%%",
     keep_trailing_newline=True,
@@ -59,8 +58,17 @@ class Generator:
         return [output / f"chapter{number}" / name for name in files]
 
     def write_for_build(self, readable: Path, folder: Path) -> None:
-        """Write all projects under `readable`, and under `folder` what CMake compiles and how."""
+        self.write_readable(readable, folder)
+        self.write_targets(folder)
+
+    def write_readable(self, readable: Path, folder: Path) -> None:
+        """Write all projects under `readable`, and under `folder` what tells ninja when to do so again."""
         written = [path for number in self.chapters for path in self.write_project(number, readable)]
+        self._write_inputs(folder / "readable.d", folder / "readable.stamp", written)
+        (folder / "readable.stamp").touch()
+
+    def write_targets(self, folder: Path) -> None:
+        """Write what CMake compiles, and how."""
         # A file of which a chapter keeps every line is compiled where it stands, in toy/.
         variants = {
             f"chapter{number}/{name}": GeneratedFile(file.for_compiling(), file.origin)
@@ -70,13 +78,14 @@ class Generator:
         }
         write_tree(folder / "variants", variants)
         write_if_changed(folder / "targets.cmake", self._targets().encode())
+        written = [folder / "variants" / name for name in variants]
+        self._write_inputs(folder / "inputs.d", folder / "targets.cmake", written)
 
-        # A folder's time stamp tells of a new file in it.
+    def _write_inputs(self, depfile: Path, output: Path, written: list[Path]) -> None:
+        """A folder's time stamp tells of a new file in it, and a written file's of an edit that must be refused."""
         inputs = [self.toy / catalog.FILE_NAME, *(self.toy / name for name in self.inventory.owners)]
-        inputs += [*self.inventory.folders, *_PACKAGE.glob("*.py"), *_PACKAGE.glob("templates/*.jinja")]
-        inputs += [*written, *(folder / "variants" / name for name in variants)]
-        rule = f"{_for_make(folder / 'targets.cmake')}: {' '.join(map(_for_make, inputs))}\n"
-        write_if_changed(folder / "inputs.d", rule.encode())
+        inputs += [*self.inventory.folders, *outline.generator_files(), *written]
+        write_if_changed(depfile, f"{_for_make(output)}: {' '.join(map(_for_make, inputs))}\n".encode())
 
     def _targets(self) -> str:
         def path_of(name: str, number: int) -> str:
@@ -91,11 +100,15 @@ class Generator:
             chapters=self.chapters,
             last=last,
             by_chapter=by_chapter,
-            units=units,
+            units=sorted(units, key=self._start_order),
             tables=dict.fromkeys(table for unit in units for table in unit.tables),
             path_of=path_of,
             compiler=COMPILER,
         )
+
+    def _start_order(self, unit: Unit) -> int:
+        """Ninja starts jobs in the order of their targets. Later features have the slower headers, so they go first."""
+        return -list(self.catalog.features).index(self.inventory.owners[unit.source])
 
 
 def render_template(name: str, **values: object) -> str:

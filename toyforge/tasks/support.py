@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import os
 import signal
 import sys
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from invoke.exceptions import Exit
 from invoke.tasks import Task
 
 from toyforge.base import console
-from toyforge.base.errors import ToyforgeError, UsageError, from_os_error
+from toyforge.base.errors import UsageError
 
 if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
@@ -49,20 +48,9 @@ def _handled(body: Body) -> Body:
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, _unwind)
-        try:
+        with console.exit_on_failure():
             body(*args, **kwargs)
             sys.stdout.flush()
-        except KeyboardInterrupt:
-            console.say("Interrupted")
-            raise Exit(code=130) from None
-        except BrokenPipeError:
-            # The reader has gone, as after `| head`; Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise Exit(code=128 + signal.SIGPIPE) from None
-        except (ToyforgeError, OSError) as error:
-            failure = from_os_error(error) if isinstance(error, OSError) else error
-            console.report(failure)
-            raise Exit(code=failure.exit_code) from None
 
     return handled
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from toyforge.base import console
-from toyforge.base.errors import ToyforgeError, UsageError, suggest
+from toyforge.base.errors import UsageError, suggest
 from toyforge.base.workspace import open_workspace
 from toyforge.execution.host import Host
 from toyforge.toolchain import prebuilt
@@ -32,8 +32,5 @@ def provision(name: str, prefix: Path, archive: Path) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with console.exit_on_failure():
         provision(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
-    except ToyforgeError as error:
-        console.report(error)
-        sys.exit(error.exit_code)
