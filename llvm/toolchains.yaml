@@ -13,11 +13,15 @@ conda:
   linux: "4.18"
   # Each toolchain has these, and clang and lld.
   build_tools: [cmake>=4.2, ninja, ccache]
+  # Dependencies that no lock holds, as `name version build`. Not every mirror has MLIR 22's shared libraries, and Toy
+  # links the static ones.
+  left_out: [libmlir22 22.1.0 hb700be7_0]
 
 # Toolchains from conda packages: name, then the version of LLVM, MLIR, clang and lld.
 prebuilt:
   prebuilt: 21.1.8
   prebuilt-20: 20.1.8
+  prebuilt-22: 22.1.0
 
 # What `llvm-build` builds.
 source:

@@ -11,6 +11,7 @@ from rattler.install import InstallerReporter
 
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, ChecksumError, DownloadError, ToolchainError, ToyforgeError
+from toyforge.base.files import write_if_changed
 from toyforge.toolchain.lockfile import Lock, LockedPackage
 from toyforge.toolchain.pins import CondaPins
 
@@ -22,16 +23,17 @@ _NETWORK_REMEDY = "Check the network, HTTPS_PROXY and SSL_CERT_FILE, or name a m
 
 def solve(pins: CondaPins, specs: tuple[str, ...], platform: str, mirror: str | None, cache: Path) -> Lock:
     # Solve for the oldest supported system, not for this one, so that the lock serves everybody.
-    system = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
-        for name, version in (("__glibc", pins.glibc), ("__linux", pins.linux), ("__unix", "0"))
+    system = (f"__glibc {pins.glibc} 0", f"__linux {pins.linux} 0", "__unix 0 0")
+    present = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString(build))
+        for name, version, build in map(str.split, (*system, *pins.left_out))
     ]
     solving = rattler.solve(
         [_channel_url(pins.channel, mirror)],
         specs,
         gateway=rattler.Gateway(cache_dir=cache / "toyforge-repodata"),
         platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
-        virtual_packages=system,
+        virtual_packages=present,
     )
     try:
         records = asyncio.run(solving)
@@ -63,6 +65,8 @@ def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None) -> None
         except (rattler.exceptions.InstallerError, rattler.exceptions.IoError) as error:
             raise _explain(str(error)) from None
     _drop_incidental_programs(folder)
+    if (folder / "lib/cmake/mlir").is_dir() and not any(folder.glob("lib/libMLIR.so.*")):
+        _drop_users_of_shared_mlir(folder)
 
 
 def _drop_incidental_programs(folder: Path) -> None:
@@ -75,6 +79,16 @@ def _drop_incidental_programs(folder: Path) -> None:
                     (folder / file).unlink(missing_ok=True)
     # The records hold this machine's paths and the mirror's address.
     shutil.rmtree(records)
+
+
+def _drop_users_of_shared_mlir(folder: Path) -> None:
+    """Without it, some programs cannot start, and CMake refuses the whole package for the files that it misses."""
+    for program in folder.glob("bin/mlir-*"):
+        if b"libMLIR.so" in program.read_bytes():
+            program.unlink()
+    targets = folder / "lib/cmake/mlir/MLIRTargets-release.cmake"
+    check = re.compile(rb"(?m)^list\(APPEND _cmake_import_check_files_for_.*(/bin/mlir-|\.so\.).*$")
+    write_if_changed(targets, check.sub(b"", targets.read_bytes()))
 
 
 def _channel_url(channel: str, mirror: str | None) -> str:

@@ -1,5 +1,9 @@
 """The contents of llvm/toolchains.yaml."""
 
+from typing import Annotated
+
+import msgspec
+
 from toyforge.base import documents
 from toyforge.base.workspace import Workspace
 
@@ -9,6 +13,7 @@ class CondaPins(documents.Record, frozen=True):
     glibc: str
     linux: str
     build_tools: tuple[str, ...]
+    left_out: tuple[Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+ \d[\d.]* \w+$")], ...] = ()
 
 
 class SourcePins(documents.Record, frozen=True):
