@@ -120,6 +120,7 @@ features:
       - include/toy/Lowering/Native.h
       - lib/Lowering/Audit.cpp
       - lib/Lowering/Execution.cpp
+      - lib/Lowering/ExpandPrints.cpp
       - lib/Lowering/LowerToLLVM.cpp
       - lib/Lowering/Native.cpp
     libraries: [MLIRAffineToStandard, MLIRArithToLLVM, MLIRBuiltinToLLVMIRTranslation, MLIRControlFlowToLLVM,

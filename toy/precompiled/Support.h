@@ -1,5 +1,4 @@
-// Precompiled for the front end, and the base of every other precompiled
-// header.
+// Precompiled first: what the front end needs of LLVM.
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,7 +1,6 @@
 // Lowering is transitive: `toy.print` only has to become affine loops, and
 // MLIR's own patterns take those through scf and cf to the LLVM dialect.
 
-#include "toy/Dialect/ProgramOps.h"
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/LLVM.h"
 #include "toy/Lowering/Loops.h"
@@ -26,8 +25,8 @@ using namespace toy;
 
 namespace {
 /// The C library's `printf`, and the two formats that Toy gives it.
-struct Printing {
-  explicit Printing(ModuleOp module) {
+struct Printf : Output {
+  explicit Printf(ModuleOp module) {
     OpBuilder builder(module.getContext());
     Location nowhere = builder.getUnknownLoc();
     auto type = LLVM::LLVMFunctionType::get(
@@ -61,21 +60,13 @@ struct Printing {
     createOp<LLVM::CallOp>(builder, location, printf, arguments);
   }
 
-  /// Replaces `op` by loops that print an element at a time.
-  void lower(PrintOp op, MemRefType type) const {
-    OpBuilder builder(op);
-    Location at = op.getLoc();
-    auto loops =
-        buildLoops(builder, at, type.getShape(), [&](ValueRange index) {
-          Value element =
-              createOp<affine::AffineLoadOp>(builder, at, op.getInput(), index);
-          call(builder, at, elementFormat, element);
-        });
-    for (size_t inner = 1; inner < loops.size(); ++inner) {
-      builder.setInsertionPointAfter(loops[inner]);
-      call(builder, at, newline);
-    }
-    op.erase();
+  void writeElement(OpBuilder &builder, Location location,
+                    Value element) const override {
+    call(builder, location, elementFormat, element);
+  }
+
+  void endLine(OpBuilder &builder, Location location) const override {
+    call(builder, location, newline);
   }
 
   LLVM::LLVMFuncOp printf;
@@ -123,11 +114,7 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
   }
 
   LogicalResult convert(ModuleOp module) {
-    Printing printing(module);
-    module.walk([&](PrintOp op) {
-      if (auto type = dyn_cast<MemRefType>(op.getInput().getType()))
-        printing.lower(op, type);
-    });
+    expandPrints(module, Printf(module));
 
     MLIRContext *context = &getContext();
     // With every shape fixed, a function needs only a buffer's address.

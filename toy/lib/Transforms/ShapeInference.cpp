@@ -53,8 +53,7 @@ struct ShapeInferencePass
     return "Give each tensor its shape";
   }
 
-  /// A value is defined before it is used, so one sweep sees every operand
-  /// done.
+  /// A value is defined before it is used, so one sweep is enough.
   void runOnOperation() override {
     for (Operation &op : getOperation().front())
       if (op.getNumResults() == 1 && failed(refine(op)))

@@ -1,5 +1,4 @@
-// From loops and buffers to MLIR's LLVM dialect, and from there to running
-// code.
+// From loops and buffers to MLIR's LLVM dialect, and on to running code.
 
 #pragma once
 
@@ -10,6 +9,18 @@ namespace toy {
 
 /// Lets a context read the LLVM dialect.
 void registerLLVMDialect(mlir::DialectRegistry &registry);
+
+/// Builds the operations with which a running program writes.
+struct Output {
+  virtual ~Output() = default;
+  virtual void writeElement(mlir::OpBuilder &builder, mlir::Location location,
+                            mlir::Value element) const = 0;
+  virtual void endLine(mlir::OpBuilder &builder,
+                       mlir::Location location) const = 0;
+};
+
+/// Replaces each `toy.print` of a buffer by loops that write its elements.
+void expandPrints(mlir::ModuleOp module, const Output &output);
 
 std::unique_ptr<mlir::Pass> createLowerToLLVMPass();
 
