@@ -5,7 +5,8 @@ import signal
 
 import pytest
 from support.checkout import compiles
-from support.harness import require, run, wait_until
+from support.harness import run, wait_until
+from support.terminal import Terminal
 from support.tiny_llvm import TinyLLVM
 
 from toyforge.base.files import sha256_of
@@ -53,26 +54,15 @@ def test_a_shell_command_without_a_terminal(mine):
 
 
 def test_a_shell_in_a_real_terminal(mine, tmp_path):
-    def tmux(*arguments):
-        return run(require("tmux"), "-S", tmp_path / "tmux", *arguments, cwd=mine.root, env=mine.env).stdout
-
-    def type_and_see(keys, text):
-        tmux("send-keys", keys, "Enter")
-        wait_until(lambda: text in tmux("capture-pane", "-p"), f"the screen shows {text}", seconds=60)
-
-    tmux(
-        "new-session", "-d", "-x", "93", "-y", "31", f"{shlex.join(map(str, mine.argv('shell')))}; echo status $?; cat"
-    )
-    try:
-        wait_until(lambda: ":/work$" in tmux("capture-pane", "-p"), "the prompt appears", seconds=60)
-        type_and_see("stty size", "31 93")
-        tmux("resize-window", "-x", "70", "-y", "20")
-        type_and_see("sleep 1; stty size", "20 70")
-        type_and_see("echo sleep$((6*7)); sleep 600", "sleep42")
-        tmux("send-keys", "C-c")
-        type_and_see("touch made; exit 5", "status 5")
-    finally:
-        tmux("kill-server")
+    script = f"{shlex.join(map(str, mine.argv('shell')))}; echo status $?; cat"
+    with Terminal(tmp_path, script, mine.root, mine.env, size=(93, 31)) as terminal:
+        terminal.wait_for(":/work$")
+        terminal.type("stty size\n", until="31 93")
+        terminal.tmux("resize-window", "-x", "70", "-y", "20")
+        terminal.type("sleep 1; stty size\n", until="20 70")
+        terminal.type("echo sleep$((6*7)); sleep 600\n", until="sleep42")
+        terminal.tmux("send-keys", "C-c")
+        terminal.type("touch made; exit 5\n", until="status 5")
     assert (mine / "made").stat().st_uid == mine.uid
 
 

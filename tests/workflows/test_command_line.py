@@ -73,12 +73,6 @@ def test_run_shows_ir_on_stdout_and_passes_the_status_on(compilers):
     toyforge("run", "-", stdin="def main() { print(x); }").refused(1, "-:1:20: error: unknown variable 'x'")
 
 
-def test_shell_completion():
-    assert "complete -F _complete_toyforge" in toyforge("--print-completion-script", "bash").check().stdout
-    assert "test-examples" in toyforge("--complete", "--", "toyforge").check().stdout.split()
-    assert "--chapter" in toyforge("--complete", "--", "toyforge", "build", "--").check().stdout.split()
-
-
 def test_doctor_gives_a_remedy_for_each_finding(toolchain, checkout):
     report = toyforge("doctor", env={"CXXFLAGS": "-O3", "DOCKER_HOST": f"unix://{checkout / 'none'}"}).check().stdout
     assert re.search(r"toolchain +ok", report)

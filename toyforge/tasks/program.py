@@ -10,7 +10,7 @@ from invoke.tasks import Task
 from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks import building, container, examples, llvm, proving, toolchains, upkeep, workbench
+from toyforge.tasks import building, completion, container, examples, llvm, proving, toolchains, upkeep, workbench
 
 _MODULES = (building, container, examples, llvm, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "run", "test-examples", "shell", "explore", "doctor")
@@ -24,6 +24,13 @@ class _Program(Program):
             super().parse_core(argv)
         except ParseError as error:
             raise _wrong_call(UsageError(str(error), "`toyforge --help` lists the tasks.")) from None
+
+    def parse_core_args(self) -> None:
+        super().parse_core_args()
+        if shell := self.args["print-completion-script"].value:
+            with console.exit_on_failure():
+                print(completion.script_for(shell), end="")
+            raise Exit
 
     def parse_tasks(self) -> None:
         try:
@@ -51,6 +58,11 @@ def _wrong_call(error: UsageError) -> Exit:
 
 
 def main() -> None:
+    # Invoke joins the words after `--`, and so loses an empty last one.
+    if sys.argv[1:3] == ["--complete", "--"]:
+        with console.exit_on_failure():
+            sys.stdout.writelines(f"{word}\n" for word in completion.candidates(namespace, sys.argv[4:]))
+        return
     program = _Program(
         version=__version__, namespace=namespace, name="toyforge", binary="toyforge", binary_names=["toyforge"]
     )

@@ -12,7 +12,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.execution.command import command
 from toyforge.execution.host import Host
 
-_SHELL_SCRIPTS = ("inv", ".ci/*", "docker/*.sh", "llvm/accelerate/*.sh", "tests/fuzz/run")
+_SHELL_SCRIPTS = ("inv", ".ci/*", "docker/*.sh", "llvm/accelerate/*.sh", "tests/fuzz/run", "toyforge/**/*.bash")
 _C_FOLDERS = ("toy", "llvm", "tests")
 
 

@@ -1,0 +1,46 @@
+"""Shell completion. Invoke's own offers task names in place of files, and knows no option's values."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from invoke.collection import Collection
+
+from toyforge.base.errors import UsageError, suggest
+from toyforge.tasks.support import chapters_for, workspace_for
+
+_SHELLS = ("bash", "fish", "zsh")
+
+
+def script_for(shell: str) -> str:
+    if shell not in _SHELLS:
+        raise UsageError(f"there is no completion for {shell}", suggest(shell, _SHELLS))
+    return Path(__file__).with_name(f"script.{shell}").read_text(encoding="utf-8")
+
+
+def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
+    """`words` follow the program's name, and end with the one being typed. With no answer, the shell offers files."""
+    *before, typed = words or [""]
+    contexts = {context.name: context for context in namespace.to_contexts()}
+    task = next((word for word in before if word in contexts), None)
+    choices: Iterable[str] = ()
+    if task is None:
+        choices = ("--help", "--print-completion-script", "--version") if typed[:1] == "-" else namespace.task_names
+        choices = _SHELLS if before[-1:] == ["--print-completion-script"] else choices
+    elif typed.startswith("-"):
+        choices = ("--help", *contexts[task].flag_names())
+    else:
+        choices = _values(task, before[-1])
+    return sorted(choice for choice in choices if choice.startswith(typed))
+
+
+def _values(task: str, previous: str) -> Iterable[str]:
+    from toyforge.workflows import bench, build, stages, toolchains
+
+    if previous == "--chapter":
+        return map(str, chapters_for(workspace_for(), None))
+    if previous in ("--toolchain", "toolchain-use", "toolchain-remove") or (
+        previous == "--name" and task.startswith("toolchain-")
+    ):
+        return {each.name for each in toolchains.list_toolchains(workspace_for())}
+    fixed: dict[str, Iterable[str]] = {"--emit": stages.FEATURE_OF_STAGE, "--only": bench.PARTS, "--tool": build.TOOLS}
+    return fixed.get(previous, ())
