@@ -1,0 +1,13 @@
+format: 1
+toolchain: source
+container: true
+home: /srv/cache
+jobs: 3
+ccache: false
+ccache_remote: redis://cache.example:6379
+distcc_hosts: a.example/8
+conda_mirror: https://mirror.example
+docker_base_image: debian:bookworm-slim
+docker_network: host
+docker_proxy: http://proxy.example:3128
+docker_ca_bundle: /srv/ca.crt
