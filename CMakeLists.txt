@@ -19,6 +19,8 @@ set(TOY_GENERATED "${CMAKE_BINARY_DIR}/generated")
 if(TOY_SHARED_COMPILES)
   set(TOY_PRECOMPILE OFF)
 endif()
+# The linker's list of inputs would keep a chapter waiting for objects that it no longer shares.
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 include(toy/cmake/Toy.cmake)
 
 find_program(TOY_CCACHE ccache PATH_SUFFIXES tools/bin)
@@ -66,23 +68,26 @@ add_custom_command(OUTPUT "${TOY_GENERATED}/readable.stamp" DEPFILE "${TOY_GENER
   COMMAND ${generate} --readable COMMENT "Generating the chapters" VERBATIM)
 add_custom_target(generate DEPENDS "${TOY_GENERATED}/targets.cmake" "${TOY_GENERATED}/readable.stamp")
 
-# toy_publish(TARGET PROGRAM PLACE [ALL]): building TARGET points build/PLACE at this tree's PROGRAM.
-function(toy_publish target program place)
+# toy_link(TARGET FILE PLACE [ALL]): building TARGET points build/PLACE at this tree's FILE, unless PLACE is a real file.
+function(toy_link target file place)
   cmake_path(GET place PARENT_PATH folder)
-  file(RELATIVE_PATH binary "${TOY_BUILD}/${folder}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}")
-  add_custom_target(${target} ${ARGN} DEPENDS ${program} WORKING_DIRECTORY "${TOY_BUILD}"
-    COMMAND mkdir -p "${folder}" COMMAND ln -sfn "${binary}" "${place}" COMMENT "Publishing ${place}" VERBATIM)
-  add_dependencies(${target} generate)
+  file(RELATIVE_PATH relative "${TOY_BUILD}/${folder}" "${CMAKE_BINARY_DIR}/${file}")
+  add_custom_target(${target} ${ARGN} WORKING_DIRECTORY "${TOY_BUILD}" COMMENT "Publishing ${place}" VERBATIM
+    COMMAND mkdir -p "./${folder}"
+    COMMAND test -f "${place}" -a ! -L "${place}" || ln -sfn "${relative}" "${place}")
 endfunction()
-
-include("${TOY_GENERATED}/targets.cmake")
 
 # clangd and the TableGen language server look for their flags in build/.
 file(GLOB_RECURSE records "${TOY_SOURCE}/*.td")
 list(TRANSFORM records PREPEND "--- !FileInfo:\n  filepath: \"")
 list(TRANSFORM records APPEND "\"\n  includes: \"${TOY_SOURCE}/include\;${MLIR_INSTALL_PREFIX}/include\"\n")
 file(WRITE "${CMAKE_BINARY_DIR}/tablegen_compile_commands.yml" ${records})
-foreach(database compile_commands.json tablegen_compile_commands.yml)
-  file(RELATIVE_PATH target "${TOY_BUILD}" "${CMAKE_BINARY_DIR}/${database}")
-  file(CREATE_LINK "${target}" "${TOY_BUILD}/${database}" SYMBOLIC)
-endforeach()
+toy_link(clangd-flags compile_commands.json compile_commands.json)
+toy_link(tablegen-flags tablegen_compile_commands.yml tablegen_compile_commands.yml)
+
+function(toy_publish target program place)
+  toy_link(${target} bin/${program} ${place} ${ARGN})
+  add_dependencies(${target} ${program} generate clangd-flags tablegen-flags)
+endfunction()
+
+include("${TOY_GENERATED}/targets.cmake")

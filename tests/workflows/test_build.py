@@ -1,6 +1,8 @@
 """Real builds in a copy of the project whose path has a space. Early chapters keep them short."""
 
 import json
+import os
+import shutil
 import signal
 
 import pytest
@@ -15,8 +17,22 @@ def without_ccache(checkout, toolchain):
     checkout.env |= {"TOYFORGE_CCACHE": "false", "TOYFORGE_TOOLCHAIN": str(toolchain.prefix)}
 
 
-def test_one_chapter_alone_then_nothing_then_plain_cmake_in_the_same_tree(checkout):
-    hostile = {"CXX": "false", "CXXFLAGS": "--bad", "LDFLAGS": "--bad", "CPATH": "/nowhere"}
+@pytest.fixture
+def hostile(tmp_path):
+    """The variables of an active conda environment that holds another LLVM. Whatever is used of it fails."""
+    other = tmp_path / "other"
+    for name in ("clang", "clang++", "ld.lld", "mlir-tblgen", "cmake", "ninja", "ccache"):
+        (other / "bin").mkdir(parents=True, exist_ok=True)
+        (other / "bin" / name).symlink_to(shutil.which("false"))
+    for name, text in [("lib/cmake/mlir/MLIRConfig.cmake", "message(FATAL_ERROR leak)"), ("include/vector", "#error")]:
+        (other / name).parent.mkdir(parents=True)
+        (other / name).write_text(text)
+    paths = {"CONDA_PREFIX": other, "CMAKE_PREFIX_PATH": other, "CPATH": other / "include"}
+    flags = {"CXX": "false", "CXXFLAGS": "--bad", "LDFLAGS": "--bad", "PATH": f"{other}/bin:{os.environ['PATH']}"}
+    return flags | {name: str(path) for name, path in paths.items()}
+
+
+def test_one_chapter_alone_then_nothing_then_plain_cmake_in_the_same_tree(checkout, hostile):
     assert compiles(checkout("build", "--chapter", "1", env=hostile)) > 0
     assert [path.name for path in (checkout / "build").glob("chapter*")] == ["chapter1"]
     assert compiles(checkout("build", "--chapter", "1")) == 0
@@ -53,6 +69,9 @@ def test_every_kind_of_edit_gives_the_result_of_a_cold_build(checkout):
         ("toy/include/toy/Dialect/Base.td", "a value of Toy", "a Toy value"),
         ("toy/include/toy/IRGen/Support.h", "is already defined", "exists"),
         ("toy/lib/Frontend/Parser.cpp", "//% if not structs", "//% if structs"),
+        ("toy/lib/Driver/Guards.cpp", "MiB = 1024;", "MiB = 512;\n//% if structs\n#error\n//% endif"),
+        ("toy/precompiled/IR.h", "// Precompiled", "static int precompiled = rand();\n//"),
+        ("toyforge/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
         ("toy/cmake/Toy.cmake", "-Wl,--gc-sections", "-Wl,--no-gc-sections"),
     ]:
         checkout.edit(name, old, new)
@@ -89,6 +108,12 @@ def test_a_moved_checkout_builds_and_clean_keeps_what_is_not_ours(checkout):
     checkout.root = checkout.root.rename(checkout.root.with_name("moved"))
     checkout("test-examples", "--chapter", "1").check()
 
+    (link := checkout / "build/chapter1/toyc-ch1").unlink()
+    link.write_text("mine")
+    checkout("build", "--chapter", "1").refused(1, "is not toyforge's link")
+    assert link.read_text() == "mine"
+    link.unlink()
+
     kept = [checkout / "build/notes.txt", checkout / "build/src/chapter1/lib/Frontend/Lexer.cpp"]
     for path in kept:
         path.write_text("mine")
@@ -98,7 +123,9 @@ def test_a_moved_checkout_builds_and_clean_keeps_what_is_not_ours(checkout):
 
 
 def test_two_builds_under_different_conditions_are_identical(checkout):
-    assert "identical" in checkout("reproduce", "--chapter", "2").check().stdout
+    result = checkout("reproduce", "--chapter", "2").check()
+    assert "identical" in result.stdout
+    assert ("only the user's name" in result.stderr) == bool(run("unshare", "--map-user=1", "true").status)
     checkout.edit("toy/lib/Frontend/Dump.cpp", '"Module:\\n"', "__TIMESTAMP__")
     result = checkout("reproduce", "--chapter", "1")
     assert result.status == 1

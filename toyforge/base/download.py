@@ -61,12 +61,12 @@ def download(url: str, target: Path) -> None:
 
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
-            return _append(url, target)
+            _append(url, target)
+            return
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             was_cut = isinstance(error, httpx.RemoteProtocolError | httpx.ReadError | httpx.ReadTimeout)
             if not (was_cut and attempts_left):
                 raise DownloadError(f"cannot download {without_secrets(url)}: {error}", _REMEDY) from None
-    return None
 
 
 def _append(url: str, target: Path) -> None:

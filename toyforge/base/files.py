@@ -18,16 +18,24 @@ def write_if_changed(path: Path, content: bytes) -> bool:
     existed = path.exists()
     if existed and path.read_bytes() == content:
         return False
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    try:
+    with replacing(path) as draft:
         draft.write_bytes(content)
         if existed:
             shutil.copymode(path, draft)
+    return True
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a free name beside `path`. What is made there becomes `path` in one step, or goes if making it fails."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        draft.unlink(missing_ok=True)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    return True
 
 
 def sha256_of(path: Path) -> str:

@@ -1,7 +1,6 @@
 """Toolchains made of locked conda-forge packages."""
 
 from pathlib import Path
-from typing import Any
 
 from toyforge.base import console, documents
 from toyforge.base.files import require_space
@@ -27,24 +26,24 @@ def lockable_specs(pins: Pins) -> dict[str, tuple[str, ...]]:
     }
 
 
+def lock_of(workspace: Workspace, pins: Pins, name: str) -> Lock:
+    return load_lock(workspace, name, lockable_specs(pins)[name])
+
+
 def find(workspace: Workspace, pins: Pins, name: str) -> Toolchain | None:
     """Return the toolchain of today's lock, if it is installed."""
     return Store(workspace).get(expected_manifest(workspace, pins, name).id)
 
 
 def expected_manifest(workspace: Workspace, pins: Pins, name: str) -> Manifest:
-    """Describe the toolchain without installing it. conda-forge builds with RTTI and without assertions."""
-    lock = load_lock(workspace, name, lockable_specs(pins)[name])
-    inputs = _inputs(lock)
-    return Manifest(
-        name, "prebuilt", pins.prebuilt[name], lock.platform, False, True, inputs, documents.fingerprint(inputs)
-    )
+    """Describe the toolchain without installing it."""
+    return _manifest_of(lock_of(workspace, pins, name), name, pins.prebuilt[name])
 
 
 def install(workspace: Workspace, pins: Pins, name: str, prefix: Path | None = None) -> Toolchain:
-    lock = load_lock(workspace, name, lockable_specs(pins)[name])
+    lock = lock_of(workspace, pins, name)
     store = Store(workspace)
-    wanted = expected_manifest(workspace, pins, name).id
+    wanted = _manifest_of(lock, name, pins.prebuilt[name])
 
     def fill(folder: Path) -> Manifest:
         from toyforge.toolchain import conda
@@ -54,11 +53,16 @@ def install(workspace: Workspace, pins: Pins, name: str, prefix: Path | None = N
             f"Installing LLVM/MLIR {pins.prebuilt[name]} ({name}): {len(lock.packages)} packages, "
             f"{console.size(lock.download_size)}, into {prefix or store.folder}"
         )
-        conda.install(lock, folder, store.scratch(wanted), workspace.settings.conda_mirror)
-        return describe(folder, name, "prebuilt", _inputs(lock))
+        conda.install(lock, folder, store.scratch(wanted.id), workspace.settings.conda_mirror)
+        return describe(folder, name, "prebuilt", wanted.inputs)
 
-    return install_in(workspace, prefix, wanted, fill)
+    return install_in(workspace, prefix, wanted.id, fill)
 
 
-def _inputs(lock: Lock) -> dict[str, Any]:
-    return {"platform": lock.platform, "packages": lock.digest}
+def _manifest_of(lock: Lock, name: str, version: str) -> Manifest:
+    """conda-forge builds with RTTI and without assertions."""
+    inputs = {"platform": lock.platform, "packages": lock.digest}
+    identity = documents.fingerprint(inputs)
+    return Manifest(
+        name, "prebuilt", version, lock.platform, assertions=False, rtti=True, inputs=inputs, identity=identity
+    )

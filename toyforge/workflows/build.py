@@ -63,19 +63,9 @@ def build_programs(site: Site, places: Sequence[Path], debug: bool = False) -> B
         ninja = site.command("ninja", "-C", tree, "-j", str(jobs), *(place.name for place in places))
         messages = run_logged(site.executor, ninja, log, "The build", on_step)
         record_build(site, tree, places, debug, did_work=not all(step.startswith("Publishing") for step in steps))
-        _link_into_build(tree, site.workspace.build)
     for warning in dict.fromkeys(filter(_DIAGNOSTIC.match, messages)):
         console.say(warning, "yellow")
     return Built(tree, sum(step.startswith("Building CXX") for step in steps), time.monotonic() - started)
-
-
-def _link_into_build(tree: Path, build: Path) -> None:
-    """Have the files that editors and scripts look for in build/ follow the tree that was used last."""
-    for name in ("manifest.json", "compile_commands.json", "tablegen_compile_commands.yml"):
-        if (build / name).is_symlink() or not (build / name).exists():
-            (draft := tree / "draft-link").unlink(missing_ok=True)
-            draft.symlink_to((tree / name).relative_to(build))
-            draft.replace(build / name)
 
 
 def _configure(site: Site, tree: Path, debug: bool, log: Path, meter: console.Progress) -> None:

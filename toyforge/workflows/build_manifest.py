@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from toyforge.base import documents
-from toyforge.base.files import sha256_of
+from toyforge.base.errors import BuildError
+from toyforge.base.files import replacing, sha256_of
 from toyforge.toolchain.model import Manifest
 from toyforge.workflows.site import Site
 
@@ -21,8 +22,11 @@ class BuildManifest(documents.Record, frozen=True):
 
 
 def record_build(site: Site, tree: Path, places: Sequence[Path], debug: bool, did_work: bool) -> None:
-    """Write the tree's manifest. A no-op hashes nothing."""
+    """Write the tree's manifest, and link to it from build/. A no-op hashes nothing."""
     path = tree / FILE_NAME
+    for place in places:
+        if not place.is_symlink():
+            raise BuildError(f"{place} is not toyforge's link, so it is left as it is", "Move it, and build again.")
     binaries = {place.name: tree / "bin" / place.readlink().name for place in places}
     is_current = (
         not did_work
@@ -38,3 +42,7 @@ def record_build(site: Site, tree: Path, places: Sequence[Path], debug: bool, di
         outputs = {name: sha256_of(program) for name, program in binaries.items()}
         documents.write_json(path, BuildManifest(site.toolchain.manifest, source, options, outputs))
         path.touch()
+    link = site.workspace.build / FILE_NAME
+    if link.is_symlink() or not link.exists():
+        with replacing(link) as draft:
+            draft.symlink_to(path.relative_to(link.parent))

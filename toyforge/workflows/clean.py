@@ -21,12 +21,7 @@ def clean_build(workspace: Workspace) -> list[Path]:
             _remove_when_idle(tree)
     for project in build.glob("src/chapter*"):
         remove_tree(project)
-    links = [
-        *build.glob("*.*"),
-        *build.glob("chapter*/toyc-ch*"),
-        *build.glob("tools/toy-*"),
-    ]
-    for link in links:
+    for link in (*build.glob("*.*"), *build.glob("chapter*/toyc-ch*"), *build.glob("tools/toy-*")):
         if link.is_symlink() and "trees" in link.readlink().parts:
             link.unlink()
     for folder in (*build.glob("chapter*"), build / "tools", build / "trees", build / "src", build):

@@ -10,7 +10,6 @@ from toyforge.base.files import locked
 from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Executor
 from toyforge.toolchain import elsewhere, prebuilt, sharing
-from toyforge.toolchain.lockfile import load_lock
 from toyforge.toolchain.model import SOURCE_PATCHED, Manifest, Toolchain
 from toyforge.toolchain.pins import load_pins
 from toyforge.toolchain.source import patches, resources
@@ -41,7 +40,7 @@ def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
         pins=pins.source,
         archive=request.source or pins.source.url,
         sha256=download.checked_sha256(request.sha256 or pins.source.sha256),
-        tools=load_lock(workspace, prebuilt.BUILD_TOOLS, prebuilt.lockable_specs(pins)[prebuilt.BUILD_TOOLS]),
+        tools=prebuilt.lock_of(workspace, pins, prebuilt.BUILD_TOOLS),
         patches=patches.choose(workspace.llvm / "patches", request.patch_series, request.patch_names),
         full=request.full,
         compile_jobs=jobs or local_jobs + sharing.remote_slots(workspace.settings),

@@ -1,14 +1,17 @@
 """Builds twice, with all that should not matter made different, and compares the binaries."""
 
 import os
+import shutil
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.files import link_tree, sha256_of
 from toyforge.base.workspace import Workspace
+from toyforge.execution.command import Command, Executor
+from toyforge.execution.host import Host
 from toyforge.toolchain import select
 from toyforge.workflows.build import Built, build_chapters
 from toyforge.workflows.scratch import copy_project, scratch_folder
@@ -29,6 +32,15 @@ class Comparison:
     """Empty if the two are identical."""
 
 
+class _AnotherUser(Host):
+    """Commands see another user and group id. A user namespace needs no root, and leaves the files ours."""
+
+    UNSHARE = ("unshare", "--map-user=4321", "--map-group=4321")
+
+    def stream(self, command: Command, on_line: Callable[[str], None]) -> int:
+        return super().stream(replace(command, argv=(*self.UNSHARE, *command.argv)), on_line)
+
+
 def reproduce(workspace: Workspace, chapters: Sequence[int]) -> list[Comparison]:
     """With the container setting, the second build runs there."""
     toolchain = select.ensure(workspace)
@@ -43,19 +55,34 @@ def reproduce(workspace: Workspace, chapters: Sequence[int]) -> list[Comparison]
             second = replace(moved, cache=scratch / "other cache")
         console.say("First build", "bold")
         one = _build(first, chapters, _FIRST, umask=0o022)
-        console.say("Second build: other paths, user name, times, time zone, locale, umask, jobs and flags", "bold")
-        two = _build(second, chapters, _SECOND | _HOSTILE, umask=0o077)
+        console.say("Second build: other paths, user, times, time zone, locale, umask, jobs and flags", "bold")
+        executor = None if second.settings.container else _another_user()
+        two = _build(second, chapters, _SECOND | _HOSTILE, umask=0o077, executor=executor)
         return [
             Comparison(f"toyc-ch{number}", sha256_of(one.compiler(number)), _difference(one, two, number))
             for number in chapters
         ]
 
 
-def _build(workspace: Workspace, chapters: Sequence[int], variables: dict[str, str], umask: int) -> Built:
+def _another_user() -> Executor | None:
+    if shutil.which("unshare") and not Host().capture(Command((*_AnotherUser.UNSHARE, "true"))).status:
+        return _AnotherUser()
+    console.warn("`unshare` cannot make a user namespace here, so only the user's name differs, and not the id")
+    return None
+
+
+def _build(
+    workspace: Workspace,
+    chapters: Sequence[int],
+    variables: dict[str, str],
+    umask: int,
+    executor: Executor | None = None,
+) -> Built:
     previous = os.umask(umask)
     try:
         with open_site(workspace) as site:
-            return build_chapters(replace(site, environment={**site.environment, **variables}), chapters)
+            varied = replace(site, executor=executor or site.executor, environment={**site.environment, **variables})
+            return build_chapters(varied, chapters)
     finally:
         os.umask(previous)
 
@@ -72,7 +99,7 @@ def _difference(one: Built, two: Built, chapter: int) -> str:
 
 
 def _objects(tree: Path) -> dict[str, str]:
-    targets = (path for path in tree.glob("CMakeFiles/*-ch[0-9]*.dir"))
+    targets = tree.glob("CMakeFiles/*-ch[0-9]*.dir")
     return {target.stem: sha256_of(path) for target in targets for path in target.rglob("*.o")}
 
 

@@ -7,7 +7,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.generator.catalog import load_catalog
 from toyforge.workflows.build import build_chapters
 from toyforge.workflows.site import open_site
-from toyforge.workflows.stages import compiler_flags
+from toyforge.workflows.stages import compiler_argv, compiler_flags
 
 
 def require_file(file: str) -> Path:
@@ -26,4 +26,4 @@ def run_program(workspace: Workspace, file: str, chapter: int, stage: str | None
         here, file = workspace.root, str(inputs[0]) if inputs else file
     with open_site(workspace, inputs) as site:
         compiler = build_chapters(site, [chapter]).compiler(chapter)
-        return site.executor.attach(site.command(compiler, *flags, "-o", "-", "--", file, cwd=here))
+        return site.executor.attach(site.command(*compiler_argv(compiler, flags, file), cwd=here))

@@ -1,6 +1,7 @@
-"""The `-emit` kinds, and the chapters that have them."""
+"""The `-emit` kinds, the chapters that have them, and how a compiler is asked for one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.generator.catalog import Catalog
@@ -32,4 +33,13 @@ def compiler_flags(catalog: Catalog, chapter: int, stage: str | None, optimize: 
         if feature not in features:
             first = next(number for number, added in catalog.chapters.items() if feature in added)
             raise UsageError(f"chapter {chapter} has no {option}", f"It comes in chapter {first}.")
+    return stage_flags(stage, optimize)
+
+
+def stage_flags(stage: str, optimize: bool) -> list[str]:
     return [f"-emit={stage}", *["-opt"] * optimize]
+
+
+def compiler_argv(compiler: Path, flags: Sequence[str], file: str) -> tuple[str, ...]:
+    """Dumps go to stdout, and a file whose name starts with `-` is still a file."""
+    return (str(compiler), *flags, "-o", "-", "--", file)

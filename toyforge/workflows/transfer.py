@@ -1,11 +1,10 @@
 """Exports and imports toolchains."""
 
-import os
 from pathlib import Path
 
 from toyforge.base import documents, download
 from toyforge.base.errors import UsageError
-from toyforge.base.files import locked
+from toyforge.base.files import locked, replacing
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import select, transfer
 from toyforge.toolchain.elsewhere import install_in
@@ -21,14 +20,8 @@ def export_toolchain(workspace: Workspace, name: str | None, output: Path | None
         output = (output or Path()) / f"toyforge-{manifest.id}-{manifest.version}-{manifest.platform}.tar.zst"
     if output.exists():
         raise UsageError(f"{output} exists", "Remove it, or choose another --output.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    draft = output.with_name(f".{output.name}.{os.getpid()}.draft")
-    try:
-        with draft.open("w+b") as file:
-            transfer.write_archive(toolchain, file)
-        draft.rename(output)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(output) as draft, draft.open("w+b") as file:
+        transfer.write_archive(toolchain, file)
     return output
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.generator.catalog import Catalog
-from toyforge.workflows.stages import FEATURE_OF_OPT, stages_of
+from toyforge.workflows.stages import FEATURE_OF_OPT, stage_flags, stages_of
 
 VALUES_STAGE = "jit"
 _FROM_CHAPTER = re.compile(r"(?m)^#\s*from-chapter:\s*(\d+)")
@@ -23,7 +23,7 @@ class Case:
 
     @property
     def flags(self) -> list[str]:
-        return [f"-emit={self.stage}", *["-opt"] * self.optimize]
+        return stage_flags(self.stage, self.optimize)
 
     @property
     def name(self) -> str:

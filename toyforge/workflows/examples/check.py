@@ -18,6 +18,7 @@ from toyforge.workflows.build import Built, build_chapters
 from toyforge.workflows.examples import expected, matching
 from toyforge.workflows.examples.cases import VALUES_STAGE, Case, examples_folder, find_cases
 from toyforge.workflows.site import Site, open_site
+from toyforge.workflows.stages import compiler_argv
 
 _TIMEOUT_SECONDS = 120
 
@@ -56,7 +57,7 @@ def check_examples(workspace: Workspace, chapters: Sequence[int], update: bool =
 def _run_all(site: Site, built: Built, cases: Sequence[Case]) -> list[Run]:
     def run(case: Case) -> Run:
         started = time.monotonic()
-        argv = (str(built.compiler(case.chapter)), *case.flags, "-o", "-", "--", case.example.name)
+        argv = compiler_argv(built.compiler(case.chapter), case.flags, case.example.name)
         finished = site.executor.capture(site.command(*argv, cwd=case.example.parent), _TIMEOUT_SECONDS)
         return Run(case, finished, time.monotonic() - started)
 

@@ -16,7 +16,7 @@ from toyforge.workflows.build import build_chapters
 from toyforge.workflows.explore import dumps
 from toyforge.workflows.explore.dumps import Line, Listing
 from toyforge.workflows.site import Site, open_site
-from toyforge.workflows.stages import FEATURE_OF_OPT, stages_of
+from toyforge.workflows.stages import FEATURE_OF_OPT, compiler_argv, stages_of
 
 # Every pass prints the whole program, so the work grows with the square of its size.
 _MAX_SOURCE_BYTES = 100_000
@@ -90,7 +90,7 @@ class _Compiler:
     file: Path
 
     def run(self, stage: str, *flags: str) -> Finished:
-        argv = (str(self.path), f"-emit={stage}", *flags, "-o", "-", "--", self.file.name)
+        argv = compiler_argv(self.path, [f"-emit={stage}", *flags], self.file.name)
         return self.site.executor.capture(self.site.command(*argv, cwd=self.file.parent), timeout=120)
 
     def output(self, stage: str, *flags: str) -> str:
