@@ -12,9 +12,11 @@ def install_wheel(folder):
     run(*git, "init", "--bare").check()
     run(*git, f"--work-tree={ROOT}", "add", "--all", cwd=ROOT).check()
     run(*git, f"--work-tree={ROOT}", "commit", "-m", "test").check()
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, f"git+{repository.as_uri()}").check()
+    # As for a classroom: all wheels first, then an install with no index.
+    wheels, source = folder / "wheels", f"git+{repository.as_uri()}"
+    run(sys.executable, "-m", "pip", "wheel", "-c", _constraints(folder), "--wheel-dir", wheels, source).check()
     run(sys.executable, "-m", "venv", folder / "venv").check()
-    run(folder / "venv/bin/pip", "install", "-c", _constraints(folder), *folder.glob("*.whl")).check()
+    run(folder / "venv/bin/pip", "install", "--no-index", "--find-links", wheels, "toyforge").check()
     return folder / "venv/bin/toyforge"
 
 
