@@ -99,5 +99,5 @@ def test_output_follows_edits_touches_nothing_else_and_loses_nothing(checkout, t
     assert changed == [output / f"chapter{number}/lib/Dialect/Types.cpp" for number in range(2, 8)]
 
     changed[0].write_text("// mine\n")
-    checkout("generate", "--output", output).refused(1, "has been edited", "toy/lib/Dialect/Types.cpp", "toyforge new")
+    checkout("generate", "--output", output).refused(1, "has been edited", "toy/lib/Dialect/Types.cpp", "`./inv new")
     assert changed[0].read_text() == "// mine\n"

@@ -41,6 +41,28 @@ def test_help_leads_with_the_everyday_tasks():
     assert sorted(names) == sorted(namespace.task_names)
 
 
+@pytest.mark.parametrize("context", namespace.to_contexts(), ids=lambda context: context.name)
+def test_each_task_has_help_for_every_option_and_does_no_work_for_it(context, tmp_path):
+    text = toyforge(context.name, "--help", cwd=tmp_path).check().stdout
+    assert re.match(rf"Usage: \S+/inv {context.name} ", text)
+    assert len(re.findall(r"(?m)^  \S+( VALUE)? +[\w.]+.*\.$", text)) == len(context.args)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_flag_is_never_taken_for_a_folder(tmp_path):
+    assert "Usage:" in toyforge("new", "--chapter", "2", "-h", cwd=tmp_path).check().stdout
+    toyforge("new", "--force", cwd=tmp_path).refused(2, "needs its DIR")
+    invoke = Path(sys.executable).with_name("invoke")
+    run(invoke, "-r", ROOT, "new", "--help", cwd=tmp_path).refused(2, "`invoke --help new`")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_remedy_names_the_program_as_it_was_started():
+    toyforge("build", "--toolchain", "/none").refused(2, "`./inv toolchain-list`")
+    toyforge("build", "--toolchain", "/none", cwd=ROOT / "docs").refused(2, "`../inv toolchain-list`")
+    run(sys.executable, "-m", "toyforge", "run", cwd=ROOT).refused(2, "`toyforge run --help`")
+
+
 def test_the_manual_has_every_task_option_and_setting():
     from toyforge.base.settings import Settings
 

@@ -2,11 +2,14 @@
 
 import functools
 import os
+import re
+import shlex
 import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from toyforge.base.errors import ToyforgeError, from_os_error
@@ -38,7 +41,22 @@ def rich_console(stream: TextIO) -> "rich.console.Console":
     )
 
 
+def program_name() -> str:
+    """Return the word that starts a task for this user. A checkout has `./inv`, and no `toyforge` on PATH."""
+    started = Path(sys.argv[0])
+    if started.name != "tasks.py":
+        return started.name if started.name in ("inv", "invoke") else "toyforge"
+    relative = os.path.relpath(started.with_name("inv"))
+    return shlex.quote(relative if "/" in relative else f"./{relative}")
+
+
+def as_typed(message: str) -> str:
+    """Spell each `toyforge TASK` that a message suggests as this user types it."""
+    return re.sub(r"(?<=[`(])toyforge(?= )", lambda _: program_name(), message)
+
+
 def say(message: str, style: str = "") -> None:
+    message = as_typed(message)
     if style and is_styled(sys.stderr):
         rich_console(sys.stderr).print(message, style=style, soft_wrap=True)
     else:

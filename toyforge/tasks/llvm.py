@@ -1,5 +1,6 @@
 """The task that builds LLVM from source."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,7 +55,7 @@ def llvm_build(
     selected = workflow.select_unless_chosen(workspace, choice)
     console.say(f"{workspace.settings_file} selects {selected}")
     if selected != choice:
-        console.say(f"To change that: toyforge toolchain-use {choice}")
+        console.say(f"To change that: `toyforge toolchain-use {shlex.quote(choice)}`")
     print(toolchain.prefix)
 
 

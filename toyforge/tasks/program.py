@@ -11,6 +11,7 @@ from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
 from toyforge.tasks import building, completion, container, examples, llvm, proving, toolchains, upkeep, workbench
+from toyforge.tasks.support import HELP_FLAGS
 
 _MODULES = (building, container, examples, llvm, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "run", "test-examples", "shell", "explore", "doctor")
@@ -40,6 +41,19 @@ class _Program(Program):
             if name not in namespace.task_names:
                 raise _wrong_call(UsageError(f"there is no task {name}", suggest(name, namespace.task_names))) from None
             raise _wrong_call(UsageError(str(error), f"`toyforge {name} --help` lists its options.")) from None
+        # While a task still lacks its file or name, Invoke takes any word for it.
+        for context in self.tasks:
+            if any(argument.value in HELP_FLAGS for argument in context.positional_args):
+                self.args.help.value = context.name
+
+    def print_task_help(self, name: str) -> None:
+        context = self.parser.contexts[name]
+        needed = [argument.names[0].upper() for argument in context.positional_args]
+        print("Usage:", self.binary, name, *needed, f"[OPTIONS]\n\n{namespace[name].__doc__}\n")
+        for option in context.args.values():
+            word = option.names[0]
+            flag = f"--{'no-' * (option.default is True)}{word}{' VALUE' * option.takes_value}"
+            print(f"  {word.upper() if option.positional else flag:20} {option.help}")
 
     def print_help(self) -> None:
         print(f"Usage: {self.binary} TASK [OPTIONS]\n       {self.binary} TASK --help\n")
@@ -64,6 +78,10 @@ def main() -> None:
             sys.stdout.writelines(f"{word}\n" for word in completion.candidates(namespace, sys.argv[4:]))
         return
     program = _Program(
-        version=__version__, namespace=namespace, name="toyforge", binary="toyforge", binary_names=["toyforge"]
+        version=__version__,
+        namespace=namespace,
+        name="toyforge",
+        binary=console.program_name(),
+        binary_names=["toyforge"],
     )
     program.run(["toyforge", *sys.argv[1:]])

@@ -25,6 +25,8 @@ _COMMON_HELP = {
     "jobs": "How many jobs run at once.",
 }
 
+HELP_FLAGS = ("--help", "-h")
+
 Body = Callable[..., None]
 
 
@@ -49,10 +51,21 @@ def _handled(body: Body) -> Body:
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, _unwind)
         with console.exit_on_failure():
+            _refuse_stray_flags(body, kwargs)
             body(*args, **kwargs)
             sys.stdout.flush()
 
     return handled
+
+
+def _refuse_stray_flags(body: Body, values: dict[str, Any]) -> None:
+    """Invoke takes an unknown flag for the file or name that a task needs, and `new` would make such a folder."""
+    for name, option in inspect.signature(body).parameters.items():
+        value = str(values.get(name))
+        if option.default is option.empty and (value.startswith("--") or value in HELP_FLAGS):
+            task_name = body.__name__.replace("_", "-")
+            remedy = f"`toyforge --help {task_name}` lists the options. For a path of that name, write ./{value}"
+            raise UsageError(f"{task_name} needs its {name.upper()} where `{value}` stands", remedy)
 
 
 def _unwind(number: int, _frame: FrameType | None) -> None:

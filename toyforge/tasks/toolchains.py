@@ -1,5 +1,7 @@
 """Tasks that manage toolchains."""
 
+import shlex
+
 from invoke.context import Context
 
 from toyforge.base import console
@@ -102,6 +104,6 @@ def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix
     from toyforge.workflows.transfer import import_toolchain
 
     toolchain = import_toolchain(workspace_for(), archive, sha256, user_path(prefix))
-    choice = toolchain.prefix if prefix else toolchain.manifest.name
-    console.say(f"{toolchain} is installed. To select it: toyforge toolchain-use {choice}")
+    choice = shlex.quote(str(toolchain.prefix)) if prefix else toolchain.manifest.name
+    console.say(f"{toolchain} is installed. To select it: `toyforge toolchain-use {choice}`")
     print(toolchain.prefix)

@@ -2,6 +2,7 @@
 
 from invoke.context import Context
 
+from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.support import finish, task, workspace_for
@@ -17,7 +18,11 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
     print_table(
         ("check", "result", ""),
         (
-            (each.topic, styled(each.level, styles[each.level]), f"{each.text}\n{each.remedy}".strip())
+            (
+                each.topic,
+                styled(each.level, styles[each.level]),
+                console.as_typed(f"{each.text}\n{each.remedy}".strip()),
+            )
             for each in findings
         ),
     )

@@ -20,7 +20,7 @@ _CONTEXT_LINES = 2
     file="A .toy or .mlir file.",
     output="Write an HTML page here.",
     chapter=_LAST_CHAPTER,
-    opt="Optimize (the default).",
+    opt="Do not optimize.",
 )
 def explore(
     _: Context,
@@ -117,4 +117,5 @@ def new(_: Context, dir: str, name: str | None = None, chapter: str | None = Non
     folder, number = Path(dir).expanduser().resolve(), chapters_for(workspace, chapter)[-1]
     name = create_project(Generator(workspace.toy), workspace.llvm / "ClangAndLld.cmake", folder, name, number)
     console.say(f"Wrote {name}, from chapter {number}. Its README.md says how to build and test it.", "green")
+    console.say('For a toolchain, run `eval "$(toyforge env)"` here first.')
     print(folder)

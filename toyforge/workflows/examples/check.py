@@ -81,7 +81,7 @@ def _judge(run: Run) -> str:
         return f"exit status {finished.status}\n{finished.stderr}".strip()
     if not (path := expected.file_in_force(case, case.chapter)):
         missing = os.path.relpath(expected.path_for(case, case.chapter))
-        return f"there is no expected output; `toyforge test-examples --update` writes {missing}"
+        return f"there is no expected output; `{console.program_name()} test-examples --update` writes {missing}"
     name, expectation = os.path.relpath(path), expected.read(path)
     if not (complaint := matching.mismatch(case.stage, expectation, name, finished.stdout)):
         return ""
@@ -114,7 +114,7 @@ def _update(runs: Sequence[Run], all_chapters: Sequence[int]) -> list[Path]:
 
 def _repeat(workspace: Workspace, case: Case) -> str:
     settings = workspace.settings
-    program = "./inv" if Path.cwd() == workspace.project else "toyforge"
-    words = [program, "run", os.path.relpath(case.example), "--chapter", str(case.chapter), "--emit", case.stage]
+    words = ["run", os.path.relpath(case.example), "--chapter", str(case.chapter), "--emit", case.stage]
     words += ["--opt"] * case.optimize + ["--container"] * settings.container
-    return shlex.join(words + (["--toolchain", settings.toolchain] if settings.toolchain else []))
+    words += ["--toolchain", settings.toolchain] if settings.toolchain else []
+    return f"{console.program_name()} {shlex.join(words)}"
