@@ -76,6 +76,14 @@ def test_new_never_overwrites_and_checks_the_name(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("README.md", "mine")]
 
 
+def test_new_refuses_each_name_that_the_sources_define_outside_a_namespace(tmp_path):
+    sources = "".join(path.read_text() for path in (ROOT / "toy").rglob("*.cpp"))
+    names = set(re.findall(r"(?m)^(?:static|cl::)[^(={\n]* ([a-z]+)\(", sources))
+    assert {"language", "run"} <= names
+    for name in names:
+        toyforge("new", tmp_path / name).refused(2, "already means something")
+
+
 def test_gdb_stops_at_a_line_of_toy(checkout):
     checkout("build", "--chapter", "1", "--debug").check()
     line = checkout.edit("toy/lib/Frontend/Parser.cpp", *["function->position = take().position;"] * 2)

@@ -6,7 +6,7 @@ from pathlib import Path
 from toyforge.base.errors import UsageError
 from toyforge.generator.trees import Generator, render_template
 
-# As a namespace, each of these would be a C++ keyword or clash with one that the code uses.
+# As a namespace, each of these would clash: with a keyword or namespace, the C library, or a name in the project.
 _TAKEN = frozenset(
     """
     affine alignas alignof and arith asm ast auto bitand bitor bool break builtin case catch cf char cl class compl
@@ -15,7 +15,14 @@ _TAKEN = frozenset(
     nullptr operator or private protected public register return scf short signed sizeof static std struct switch
     template tensor this throw true try typedef typeid typename ub union unix unsigned using vector virtual void
     volatile while xor
-    abs exit exp free link log pow printf rand random read signal sin sqrt stat system time write
+
+    abort abs access alarm assert canonicalize ceil clock clone close cos crypt daemon daylight div dup environ erf
+    errno exit exp finite floor fma fork free gamma kill labs link log nan nice pause pipe pow printf puts raise rand
+    random read remainder remove rename revoke rewind round select signal sin sleep sqrt stat stderr stdin stdout sync
+    system tan tanh time timezone trunc truncate write
+
+    cast category compile delinearize describe dump failed failure impl isa language lsp optimize parse refuse report
+    run stage succeeded success tracing verify
     """.split()  # noqa: SIM905
 )
 
