@@ -80,14 +80,9 @@ def test_the_default_is_the_closure_and_full_reuses_it(tiny, tmp_path):
         "cmake_minimum_required(VERSION 3.25)\nproject(user NONE)\nfind_package(MLIR CONFIG REQUIRED)\n"
         "add_library(user INTERFACE)\nset_property(TARGET user PROPERTY LINK_LIBRARIES MLIRExtra)\n"
     )
-    configure = [
-        prefix / "tools/bin/cmake",
-        "-S",
-        tmp_path,
-        "-B",
-        tmp_path / "user",
-        f"-DMLIR_DIR={prefix}/lib/cmake/mlir",
-    ]
+    tools = prefix / "tools/bin"
+    configure = [tools / "cmake", "-GNinja", f"-DCMAKE_MAKE_PROGRAM={tools}/ninja", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    configure += ["-S", tmp_path, "-B", tmp_path / "user"]
     assert "llvm-build --full" in " ".join(run(*configure).refused(1, "MLIRExtra").stderr.split())
 
     full = tiny.build("--full", "--prefix", tmp_path / "opt/llvm mlir")
