@@ -82,13 +82,20 @@ def _drop_incidental_programs(folder: Path) -> None:
 
 
 def _drop_users_of_shared_mlir(folder: Path) -> None:
-    """Without it, some programs cannot start, and CMake refuses the whole package for the files that it misses."""
+    """Without it, some programs cannot start, CMake refuses the package for its missing files, and no JIT links."""
     for program in folder.glob("bin/mlir-*"):
         if b"libMLIR.so" in program.read_bytes():
             program.unlink()
-    targets = folder / "lib/cmake/mlir/MLIRTargets-release.cmake"
-    check = re.compile(rb"(?m)^list\(APPEND _cmake_import_check_files_for_.*(/bin/mlir-|\.so\.).*$")
-    write_if_changed(targets, check.sub(b"", targets.read_bytes()))
+    edits = {
+        "MLIRTargets-release.cmake": (rb"(?m)^list\(APPEND _cmake_import_check_files.*(/bin/mlir-|\.so\.).*$", b""),
+        "MLIRTargets.cmake": (
+            rb'(\(MLIRExecutionEngine PROPERTIES\s+INTERFACE_LINK_LIBRARIES "LLVM;)MLIR"',
+            rb'\1MLIRExecutionEngineUtils;MLIRTargetLLVMIRExport"',
+        ),
+    }
+    for name, (pattern, replacement) in edits.items():
+        path = folder / "lib/cmake/mlir" / name
+        write_if_changed(path, re.sub(pattern, replacement, path.read_bytes()))
 
 
 def _channel_url(channel: str, mirror: str | None) -> str:
