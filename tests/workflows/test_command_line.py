@@ -15,6 +15,7 @@ from toyforge.tasks.program import namespace
         ("build --chapter six", "whole number"),
         ("build --chaptre 1", "build --help"),
         ("biuld", "Did you mean build?"),
+        ("--help biuld", "Did you mean build?"),
         ("run", "run --help"),
         ("run missing.toy", "no file missing.toy"),
         ("run examples/first.toy --emit jti", "Did you mean jit?"),
@@ -78,6 +79,14 @@ def test_the_manual_has_every_task_option_and_setting():
     assert [
         key for key in Settings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/settings.md").read_text()
     ] == []
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(errors="replace"))
+            assert anchor in ["", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)], page
 
 
 def test_plain_invoke_is_the_same_program(compilers):

@@ -23,6 +23,12 @@ def test_the_tour(compilers):
     follow(TOUR, ROOT)
 
 
+def test_the_how_to_for_one_pass(compilers):
+    section = (ROOT / "docs/how-to.md").read_text().partition("## Run one pass")[2]
+    text = run("sh", "-ec", re.search(r"(?s)```sh\n(.*?)```", section)[1], cwd=ROOT).check().stdout
+    assert "toy.mul %2, %2 : tensor<2x3xf64>" in text
+
+
 def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
     solution = "".join(re.findall(r"(?s)```diff\n(.*?)```", EXERCISE))
     run("git", "apply", stdin=solution, cwd=checkout.root, env={"GIT_DIR": "/dev/null"}).check()

@@ -9,6 +9,7 @@ from toyforge.generator import outline
 
 
 def generate(toy: Path, readable: Path, folder: Path, part: str = "") -> None:
+    """Without a part, write both."""
     if part == "--targets" and outline.is_recorded(toy, folder):
         return
     from toyforge.generator.trees import Generator

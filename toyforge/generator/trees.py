@@ -58,6 +58,7 @@ class Generator:
         return [output / f"chapter{number}" / name for name in files]
 
     def write_for_build(self, readable: Path, folder: Path) -> None:
+        """Write both the readable chapters and what CMake compiles."""
         self.write_readable(readable, folder)
         self.write_targets(folder)
 

@@ -38,9 +38,10 @@ class _Program(Program):
             super().parse_tasks()
         except ParseError as error:
             name = next(iter(self.core.unparsed), "")
-            if name not in namespace.task_names:
-                raise _wrong_call(UsageError(f"there is no task {name}", suggest(name, namespace.task_names))) from None
+            _require_task(name)
             raise _wrong_call(UsageError(str(error), f"`toyforge {name} --help` lists its options.")) from None
+        if isinstance(self.args.help.value, str):
+            _require_task(self.args.help.value)
         # While a task still lacks its file or name, Invoke takes any word for it.
         for context in self.tasks:
             if any(argument.value in HELP_FLAGS for argument in context.positional_args):
@@ -63,6 +64,11 @@ class _Program(Program):
             for name in names:
                 print(f"  {name:18} {(namespace[name].__doc__ or '').splitlines()[0]}")
             print()
+
+
+def _require_task(name: str) -> None:
+    if name not in namespace.task_names:
+        raise _wrong_call(UsageError(f"there is no task {name}", suggest(name, namespace.task_names))) from None
 
 
 def _wrong_call(error: UsageError) -> Exit:
