@@ -1,5 +1,6 @@
 """The namespace of all tasks, and the `toyforge` program around it."""
 
+import gc
 import sys
 
 from invoke.collection import Collection
@@ -78,6 +79,8 @@ def _wrong_call(error: UsageError) -> Exit:
 
 
 def main() -> None:
+    # What is imported by now lives to the end. Not scanning it for garbage saves a seventh of a no-op build.
+    gc.freeze()
     # Invoke joins the words after `--`, and so loses an empty last one.
     if sys.argv[1:3] == ["--complete", "--"]:
         with console.exit_on_failure():
