@@ -14,13 +14,15 @@ def generate(toy: Path, readable: Path, folder: Path, part: str = "") -> None:
         return
     from toyforge.generator.trees import Generator
 
+    if part == "--readable":
+        Generator(toy).write_readable(readable, folder)
+        return
     sources = outline.of_sources(toy)
-    generator = Generator(toy)
-    if part != "--targets":
-        generator.write_readable(readable, folder)
-    if part != "--readable":
-        generator.write_targets(folder)
-        outline.record(sources, folder)
+    if part == "--targets":
+        Generator(toy).write_targets(folder)
+    else:
+        Generator(toy).write_for_build(readable, folder)
+    outline.record(sources, folder)
 
 
 toy, readable, folder = (Path(os.path.normpath(argument)) for argument in sys.argv[1:4])

@@ -62,7 +62,8 @@ class Bench:
         yield from self._edits()
 
         cached = Work(self._our_build(None, ccache=True), self._clean)
-        time_in_turn([cached], 1, 0)
+        self._clean()
+        execute(cached.command)
         (warm,) = time_in_turn([cached], self._runs, self._budget)
         yield Measurement("clean, then build with a warm ccache", warm, cold.baseline)
 
