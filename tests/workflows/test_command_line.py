@@ -64,6 +64,12 @@ def test_a_remedy_names_the_program_as_it_was_started():
     run(sys.executable, "-m", "toyforge", "run", cwd=ROOT).refused(2, "`toyforge run --help`")
 
 
+def test_a_quoted_line_of_the_users_program_is_not_taken_for_a_remedy(compilers, tmp_path):
+    (tmp_path / "mine.toy").write_text("def main() { print(toyforge + 1); }")
+    toyforge("explore", tmp_path / "mine.toy").refused(1, "print(toyforge + 1)")
+    assert '"$(./inv env)"' in toyforge("new", tmp_path / "calc", "--chapter", "1").check().stderr
+
+
 def test_the_manual_has_every_task_option_and_setting():
     from toyforge.base.settings import Settings
 

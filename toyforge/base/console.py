@@ -52,7 +52,7 @@ def program_name() -> str:
 
 def as_typed(message: str) -> str:
     """Spell each `toyforge TASK` that a message suggests as this user types it."""
-    return re.sub(r"(?<=[`(])toyforge(?= )", lambda _: program_name(), message)
+    return re.sub(r"(`|\$\()toyforge(?= )", lambda found: found[1] + program_name(), message)
 
 
 def say(message: str, style: str = "") -> None:
