@@ -1,4 +1,4 @@
-"""What earlier releases offered and stored, as they wrote it. Add to tests/stored/, and never change a file there."""
+"""What earlier releases offered, and samples of their formats. Add to tests/stored/, and never change a file there."""
 
 import json
 import shutil
