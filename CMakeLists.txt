@@ -1,5 +1,9 @@
 # Builds all seven compilers from toy/. The generator says what to compile; this file says how.
 cmake_minimum_required(VERSION 3.25)
+# CMake splits a path at `;`, and project() would then delete the folder that the first half names.
+if("${CMAKE_SOURCE_DIR}${CMAKE_BINARY_DIR}" MATCHES ";")
+  message(FATAL_ERROR "CMake cannot work in ${CMAKE_BINARY_DIR}, whose path has a `;`. Move or rename the folder.")
+endif()
 if(NOT TOY_PYTHON)
   message(FATAL_ERROR "No toolchain is set up. Run `eval \"$(./inv env)\"`, then `cmake --preset ninja-clang-lld-linux`.")
 endif()
@@ -55,7 +59,7 @@ endif()
 
 # The generator runs now, and again whenever ninja sees one of its inputs change. Ninja brings the files that
 # CMake read up to date before all else, and CMake itself only reruns if the list of targets has changed.
-set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_root}" "${TOY_PYTHON}" -P -m toyforge.generator
+set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_root}" -- "${TOY_PYTHON}" -P -m toyforge.generator
   "${TOY_SOURCE}" "${TOY_BUILD}/src" "${TOY_GENERATED}")
 execute_process(COMMAND ${generate} --targets RESULT_VARIABLE status)
 if(status)
@@ -68,25 +72,33 @@ add_custom_command(OUTPUT "${TOY_GENERATED}/readable.stamp" DEPFILE "${TOY_GENER
   COMMAND ${generate} --readable COMMENT "Generating the chapters" VERBATIM)
 add_custom_target(generate DEPENDS "${TOY_GENERATED}/targets.cmake" "${TOY_GENERATED}/readable.stamp")
 
-# toy_link(TARGET FILE PLACE [ALL]): building TARGET points build/PLACE at this tree's FILE, unless PLACE is a real file.
+# toy_link(TARGET FILE PLACE [ALL]): building TARGET points build/PLACE at this tree's FILE, unless PLACE is the user's.
 function(toy_link target file place)
   cmake_path(GET place PARENT_PATH folder)
   file(RELATIVE_PATH relative "${TOY_BUILD}/${folder}" "${CMAKE_BINARY_DIR}/${file}")
+  # Only a link of ours leads straight into trees/.
+  set(is_free [[! ls -d "$0" > /dev/null 2>&1 || readlink "$0" | grep -Eq '^(\.\./)?trees/']])
   add_custom_target(${target} ${ARGN} WORKING_DIRECTORY "${TOY_BUILD}" COMMENT "Publishing ${place}" VERBATIM
     COMMAND mkdir -p "./${folder}"
-    COMMAND test -f "${place}" -a ! -L "${place}" || ln -sfn "${relative}" "${place}")
+    COMMAND sh -c "! ( ${is_free} ) || ln -sfn \"$1\" \"$0\"" "${place}" "${relative}")
 endfunction()
 
 # clangd and the TableGen language server look for their flags in build/.
-file(GLOB_RECURSE records "${TOY_SOURCE}/*.td")
-list(TRANSFORM records PREPEND "--- !FileInfo:\n  filepath: \"")
-list(TRANSFORM records APPEND "\"\n  includes: \"${TOY_SOURCE}/include\;${MLIR_INSTALL_PREFIX}/include\"\n")
-file(WRITE "${CMAKE_BINARY_DIR}/tablegen_compile_commands.yml" ${records})
+function(toy_describe_records)
+  set(text "")
+  foreach(name IN LISTS ARGN)
+    string(APPEND text "--- !FileInfo:\n  filepath: \"${TOY_SOURCE}/${name}\"\n"
+                       "  includes: \"${TOY_SOURCE}/include;${MLIR_INSTALL_PREFIX}/include\"\n")
+  endforeach()
+  file(WRITE "${CMAKE_BINARY_DIR}/tablegen_compile_commands.yml" "${text}")
+endfunction()
 toy_link(clangd-flags compile_commands.json compile_commands.json)
 toy_link(tablegen-flags tablegen_compile_commands.yml tablegen_compile_commands.yml)
 
 function(toy_publish target program place)
   toy_link(${target} bin/${program} ${place} ${ARGN})
+  # The manifest describes the programs that toyforge built last, and must not outlive them.
+  add_custom_command(TARGET ${program} PRE_LINK COMMAND rm -f "${CMAKE_BINARY_DIR}/manifest.json" VERBATIM)
   add_dependencies(${target} ${program} generate clangd-flags tablegen-flags)
 endfunction()
 

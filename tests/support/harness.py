@@ -62,6 +62,14 @@ def require(program):
     return shutil.which(program) or unavailable(f"{program} is not installed")
 
 
+def on_a_small_disk(folder, size):
+    """Return the words that start a command for which `folder` is an empty disk of this size."""
+    if os.geteuid() and run(require("unshare"), "-rm", "true").status:
+        unavailable("this user cannot mount a small disk")
+    mount = f'mount -t tmpfs -o size={size} none "$0" && exec "$@"'
+    return ["unshare", "-rm" if os.geteuid() else "-m", "sh", "-c", mount, folder]
+
+
 def wait_until(condition, what, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := condition()):

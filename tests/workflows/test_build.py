@@ -107,6 +107,7 @@ def test_a_moved_checkout_builds_and_clean_keeps_what_is_not_ours(checkout):
     checkout("build", "--chapter", "1").check()
     checkout.root = checkout.root.rename(checkout.root.with_name("moved"))
     checkout("test-examples", "--chapter", "1").check()
+    assert len(list((checkout / "build/trees").iterdir())) == 1
 
     (link := checkout / "build/chapter1/toyc-ch1").unlink()
     link.write_text("mine")

@@ -26,10 +26,42 @@ from toyforge.tasks.program import namespace
         ("build --tool toy-op", "Did you mean toy-opt?"),
         ("llvm-build --source x --sha256 abc", "64 hexadecimal digits"),
         ("llvm-build --patch 99", "no patch 99"),
+        ("build -- --chapter 1", "takes no words after `--`, and was given `--chapter 1`"),
+        ("-- build", "must come before"),
+        ("toolchain-list --dry", "has no option --dry"),
+        ("--dry toolchain-list", "has no effect"),
+        ("run examples/first.toy --debug", "has no option --debug"),
+        ("build --tool", "--tool needs a value"),
+        ("build --tool --debug", "--tool needs a value"),
+        ("build --toolchain=", "--toolchain needs a value"),
+        ("build --chapter 1 --chapter", "--chapter needs a value"),
+        ("explore examples/first.toy --opt --no-opt", "once"),
+        ("watch --emit ast", "go with --file"),
+        ("docker-build --archive a --toolchain b", "Give one of them"),
+        ("bench --runs 0", "at least 1"),
+        ("test-examples --junit examples/first.toy", "is not a JUnit report"),
     ],
 )
 def test_a_wrong_call_exits_with_2_and_a_remedy(arguments, words):
     assert toyforge(*arguments.split()).refused(2, words).stdout == ""
+
+
+@pytest.mark.parametrize("name", [name for name in namespace.task_names if not namespace[name].rest])
+def test_no_task_drops_the_words_after_two_dashes(name, tmp_path):
+    needed = ["x" for argument in namespace[name].get_arguments() if argument.positional]
+    toyforge(name, *needed, "--", "more", cwd=tmp_path).refused(2, "was given `more`")
+
+
+@pytest.mark.parametrize("program", [[sys.executable, "tasks.py"], [Path(sys.executable).with_name("invoke")]])
+def test_the_words_after_two_dashes_reach_the_compiler_as_typed(compilers, program, tmp_path):
+    def run_first(*words):
+        return run(*program, "run", "examples/first.toy", "--emit", "mlir", *words, cwd=ROOT)
+
+    assert "loc(" not in run_first().check().stdout
+    assert run_first("--", "-mlir-print-debuginfo", "-o", tmp_path / "two  words").check().stdout == ""
+    assert "loc(" in (tmp_path / "two  words").read_text()
+    run_first("--", "-no-such-flag").refused(2, "-no-such-flag")
+    run(*program, "--dry", "toolchain-list", cwd=ROOT).refused(2, "has no effect")
 
 
 def test_a_folder_that_is_no_mlir_install(tmp_path):
@@ -46,7 +78,8 @@ def test_help_leads_with_the_everyday_tasks():
 def test_each_task_has_help_for_every_option_and_does_no_work_for_it(context, tmp_path):
     text = toyforge(context.name, "--help", cwd=tmp_path).check().stdout
     assert re.match(rf"Usage: \S+/inv {context.name} ", text)
-    assert len(re.findall(r"(?m)^  \S+( VALUE)? +[\w.]+.*\.$", text)) == len(context.args)
+    described = re.findall(r"(?m)^  \S+( VALUE)? +[\w.]+.*\.$", text)
+    assert len(described) == len(context.args) + bool(namespace[context.name].rest)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -2,6 +2,8 @@ from xml.etree import ElementTree
 
 from support.harness import ROOT, run, toyforge
 
+from toyforge.base.files import link_tree, write_if_changed
+
 
 def test_the_examples_pass(compilers, tmp_path):
     result = toyforge("test-examples", "--junit", tmp_path / "new folder/junit.xml").check()
@@ -38,9 +40,42 @@ def test_adding_breaking_and_updating_an_example(checkout):
     assert expected.read_bytes() == by_hand
 
     expected.write_text("no patterns at all")
-    assert "No check strings" in check().refused(1).stdout
+    assert "no check strings" in check("--update").refused(1).stdout
+    assert expected.read_text() == "no patterns at all"
     example.write_text("def main( {")
     assert "exit status 1" in check("--update").refused(1).stdout
+
+
+HAND_WRITTEN = {
+    "not": "CHECK-NOT: Return\nCHECK: Print\n",
+    "capture": "CHECK: Print\nCHECK-NEXT: [[V:[0-9]+]].\nCHECK: [[V]].0\n",
+    "number": "CHECK: Print\nCHECK-NEXT: [[#N:]].0\nCHECK: [[#N+1]].0\n",
+    "class": "CHECK: Pr{{[[:print:]]+}}\n",
+    "dag": "CHECK-DAG: 8.0\nCHECK-DAG: 7.0\n",
+    "count": "CHECK-COUNT-3: Print\n",
+}
+
+
+def test_what_llvms_filecheck_accepts_passes_quietly_and_is_never_replaced(checkout):
+    for name, patterns in HAND_WRITTEN.items():
+        (checkout / f"examples/{name}.toy").write_text("def main() { print(7); print(7); print(8); }")
+        (checkout / f"examples/{name}").mkdir()
+        (checkout / f"examples/{name}/ast.ch1.check").write_text(patterns)
+    result = checkout("test-examples", "--chapter", "1", "--update").check()
+    assert [line for line in result.stderr.splitlines() if not line.startswith(("Using", "Building"))] == []
+    assert len(result.stdout.splitlines()) == len(HAND_WRITTEN) + 5
+    assert {name: (checkout / f"examples/{name}/ast.ch1.check").read_text() for name in HAND_WRITTEN} == HAND_WRITTEN
+
+
+def test_without_filecheck_the_examples_still_pass_and_no_pattern_is_replaced(checkout, prebuilt, tmp_path):
+    link_tree(prebuilt.prefix, tmp_path / "llvm")
+    (tmp_path / "llvm/libexec/llvm").rename(tmp_path / "llvm/libexec/away")
+    for exports in (tmp_path / "llvm/lib/cmake/llvm").glob("LLVMExports-*.cmake"):
+        write_if_changed(exports, exports.read_bytes().replace(b"libexec/llvm", b"libexec/away"))
+    checkout.env["TOYFORGE_TOOLCHAIN"] = str(tmp_path / "llvm")
+    assert "has no FileCheck" in checkout("test-examples", "--chapter", "1").check().stderr
+    (checkout / "examples/first/ast.ch1.check").write_text("CHECK: nothing like it\n")
+    assert "leaves it as it is" in checkout("test-examples", "--chapter", "1", "--update").refused(1).stdout
 
 
 def test_values_must_match_exactly_but_for_how_editors_save_them():

@@ -14,5 +14,6 @@ endif()
 
 # mlir-tblgen does not escape the spaces in paths. Each path that it lists is absolute.
 file(READ "${OUTPUT}.d" dependencies)
-string(REGEX REPLACE " ([^/])" "\\\\ \\1" dependencies "${dependencies}")
+string(REPLACE " " "\\ " dependencies "${dependencies}")
+string(REPLACE "\\ /" " /" dependencies "${dependencies}")
 file(WRITE "${OUTPUT}.d" "${dependencies}")

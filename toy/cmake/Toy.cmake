@@ -2,6 +2,9 @@
 
 find_package(MLIR REQUIRED CONFIG)
 message(STATUS "Using LLVM/MLIR ${LLVM_PACKAGE_VERSION} in ${MLIR_INSTALL_PREFIX}")
+if(LLVM_VERSION_MAJOR LESS 20)
+  message(FATAL_ERROR "MLIR ${LLVM_PACKAGE_VERSION} is too old: this builds with MLIR 20 to 22.")
+endif()
 # Only the toolchain's own: one of another version writes code that does not compile.
 set(TOY_TABLEGEN "${MLIR_INSTALL_PREFIX}/bin/mlir-tblgen")
 if(NOT EXISTS "${TOY_TABLEGEN}")
@@ -33,24 +36,27 @@ add_compile_options(-Wall -Wextra -fno-exceptions
   $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
 add_link_options(-Wl,--gc-sections)
 
-# toy_tablegen(OUTPUT FLAG SOURCE [INCLUDES folder...] [ORIGINAL_OF copy original])
+# toy_tablegen(OUTPUT FLAG SOURCE [INCLUDES folder...] [FLAGS flag...] [ORIGINAL_OF copy original])
 # Writes OUTPUT from the .td file SOURCE. Messages about the folder `copy` name the folder `original`.
 function(toy_tablegen output flag source)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "INCLUDES;ORIGINAL_OF")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "INCLUDES;FLAGS;ORIGINAL_OF")
   set(includes ${arg_INCLUDES} ${MLIR_INCLUDE_DIRS})
   list(TRANSFORM includes PREPEND -I)
-  set(command "${TOY_TABLEGEN}" ${flag} "${source}" ${includes} --write-if-changed -o "${output}" -d "${output}.d")
+  set(command "${TOY_TABLEGEN}" ${flag} "${source}" ${includes} ${arg_FLAGS}
+    --write-if-changed -o "${output}" -d "${output}.d")
   add_custom_command(OUTPUT "${output}" DEPFILE "${output}.d"
     COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DORIGINAL_OF=${arg_ORIGINAL_OF}" "-DOUTPUT=${output}"
             -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RunTableGen.cmake"
     DEPENDS "${source}" "${TOY_TABLEGEN}" VERBATIM)
 endfunction()
 
-# toy_objects(NAME SOURCES file... [PRECOMPILED name] [GENERATED file...] [INCLUDES folder...] [SYSTEM folder...])
+# toy_objects(NAME SOURCES file... [PRECOMPILED name] [GENERATED file...] [INCLUDES folder...] [SYSTEM folder...]
+#             [FLAGS flag...])
 function(toy_objects name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PRECOMPILED" "SOURCES;GENERATED;INCLUDES;SYSTEM")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PRECOMPILED" "SOURCES;GENERATED;INCLUDES;SYSTEM;FLAGS")
   add_library(${name} OBJECT EXCLUDE_FROM_ALL ${arg_SOURCES} ${arg_GENERATED})
   target_include_directories(${name} PRIVATE ${arg_INCLUDES})
+  target_compile_options(${name} PRIVATE ${arg_FLAGS})
   # Generated code has unused parameters, and is not ours to tidy.
   target_include_directories(${name} SYSTEM PRIVATE ${arg_SYSTEM})
   if(TARGET precompiled-${arg_PRECOMPILED})
@@ -74,7 +80,7 @@ function(toy_precompile name header)
     string(PREPEND text "#include \"${ARGV3}.cpp\"\n")
     set(chain "")
   endif()
-  file(CONFIGURE OUTPUT "${source}" CONTENT "${text}")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "@text@" @ONLY)
   # The "object file" of this library is the precompiled header.
   toy_objects(precompiled-${name} SOURCES "${source}" ${chain})
   target_compile_options(precompiled-${name} PRIVATE

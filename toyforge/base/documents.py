@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from toyforge.base.errors import DocumentError, suggest
+from toyforge.base.errors import DocumentError, LaterFormatError, suggest
 from toyforge.base.files import write_if_changed
 
 T = TypeVar("T")
@@ -24,6 +24,16 @@ def read(path: Path, kind: type[T]) -> T:
     return convert(read_mapping(path), kind, str(path))
 
 
+def read_or_none(path: Path, kind: type[T]) -> T | None:
+    """Read a file that toyforge can make again. One that is damaged counts as one that is missing."""
+    try:
+        return read(path, kind)
+    except LaterFormatError:
+        raise
+    except (DocumentError, FileNotFoundError, NotADirectoryError):
+        return None
+
+
 def read_mapping(path: Path) -> dict[str, Any]:
     return versioned(_parse_json(path) if path.suffix == ".json" else _parse_yaml(path), str(path))
 
@@ -36,7 +46,7 @@ def versioned(content: object, origin: str) -> dict[str, Any]:
         raise DocumentError(f"{origin} must hold `key: value` pairs")
     version = content.pop("format", FORMAT)
     if str(version) != str(FORMAT):
-        raise DocumentError(
+        raise LaterFormatError(
             f"{origin} has format {version}, and this toyforge reads format {FORMAT}", "Update toyforge."
         )
     return content

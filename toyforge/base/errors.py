@@ -26,6 +26,10 @@ class DocumentError(ToyforgeError):
     """A data file is malformed, or from a later release."""
 
 
+class LaterFormatError(DocumentError):
+    """A data file is from a later release, and so is neither damaged nor ours to replace."""
+
+
 class DownloadError(ToyforgeError):
     """A server could not be reached, or refused."""
 

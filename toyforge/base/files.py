@@ -1,6 +1,5 @@
 """File operations that stay safe when a run is killed or another runs beside it."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -10,6 +9,8 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
+from toyforge.base.locks import locked as locked
+from toyforge.base.locks import temporary_folder
 
 
 def write_if_changed(path: Path, content: bytes) -> bool:
@@ -27,40 +28,15 @@ def write_if_changed(path: Path, content: bytes) -> bool:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a free name beside `path`. What is made there becomes `path` in one step, or goes if making it fails."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    try:
-        draft.unlink(missing_ok=True)
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    """Yield a free name near `path`. What is made there becomes `path` in one step, or goes if making it fails."""
+    with temporary_folder(path.parent, ".toyforge-draft-") as folder:
+        yield folder / "draft"
+        (folder / "draft").replace(path)
 
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@contextmanager
-def locked(folder: Path, purpose: str) -> Iterator[None]:
-    """Make `folder` and hold it against other runs. The kernel frees the lock, so kill -9 leaves none behind."""
-    while True:
-        folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                console.say(f"Waiting for another run that is {purpose}")
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            # The run before us may have removed the folder, and a lock on a removed folder excludes nobody.
-            if folder.exists() and os.path.samestat(os.fstat(descriptor), folder.stat()):
-                yield
-                return
-        finally:
-            os.close(descriptor)
 
 
 def nearest_existing(path: Path) -> Path:

@@ -10,6 +10,7 @@ import msgspec
 from toyforge.base import documents
 from toyforge.base.errors import DocumentError, UsageError, suggest
 from toyforge.base.files import write_if_changed
+from toyforge.base.paths import absolute
 
 FILE_NAME = "toyforge.yaml"
 _VARIABLE_PREFIX = "TOYFORGE_"
@@ -80,7 +81,7 @@ def _from_file(file: Path) -> dict[str, Any]:
     # A relative path in the file means the same from any folder of the workspace.
     for key in ("home", "docker_ca_bundle", "toolchain"):
         if values.get(key) and (key != "toolchain" or "/" in values[key]):
-            values[key] = str(file.parent / Path(values[key]).expanduser())
+            values[key] = str(absolute(values[key]) if values[key].startswith("~") else file.parent / values[key])
     return values
 
 

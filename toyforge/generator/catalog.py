@@ -1,5 +1,6 @@
 """toy/chapters.yaml: which features a chapter has, and which files a feature brings."""
 
+import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -61,6 +62,13 @@ class Inventory:
 def take_inventory(toy: Path, catalog: Catalog) -> Inventory:
     paths = sorted(toy.rglob("*"))
     sources = [str(path.relative_to(toy)) for path in paths if outline.is_source(path)]
+    for source in sources:
+        # A file's name becomes the name of a CMake target.
+        if odd := re.search(r"[^A-Za-z0-9_./+-]", source):
+            raise GeneratorError(
+                f"{toy / source} has {odd[0]!a} in its name, which CMake cannot take",
+                "If it is a stray copy, move it out of toy/. Otherwise name it with letters, digits and _ . + - alone.",
+            )
     owners: dict[str, str] = {}
     for name, feature in catalog.features.items():
         for pattern in (*feature.files, *feature.programs, *feature.tablegen):

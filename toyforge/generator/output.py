@@ -8,7 +8,8 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError
-from toyforge.base.files import locked, sha256_of, write_if_changed
+from toyforge.base.files import sha256_of, write_if_changed
+from toyforge.base.locks import locked
 
 LEDGER_NAME = ".generated.json"
 
@@ -45,7 +46,7 @@ def write_tree(folder: Path, files: Mapping[str, GeneratedFile]) -> None:
                 write_if_changed(folder / name, files[name].content)
         for name in known.keys() - wanted.keys():
             if present.get(name) in known[name]:
-                (folder / name).unlink()
+                _remove(folder, name)
         documents.write_json(folder / LEDGER_NAME, Ledger({name: (wanted[name],) for name in sorted(wanted)}))
 
 
@@ -55,14 +56,21 @@ def remove_tree(folder: Path) -> None:
         return
     write_tree(folder, {})
     (folder / LEDGER_NAME).unlink()
-    for path in (*sorted(folder.rglob("*"), reverse=True), folder):
-        with suppress(OSError):
-            path.rmdir()
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _remove(folder: Path, name: str) -> None:
+    """Remove a file, and the folders that held nothing else."""
+    (folder / name).unlink()
+    with suppress(OSError):
+        for parent in Path(name).parents[:-1]:
+            (folder / parent).rmdir()
 
 
 def _read_ledger(folder: Path) -> dict[str, tuple[str, ...]]:
-    path = folder / LEDGER_NAME
-    files = documents.read(path, Ledger).files if path.exists() else {}
+    ledger = documents.read_or_none(folder / LEDGER_NAME, Ledger)
+    files = ledger.files if ledger else {}
     return {name: hashes for name, hashes in files.items() if not name.startswith("/") and ".." not in name.split("/")}
 
 

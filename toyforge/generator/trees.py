@@ -5,7 +5,8 @@ from pathlib import Path, PurePosixPath
 
 import jinja2
 
-from toyforge.base.files import write_if_changed
+from toyforge.base.documents import fingerprint
+from toyforge.base.files import replacing, write_if_changed
 from toyforge.generator import catalog, outline
 from toyforge.generator.chapter import render_chapters, render_files
 from toyforge.generator.conditions import SourceFile
@@ -86,12 +87,27 @@ class Generator:
         """A folder's time stamp tells of a new file in it, and a written file's of an edit that must be refused."""
         inputs = [self.toy / catalog.FILE_NAME, *(self.toy / name for name in self.inventory.owners)]
         inputs += [*self.inventory.folders, *outline.generator_files(), *written]
+        # Ninja stops at a missing file that a compile names, before the generator can drop that compile. Under
+        # another name, a missing file only means that the generator must run.
+        for real in (self.toy, depfile.parent / "variants"):
+            alias = depfile.parent / "aliases" / real.name
+            if not (alias.is_symlink() and alias.readlink() == real):
+                with replacing(alias) as draft:
+                    draft.symlink_to(real)
+            inputs = [alias / path.relative_to(real) if path.is_relative_to(real) else path for path in inputs]
         write_if_changed(depfile, f"{_for_make(output)}: {' '.join(map(_for_make, inputs))}\n".encode())
 
     def _targets(self) -> str:
         def path_of(name: str, number: int) -> str:
             is_variant = self.chapters[number].files[name].dropped
             return f"${{variants}}/chapter{number}/{name}" if is_variant else f"${{TOY_SOURCE}}/{name}"
+
+        def variants_read(source: str, number: int) -> str:
+            """A new variant hides the header that ninja and ccache know, so the command must change with it."""
+            chapter = self.chapters[number]
+            headers = (chapter.files.get(f"include/{name}") for name in sorted(chapter.includes(source)))
+            names = [str(file.origin.relative_to(self.toy)) for file in headers if file and file.dropped]
+            return f" FLAGS -DTOY_VARIANTS_{fingerprint(names)[:8]}" if names else ""
 
         by_chapter = share(self.chapters)
         units = dict.fromkeys(unit for each in by_chapter.values() for unit in each.values())
@@ -100,10 +116,12 @@ class Generator:
             "targets.cmake",
             chapters=self.chapters,
             last=last,
+            records=[name for name in last.files if name.endswith(".td")],
             by_chapter=by_chapter,
             units=sorted(units, key=self._start_order),
             tables=dict.fromkeys(table for unit in units for table in unit.tables),
             path_of=path_of,
+            variants_read=variants_read,
             compiler=COMPILER,
         )
 

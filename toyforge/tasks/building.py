@@ -5,7 +5,9 @@ import shlex
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.paths import require_buildable
 from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
+from toyforge.tasks.words import after_dashes
 
 
 @task(debug="With debug information, in a tree of its own.", tool="Build toy-opt or toy-lsp-server. May be repeated.")
@@ -27,6 +29,11 @@ def build(
     with open_site(workspace) as site:
         built = build_programs(site, places, debug)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
+    if workspace.settings.container:
+        console.say(
+            "These programs need the image's libraries, so they do not start on the host. "
+            "Use `toyforge run FILE --container`, or start them in `toyforge shell`."
+        )
     print(*places, sep="\n")
 
 
@@ -35,6 +42,7 @@ def build(
     chapter="The compiler to use; by default the last.",
     emit="ast, mlir, bytecode, mlir-affine, mlir-llvm, llvm or jit; by default the last that the chapter has.",
     opt="Optimize.",
+    rest="More flags for the compiler, such as -mlir-print-debuginfo.",
 )
 def run(
     _: Context,
@@ -49,7 +57,7 @@ def run(
     from toyforge.workflows.run import run_program
 
     workspace = workspace_for(toolchain=toolchain, container=container)
-    finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt))
+    finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes()))
 
 
 @task(output="The folder that gets chapterN/; by default build/src.")
@@ -59,6 +67,7 @@ def generate(_: Context, chapter: str | None = None, output: str | None = None) 
 
     workspace = workspace_for()
     folder = user_path(output) or workspace.build / "src"
+    require_buildable(folder, "the folder", "Choose another --output.")
     generator = Generator(workspace.toy)
     for number in chapters_for(workspace, chapter):
         generator.write_project(number, folder)

@@ -3,6 +3,7 @@
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.errors import UsageError
 from toyforge.tasks.support import finish, task, workspace_for
 
 
@@ -26,6 +27,8 @@ def docker_build(
     from toyforge.workflows import in_container
     from toyforge.workflows.transfer import import_toolchain
 
+    if archive and toolchain:
+        raise UsageError("--archive and --toolchain each name the image's toolchain", "Give one of them.")
     workspace = workspace_for(
         toolchain=toolchain,
         docker_network=network,

@@ -28,9 +28,11 @@ def test_examples(
 ) -> None:
     """Build the compilers, and check every example in every stage."""
     from toyforge.workflows.examples.check import check_examples
-    from toyforge.workflows.examples.junit import write_junit
+    from toyforge.workflows.examples.junit import require_replaceable, write_junit
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
+    if junit:
+        require_replaceable(Path(junit))
     verdicts = check_examples(workspace, chapters_for(workspace, chapter), update)
     print_verdicts(verdicts)
     if junit:

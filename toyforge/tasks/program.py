@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from pathlib import Path
 
 from invoke.collection import Collection
 from invoke.exceptions import Exit, ParseError
@@ -12,7 +13,7 @@ from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
 from toyforge.tasks import building, completion, container, examples, llvm, proving, toolchains, upkeep, workbench
-from toyforge.tasks.support import HELP_FLAGS
+from toyforge.tasks.words import HELP_FLAGS, after_dashes
 
 _MODULES = (building, container, examples, llvm, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "run", "test-examples", "shell", "explore", "doctor")
@@ -51,11 +52,20 @@ class _Program(Program):
     def print_task_help(self, name: str) -> None:
         context = self.parser.contexts[name]
         needed = [argument.names[0].upper() for argument in context.positional_args]
-        print("Usage:", self.binary, name, *needed, f"[OPTIONS]\n\n{namespace[name].__doc__}\n")
+        rest = namespace[name].rest
+        print("Usage:", self.binary, name, *needed, "[OPTIONS] [-- WORD...]" if rest else "[OPTIONS]")
+        print(f"\n{namespace[name].__doc__}\n")
         for option in context.args.values():
             word = option.names[0]
             flag = f"--{'no-' * (option.default is True)}{word}{' VALUE' * option.takes_value}"
             print(f"  {word.upper() if option.positional else flag:20} {option.help}")
+        if rest:
+            print(f"  {'-- WORD...':20} {rest}")
+
+    def no_tasks_given(self) -> None:
+        if after_dashes():
+            raise _wrong_call(UsageError("a task's name must come before `--`", "`toyforge --help` lists the tasks."))
+        super().no_tasks_given()
 
     def print_help(self) -> None:
         print(f"Usage: {self.binary} TASK [OPTIONS]\n       {self.binary} TASK --help\n")
@@ -81,6 +91,10 @@ def _wrong_call(error: UsageError) -> Exit:
 def main() -> None:
     # What is imported by now lives to the end. Not scanning it for garbage saves a seventh of a no-op build.
     gc.freeze()
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        sys.exit(_wrong_call(UsageError("the current folder has been removed", "Change to one that exists.")).code)
     # Invoke joins the words after `--`, and so loses an empty last one.
     if sys.argv[1:3] == ["--complete", "--"]:
         with console.exit_on_failure():

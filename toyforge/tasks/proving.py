@@ -68,7 +68,9 @@ def bench(
 
     for part in set(only or ()) - set(PARTS):
         raise UsageError(f"there is no part {part}", suggest(part, PARTS))
-    limits = whole_number("--runs", runs) or 1, whole_number("--seconds", seconds) or 0
+    if not (count := whole_number("--runs", runs)):
+        raise UsageError("--runs must be at least 1")
+    limits = count, whole_number("--seconds", seconds) or 0
     measurements = measure(workspace_for(toolchain=toolchain), user_path(baseline), only or PARTS, *limits)
     print_table(
         ("work", "ours", "beside it", "ratio"),

@@ -10,10 +10,12 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from invoke.exceptions import Exit
-from invoke.tasks import Task
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
+from toyforge.base.paths import absolute
+from toyforge.tasks.words import HELP_FLAGS as HELP_FLAGS
+from toyforge.tasks.words import DeclaredTask, require_all_used
 
 if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
@@ -25,21 +27,27 @@ _COMMON_HELP = {
     "jobs": "How many jobs run at once.",
 }
 
-HELP_FLAGS = ("--help", "-h")
+_DECLARED: dict[str, DeclaredTask] = {}
 
 Body = Callable[..., None]
 
 
-def task(**help_by_option: str) -> Callable[[Body], Task[Body]]:
-    """Declare a task. Options are str or bool: Invoke answers a malformed int with a traceback."""
+def task(rest: str = "", **help_by_option: str) -> Callable[[Body], DeclaredTask]:
+    """Declare a task. `rest` describes the words that it takes after `--`.
 
-    def declare(body: Body) -> Task[Body]:
+    Options are str or bool: Invoke answers a malformed int with a traceback.
+    """
+
+    def declare(body: Body) -> DeclaredTask:
         options = inspect.signature(body).parameters
         help_texts = {name: text for name, text in _COMMON_HELP.items() if name in options} | help_by_option
         # Invoke's automatic short flags change whenever an option is added.
         repeatable = [name for name, option in options.items() if option.annotation == list[str] | None]
         name = body.__name__.rstrip("_")
-        return Task(_handled(body), name=name, help=help_texts, iterable=repeatable, auto_shortflags=False)
+        declared = DeclaredTask(_handled(body), name=name, help=help_texts, iterable=repeatable, auto_shortflags=False)
+        declared.rest = rest
+        _DECLARED[name.replace("_", "-")] = declared
+        return declared
 
     return declare
 
@@ -51,21 +59,11 @@ def _handled(body: Body) -> Body:
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, _unwind)
         with console.exit_on_failure():
-            _refuse_stray_flags(body, kwargs)
+            require_all_used(sys.argv[1:], _DECLARED)
             body(*args, **kwargs)
             sys.stdout.flush()
 
     return handled
-
-
-def _refuse_stray_flags(body: Body, values: dict[str, Any]) -> None:
-    """Invoke takes an unknown flag for the file or name that a task needs, and `new` would make such a folder."""
-    for name, option in inspect.signature(body).parameters.items():
-        value = str(values.get(name))
-        if option.default is option.empty and (value.startswith("--") or value in HELP_FLAGS):
-            task_name = body.__name__.replace("_", "-")
-            remedy = f"`toyforge --help {task_name}` lists the options. For a path of that name, write ./{value}"
-            raise UsageError(f"{task_name} needs its {name.upper()} where `{value}` stands", remedy)
 
 
 def _unwind(number: int, _frame: FrameType | None) -> None:
@@ -100,4 +98,4 @@ def chapters_for(workspace: "Workspace", chapter: str | None) -> tuple[int, ...]
 
 
 def user_path(text: str | None) -> Path | None:
-    return Path(text).expanduser().resolve() if text else None
+    return absolute(text) if text else None

@@ -22,7 +22,13 @@ def toolchain_list(_: Context, json: bool = False) -> None:
     print_table(
         ("", "name", "version", "assertions", "prefix"),
         (
-            ("*" * each.selected, each.name, each.version, assertions[each.assertions], each.prefix or "not installed")
+            (
+                "*" if each.selected else "",
+                each.name,
+                "damaged" if each.damaged else each.version,
+                assertions[each.assertions],
+                each.prefix or "not installed",
+            )
             for each in listings
         ),
     )
@@ -59,9 +65,12 @@ def toolchain_lock(_: Context, name: str | None = None, platform: str | None = N
 @task(name="A toolchain's name or id.")
 def toolchain_remove(_: Context, name: str) -> None:
     """Delete a toolchain from the cache."""
-    from toyforge.workflows.toolchains import remove
+    from toyforge.workflows.toolchains import remove, remove_damaged
 
-    console.say(f"Removed {remove(workspace_for(), name)}")
+    workspace = workspace_for()
+    # Where a healthy toolchain has the same name, the damaged one is the one that is meant.
+    damaged = remove_damaged(workspace, name)
+    console.say(f"Removed {', '.join(map(str, damaged)) or remove(workspace, name)}")
 
 
 @task(json="Print JSON.")

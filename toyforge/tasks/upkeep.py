@@ -6,6 +6,7 @@ from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.support import finish, task, workspace_for
+from toyforge.tasks.words import after_dashes
 
 
 @task()
@@ -30,13 +31,15 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
 
 
 @task(
-    path="Only the tests in this file or folder. May be repeated.", select="Only tests whose names match, as pytest -k."
+    path="Only the tests in this file or folder. May be repeated.",
+    select="Only tests whose names match, as pytest -k.",
+    rest="More arguments for pytest, such as -x.",
 )
 def test(_: Context, path: list[str] | None = None, select: str | None = None) -> None:
     """Run toyforge's own tests."""
     from toyforge.workflows.development import run_tests
 
-    finish(run_tests(workspace_for(), path or [], select) != 0)
+    finish(run_tests(workspace_for(), path or [], select, after_dashes()) != 0)
 
 
 @task(fix="Mend what can be mended.")

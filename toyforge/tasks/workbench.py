@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.errors import UsageError
+from toyforge.base.paths import absolute
 from toyforge.tasks.render import print_diff
 from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
+from toyforge.tasks.words import after_dashes
 
 if TYPE_CHECKING:
     from toyforge.workflows.explore.journey import Journey
@@ -76,7 +79,11 @@ def diff(_: Context, chapter: str, summary: bool = False) -> None:
 
 
 @task(
-    file="Run this program, in place of the examples.", chapter=_LAST_CHAPTER, emit="As for `run`.", opt="As for `run`."
+    file="Run this program, in place of the examples.",
+    chapter=_LAST_CHAPTER,
+    emit="As for `run`.",
+    opt="As for `run`.",
+    rest="As for `run`.",
 )
 def watch(
     _: Context,
@@ -96,7 +103,12 @@ def watch(
     workspace = workspace_for(toolchain=toolchain, container=container)
     number = chapters_for(workspace, chapter)[-1]
     if file:
-        workflow.watch(workspace, run.require_file(file), lambda: run.run_program(workspace, file, number, emit, opt))
+        path = run.require_file(file)
+        workflow.watch(workspace, path, lambda: run.run_program(workspace, file, number, emit, opt, after_dashes()))
+    elif emit or opt or after_dashes():
+        raise UsageError(
+            "--emit, --opt and words after `--` go with --file", "The examples are checked in every stage."
+        )
     else:
         workflow.watch(workspace, None, lambda: print_verdicts(check_examples(workspace, [number])))
 
@@ -108,13 +120,11 @@ def watch(
 )
 def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
     """Write a chapter as a plain CMake project of your own."""
-    from pathlib import Path
-
     from toyforge.generator.trees import Generator
     from toyforge.workflows.new_project import create_project
 
     workspace = workspace_for()
-    folder, number = Path(dir).expanduser().resolve(), chapters_for(workspace, chapter)[-1]
+    folder, number = absolute(dir), chapters_for(workspace, chapter)[-1]
     name = create_project(Generator(workspace.toy), workspace.llvm / "ClangAndLld.cmake", folder, name, number)
     console.say(f"Wrote {name}, from chapter {number}. Its README.md says how to build and test it.", "green")
     console.say('For a toolchain, run `eval "$(toyforge env)"` here first.')

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,6 +11,7 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import ToolchainError
+from toyforge.base.paths import require_buildable
 
 MANIFEST_NAME = "toyforge-toolchain.json"
 TOOLS_FOLDER = "tools"
@@ -98,10 +100,30 @@ def cmake_config(prefix: Path, package: str, file_name: str) -> Path:
     )
 
 
+def require_usable_prefix(prefix: Path) -> None:
+    require_buildable(prefix, "the toolchain", "Use another folder for it.", holds_tools=True)
+
+
+def read_manifest(prefix: Path) -> Manifest | None:
+    """Return the manifest in `prefix`, or None if it is missing or damaged."""
+    return documents.read_or_none(prefix / MANIFEST_NAME, Manifest)
+
+
+def repair_remedy(prefix: Path) -> str:
+    """Say how to mend a toolchain that toyforge put outside its cache."""
+    where = shlex.quote(str(prefix))
+    return (
+        f"`toyforge toolchain-import ARCHIVE --prefix {where}` restores its files. "
+        f"If it came from `llvm-build`, remove the folder and run that again."
+    )
+
+
 def open_prefix(prefix: Path) -> Toolchain:
     """Open any MLIR install, made by toyforge or not."""
     if (prefix / MANIFEST_NAME).is_file():
-        return Toolchain(prefix, documents.read(prefix / MANIFEST_NAME, Manifest))
+        if not (manifest := read_manifest(prefix)):
+            raise ToolchainError(f"{prefix / MANIFEST_NAME} is damaged", repair_remedy(prefix))
+        return Toolchain(prefix, manifest)
     # A package upgrade rewrites this file, and so gets a build tree of its own.
     config = cmake_config(prefix, "mlir", "MLIRConfig.cmake")
     inputs = {"prefix": str(prefix), "modified": config.stat().st_mtime_ns}

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from toyforge.base.errors import ToolchainError, UsageError, suggest
+from toyforge.base.paths import absolute
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt
 from toyforge.toolchain.model import SOURCE_NAMES, SOURCE_PATCHED, Toolchain, open_prefix
@@ -21,7 +22,7 @@ def selected_name(workspace: Workspace, pins: Pins) -> str:
 def find(workspace: Workspace, pins: Pins, choice: str) -> Toolchain | None:
     """Return the toolchain with this name, id or prefix; None if the name is known and nothing is installed."""
     if is_path(choice):
-        prefix = Path(choice).expanduser().resolve()
+        prefix = absolute(choice)
         if not prefix.is_dir():
             raise UsageError(f"the toolchain {prefix} is not a folder", "`toyforge toolchain-list` shows the others.")
         return open_prefix(prefix)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from toyforge.base.errors import ToolchainError
 from toyforge.base.settings import Settings
+from toyforge.base.workspace import writable_cache
 
 _DISTCC_DEFAULT_SLOTS = 4
 
@@ -21,14 +22,23 @@ def remote_slots(settings: Settings) -> int:
 
 
 def ccache_folder(cache: Path) -> Path:
-    return cache / "toyforge-ccache"
+    return writable_cache(cache, "toyforge-ccache")
+
+
+def for_ccache(path: Path) -> str:
+    """Spell a path for one of ccache's settings, in which `$` starts a variable."""
+    return str(path).replace("$", "$$")
 
 
 def compiler_cache_environment(settings: Settings, cache: Path, sources: Path) -> dict[str, str]:
     """`sources` is the folder whose own path must not matter to another machine."""
     environment = {"CCACHE_DIR": str(ccache_folder(cache))}
     if is_shared(settings):
-        environment |= {"TOY_SHARED_COMPILES": "1", "CCACHE_BASEDIR": str(sources), "CCACHE_COMPILERCHECK": "content"}
+        environment |= {
+            "TOY_SHARED_COMPILES": "1",
+            "CCACHE_BASEDIR": for_ccache(sources),
+            "CCACHE_COMPILERCHECK": "content",
+        }
     if settings.ccache_remote:
         environment["CCACHE_REMOTE_STORAGE"] = settings.ccache_remote
     if settings.distcc_hosts:
@@ -37,10 +47,11 @@ def compiler_cache_environment(settings: Settings, cache: Path, sources: Path) -
                 "distcc_hosts is set, but distcc is not on PATH", "Install your system's distcc package."
             )
         # distcc does not make its own folder, and without one it quietly compiles everything here.
-        (cache / "distcc").mkdir(parents=True, exist_ok=True)
+        state = writable_cache(cache, "distcc")
+        state.mkdir(parents=True, exist_ok=True)
         environment |= {
             "CCACHE_PREFIX": distcc,
             "DISTCC_HOSTS": settings.distcc_hosts,
-            "DISTCC_DIR": str(cache / "distcc"),
+            "DISTCC_DIR": str(state),
         }
     return environment

@@ -74,6 +74,23 @@ def unpack_archive(archive: Path, folder: Path) -> None:
         archives.unpack(tar, contents(), folder)
 
 
+def is_unpacked_in(archive: Path, folder: Path) -> bool:
+    """Say whether `folder` still has every file of the archive, unchanged."""
+    with _open(archive) as (tar, _):
+        return all(_is_as_packed(tar, member, folder / member.name) for member in tar if member.name != MANIFEST_NAME)
+
+
+def _is_as_packed(tar: tarfile.TarFile, member: tarfile.TarInfo, path: Path) -> bool:
+    if member.issym():
+        return path.is_symlink() and str(path.readlink()) == member.linkname
+    if not (content := tar.extractfile(member)):
+        return path.is_dir()
+    if not path.is_file() or (path.stat().st_size, path.stat().st_mode & 0o100) != (member.size, member.mode & 0o100):
+        return False
+    with path.open("rb") as file:
+        return all(piece == file.read(len(piece)) for piece in iter(lambda: content.read(1 << 20), b""))
+
+
 def _add(tar: tarfile.TarFile, path: Path, name: str) -> None:
     """A new TarInfo has no owner and no time."""
     member = tarfile.TarInfo(name)

@@ -4,20 +4,25 @@ import re
 import shutil
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toyforge.base import console, documents
 from toyforge.base.errors import ToolchainError, UsageError, suggest
-from toyforge.base.files import locked, write_if_changed
+from toyforge.base.files import write_if_changed
+from toyforge.base.locks import locked, temporary_folder
 from toyforge.base.workspace import Workspace
-from toyforge.execution.logged import run_logged, show_steps
+from toyforge.execution.logged import StepObserver, run_logged, show_steps
 from toyforge.toolchain import sharing
-from toyforge.workflows.build_manifest import record_build
+from toyforge.toolchain.model import Toolchain
+from toyforge.workflows import build_manifest
+from toyforge.workflows.build_trees import remove_useless_trees
+from toyforge.workflows.inputs import tracked
 from toyforge.workflows.site import Site
 
 CONFIGURE_PRESET = "ninja-clang-lld-linux"
 TOOLS = ("toy-opt", "toy-lsp-server")
+MLIR_VERSIONS = range(20, 23)
 _DIAGNOSTIC = re.compile(r".*:\d+:\d+: warning: ")
 
 
@@ -45,27 +50,54 @@ def build_chapters(site: Site, chapters: Sequence[int], debug: bool = False) -> 
 
 
 def build_programs(site: Site, places: Sequence[Path], debug: bool = False) -> Built:
+    require_supported(site.toolchain)
     console.say(f"Using {site.toolchain}" + " in the container" * site.workspace.settings.container)
     started = time.monotonic()
     tree = site.tree(debug)
     log = tree / "build.log"
     steps: list[str] = []
+
+    def list_dependencies() -> str:
+        return site.executor.capture(site.command("ninja", "-C", tree, "-t", "deps")).stdout
+
     with locked(tree, "building here"), console.progress("Building") as meter:
-        log.unlink(missing_ok=True)
-        _configure(site, tree, debug, log, meter)
 
         def on_step(done: int, total: int, description: str) -> None:
             steps.append(description)
             show_steps(meter)(done, total, description)
 
-        settings = site.workspace.settings
-        jobs = settings.jobs or site.workspace.jobs + sharing.remote_slots(settings)
-        ninja = site.command("ninja", "-C", tree, "-j", str(jobs), *(place.name for place in places))
-        messages = run_logged(site.executor, ninja, log, "The build", on_step)
-        record_build(site, tree, places, debug, did_work=not all(step.startswith("Publishing") for step in steps))
+        log.unlink(missing_ok=True)
+        if not site.workspace.settings.container:
+            _require_build_tools(site)
+        with tracked(tree, build_manifest.input_files(site.workspace), list_dependencies) as inputs:
+            if inputs.have_changed:
+                (tree / build_manifest.FILE_NAME).unlink(missing_ok=True)
+            _configure(site, tree, debug, log, meter)
+            messages = _run_ninja(site, tree, [place.name for place in places], log, on_step)
+        build_manifest.record(site, tree, places, debug, inputs)
     for warning in dict.fromkeys(filter(_DIAGNOSTIC.match, messages)):
         console.say(warning, "yellow")
     return Built(tree, sum(step.startswith("Building CXX") for step in steps), time.monotonic() - started)
+
+
+def require_supported(toolchain: Toolchain) -> None:
+    """Refuse an MLIR that is too old for toy/, and warn of one that is newer than it knows."""
+    major = re.match(r"\d+", toolchain.manifest.version)
+    supported = f"Toy builds with MLIR {MLIR_VERSIONS[0]} to {MLIR_VERSIONS[-1]}"
+    if major and int(major[0]) < MLIR_VERSIONS[0]:
+        raise ToolchainError(f"{toolchain} is too old: {supported}", "`--toolchain prebuilt` installs one of those.")
+    if major and int(major[0]) > MLIR_VERSIONS[-1]:
+        console.warn(f"{supported}, and has not been tried with {toolchain}")
+
+
+def _run_ninja(site: Site, tree: Path, targets: Sequence[str], log: Path, on_step: StepObserver) -> list[str]:
+    settings = site.workspace.settings
+    jobs = settings.jobs or site.workspace.jobs + sharing.remote_slots(settings)
+    ninja = site.command("ninja", "-C", tree, "-j", str(jobs), *targets)
+    # ccache maps a file there into memory, and dies of a bus error if a crash has left that file cut short.
+    with temporary_folder(tree, "ccache-") as temporary:
+        ninja = replace(ninja, env={**ninja.env, "CCACHE_TEMPDIR": sharing.for_ccache(temporary)})
+        return run_logged(site.executor, ninja, log, "The build", on_step)
 
 
 def _configure(site: Site, tree: Path, debug: bool, log: Path, meter: console.Progress) -> None:
@@ -73,15 +105,15 @@ def _configure(site: Site, tree: Path, debug: bool, log: Path, meter: console.Pr
     project = site.workspace.project
     build_type = f"-DCMAKE_BUILD_TYPE={'Debug' if debug else ''}"
     cmake = site.command("cmake", "--preset", CONFIGURE_PRESET, "-S", project, "-B", tree, build_type, cwd=project)
-    presets = (project / "CMakePresets.json").read_bytes()
-    wanted = documents.fingerprint([cmake.argv, cmake.env["TOY_PYTHON"], presets]).encode()
+    read_once = [(project / name).read_bytes() for name in build_manifest.CONFIGURED_BY]
+    wanted = documents.fingerprint([cmake.argv, cmake.env["TOY_PYTHON"], read_once]).encode()
     stamp = tree / "configured"
-    if stamp.exists() and stamp.read_bytes() == wanted and (tree / "build.ninja").exists():
+    if not (stamp.exists() and stamp.read_bytes() == wanted):
+        # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
+        (tree / "CMakeCache.txt").unlink(missing_ok=True)
+    if (tree / "CMakeCache.txt").exists() and (tree / "build.ninja").exists():
         return
-    if not site.workspace.settings.container:
-        _require_build_tools(site)
-    # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
-    (tree / "CMakeCache.txt").unlink(missing_ok=True)
+    remove_useless_trees(site.workspace.build, tree)
     stamp.unlink(missing_ok=True)
     run_logged(site.executor, cmake, log, "Configuring", show_steps(meter))
     write_if_changed(stamp, wanted)

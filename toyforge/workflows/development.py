@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,11 +17,10 @@ _SHELL_SCRIPTS = ("inv", ".ci/*", "docker/*.sh", "llvm/accelerate/*.sh", "tests/
 _C_FOLDERS = ("toy", "llvm", "tests")
 
 
-def run_tests(workspace: Workspace, paths: list[str], select: str | None) -> int:
+def run_tests(workspace: Workspace, paths: list[str], select: str | None, more: Sequence[str] = ()) -> int:
     _require_checkout(workspace, "pytest")
-    pytest = command(
-        sys.executable, "-m", "pytest", *(["-k", select] if select else []), "--", *paths, cwd=workspace.root
-    )
+    options = ["-k", select, *more] if select else more
+    pytest = command(sys.executable, "-m", "pytest", *options, "--", *paths, cwd=workspace.root)
     return Host(os.environ).attach(pytest)
 
 

@@ -11,11 +11,13 @@ from typing import Literal
 from toyforge.base import console, machine
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
 from toyforge.base.files import free_space, nearest_existing
-from toyforge.base.workspace import Workspace
+from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.toolchain import select
-from toyforge.toolchain.model import Toolchain, host_platform
+from toyforge.toolchain.model import Toolchain, host_platform, repair_remedy
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.probes.verify import run_probes
+from toyforge.toolchain.store import Store
+from toyforge.workflows.build import require_supported
 
 _SPACE_TO_INSTALL = 3_000_000_000
 _SPACE_TO_BUILD = 1_000_000_000
@@ -45,9 +47,11 @@ def diagnose(workspace: Workspace) -> list[Finding]:
     return [
         _platform(pins),
         _memory(),
-        _disk("cache", workspace.cache, _SPACE_TO_BUILD if toolchain else _SPACE_TO_INSTALL),
+        *_paths(workspace),
+        _cache(workspace, is_filled=toolchain is not None),
         _disk("workspace", workspace.build, _SPACE_TO_BUILD),
         *about_toolchain,
+        *_damaged(workspace),
         *_strays(toolchain),
         _engine(workspace),
     ]
@@ -71,6 +75,20 @@ def _memory() -> Finding:
     return Finding("machine", "warning", text, "A compile may be killed. Raise the limit, or add swap.")
 
 
+def _paths(workspace: Workspace) -> Iterator[Finding]:
+    try:
+        workspace.require_buildable()
+    except ToyforgeError as error:
+        yield Finding("path", "problem", error.cause, error.remedy)
+
+
+def _cache(workspace: Workspace, is_filled: bool) -> Finding:
+    """Once it holds the toolchain, the cache need not be this user's to write."""
+    if is_filled:
+        return _disk("cache", writable_cache(workspace.cache), _SPACE_TO_BUILD)
+    return _disk("cache", workspace.cache, _SPACE_TO_INSTALL)
+
+
 def _disk(topic: str, folder: Path, needed: int) -> Finding:
     if not os.access(nearest_existing(folder), os.W_OK):
         return Finding(
@@ -90,16 +108,29 @@ def _missing(pins: Pins, name: str) -> Finding:
 
 
 def _installed(workspace: Workspace, toolchain: Toolchain) -> Iterator[Finding]:
+    require_supported(toolchain)
     (result,) = run_probes(workspace, toolchain, ["SDK"])
     if result.is_acceptable:
         yield Finding("toolchain", "ok", f"{toolchain}: {result.detail}")
-    elif toolchain.manifest.kind == "external":
-        yield Finding(
-            "toolchain", "problem", f"{toolchain}: {result.detail}", "Install what it lacks, or choose another."
-        )
     else:
-        remedy = f"Run `toyforge toolchain-remove {toolchain.manifest.id}`, then install it again."
-        yield Finding("toolchain", "problem", f"{toolchain}: {result.detail}", remedy)
+        yield Finding("toolchain", "problem", f"{toolchain}: {result.detail}", _repair(workspace, toolchain))
+
+
+def _repair(workspace: Workspace, toolchain: Toolchain) -> str:
+    """Return a remedy that acts on this very copy of the toolchain."""
+    manifest = toolchain.manifest
+    if manifest.kind == "external":
+        return "Install what it lacks, or choose another."
+    if toolchain.prefix.parent != Store(workspace).folder:
+        return repair_remedy(toolchain.prefix)
+    again = f"toolchain-install --name {manifest.name}" if manifest.kind == "prebuilt" else "llvm-build"
+    return f"Run `toyforge toolchain-remove {manifest.id}`, then `toyforge {again}`; or import its archive again."
+
+
+def _damaged(workspace: Workspace) -> Iterator[Finding]:
+    for prefix in Store(workspace).damaged():
+        remedy = f"Install it again, or free its space with `toyforge toolchain-remove {prefix.name}`."
+        yield Finding("toolchain", "warning", f"{prefix} has lost its manifest", remedy)
 
 
 def _strays(toolchain: Toolchain | None) -> Iterator[Finding]:

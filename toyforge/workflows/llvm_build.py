@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toyforge.base import download, machine, settings
 from toyforge.base.errors import UsageError
-from toyforge.base.files import locked
+from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Executor
 from toyforge.toolchain import elsewhere, prebuilt, sharing
@@ -55,6 +55,7 @@ def build(workspace: Workspace, plan: SourcePlan, executor: Executor, prefix: Pa
 
     def fill(folder: Path) -> Manifest:
         environment = sharing.compiler_cache_environment(workspace.settings, workspace.cache, plan.work)
+        workspace.require_buildable()
         with locked(plan.work, "building LLVM"):
             resources.check_resources(plan)
             return Builder(workspace, plan, executor, environment).build_into(folder)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
+from toyforge.base.paths import require_buildable
 from toyforge.generator.trees import Generator, render_template
 
 # As a namespace, each of these would clash: with a keyword or namespace, the C library, or a name in the project.
@@ -40,6 +41,7 @@ _EXTRAS = {
 def create_project(generator: Generator, toolchain_file: Path, folder: Path, name: str | None, chapter: int) -> str:
     """Return the name, which by default is the folder's. Writes nothing unless every file is new."""
     name = _checked_name(name or re.sub(r"[^a-z0-9]+", "_", folder.name.lower()).strip("_"))
+    require_buildable(folder, "the folder", "Choose another.")
     features = generator.chapters[chapter].features
     texts = {path: file.text for path, file in generator.project(chapter, "toyc").items()}
     texts["CMakeLists.txt"] += render_template("new/tests.cmake", features=features)

@@ -1,5 +1,6 @@
 """Builds one compiler, and runs one program through it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
@@ -16,9 +17,11 @@ def require_file(file: str) -> Path:
     return Path(file).resolve()
 
 
-def run_program(workspace: Workspace, file: str, chapter: int, stage: str | None, optimize: bool) -> int:
+def run_program(
+    workspace: Workspace, file: str, chapter: int, stage: str | None, optimize: bool, more_flags: Sequence[str] = ()
+) -> int:
     """Return the compiler's exit status."""
-    flags = compiler_flags(load_catalog(workspace.toy), chapter, stage, optimize)
+    flags = [*compiler_flags(load_catalog(workspace.toy), chapter, stage, optimize), *more_flags]
     inputs = [] if file == "-" else [require_file(file)]
     # The name as typed is the one that the user expects in messages, but a container may not see the way to it.
     here = Path.cwd()

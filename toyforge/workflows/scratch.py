@@ -1,13 +1,13 @@
 """A throwaway copy of the project, for builds that must start cold or edit sources."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.base.locks import temporary_folder
+from toyforge.base.workspace import PACKAGE, Workspace, writable_cache
 
 _PARTS = ("CMakeLists.txt", "CMakePresets.json", "Dockerfile", "docker", "examples", "llvm", "requirements", "toy")
 
@@ -15,9 +15,9 @@ _PARTS = ("CMakeLists.txt", "CMakePresets.json", "Dockerfile", "docker", "exampl
 @contextmanager
 def scratch_folder(workspace: Workspace) -> Iterator[Path]:
     """It is in the cache, where a toolchain can be copied by hard links."""
-    workspace.cache.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="toyforge-scratch-", dir=workspace.cache) as folder:
-        yield Path(folder)
+    workspace.require_buildable()
+    with temporary_folder(writable_cache(workspace.cache), "toyforge-scratch-") as folder:
+        yield folder
 
 
 def copy_project(workspace: Workspace, root: Path) -> Workspace:

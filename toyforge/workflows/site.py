@@ -1,5 +1,6 @@
 """Where builds happen: a toolchain, and an executor that can reach it."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Command, Executor, command
 from toyforge.execution.host import Host
 from toyforge.toolchain import select, sharing
-from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.model import Toolchain, require_usable_prefix
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ def open_site(workspace: Workspace, inputs: Sequence[Path] = ()) -> Iterator[Sit
     if not workspace.settings.container:
         yield host_site(workspace)
         return
+    workspace.require_buildable()
     from toyforge.workflows.in_container import container_site
 
     with container_site(workspace, inputs) as site:
@@ -42,9 +44,13 @@ def open_site(workspace: Workspace, inputs: Sequence[Path] = ()) -> Iterator[Sit
 
 
 def host_site(workspace: Workspace) -> Site:
+    workspace.require_buildable()
     toolchain = select.ensure(workspace)
+    require_usable_prefix(toolchain.prefix)
+    # The image names a build tree for plain CMake, which tells that toyforge itself runs in there.
+    place = "image" if os.environ.get("TOY_BUILD_TREE", "").startswith("image-") else "host"
     environment = {"PATH": toolchain.search_path, "TOY_PYTHON": sys.executable}
-    return Site(workspace, toolchain, Host(), environment | build_environment(workspace, toolchain, "host"))
+    return Site(workspace, toolchain, Host(), environment | build_environment(workspace, toolchain, place))
 
 
 def build_environment(workspace: Workspace, toolchain: Toolchain, place: str) -> dict[str, str]:

@@ -41,5 +41,5 @@ def stage_flags(stage: str, optimize: bool) -> list[str]:
 
 
 def compiler_argv(compiler: Path, flags: Sequence[str], file: str) -> tuple[str, ...]:
-    """Dumps go to stdout, and a file whose name starts with `-` is still a file."""
-    return (str(compiler), *flags, "-o", "-", "--", file)
+    """Dumps go to stdout unless `flags` say otherwise, and a file whose name starts with `-` is still a file."""
+    return (str(compiler), "-o", "-", *flags, "--", file)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from toyforge.base import console, documents, settings
 from toyforge.base.errors import ToolchainError, ToyforgeError, UsageError, suggest
+from toyforge.base.paths import absolute
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt, select
 from toyforge.toolchain.lockfile import lock_path
@@ -22,10 +23,11 @@ class Listing:
     id: str | None = None
     prefix: str | None = None
     assertions: bool | None = None
+    damaged: bool = False
 
 
 def list_toolchains(workspace: Workspace) -> list[Listing]:
-    """Return the installed toolchains, then those that are only pinned."""
+    """Return the installed toolchains, then the damaged ones, then those that are only pinned."""
     pins = load_pins(workspace)
     choice = select.selected_name(workspace, pins)
     current = _find_quietly(workspace, pins, choice)
@@ -43,6 +45,10 @@ def list_toolchains(workspace: Workspace) -> list[Listing]:
             assertions=each.manifest.assertions,
         )
         for each in installed
+    ]
+    listings += [
+        Listing(_name_in(prefix), "", selected=False, id=prefix.name, prefix=str(prefix), damaged=True)
+        for prefix in Store(workspace).damaged()
     ]
     return listings + [
         Listing(name, version, selected=name == choice)
@@ -79,6 +85,16 @@ def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[P
     return paths
 
 
+def remove_damaged(workspace: Workspace, choice: str) -> list[Path]:
+    """Remove the damaged toolchains in the cache that have this name, id or prefix, and return their folders."""
+    store = Store(workspace)
+    place = absolute(choice) if select.is_path(choice) else None
+    chosen = [prefix for prefix in store.damaged() if choice in (prefix.name, _name_in(prefix)) or prefix == place]
+    for prefix in chosen:
+        store.remove_folder(prefix)
+    return chosen
+
+
 def remove(workspace: Workspace, choice: str) -> Toolchain:
     pins = load_pins(workspace)
     store = Store(workspace)
@@ -89,6 +105,10 @@ def remove(workspace: Workspace, choice: str) -> Toolchain:
         raise UsageError(f"{toolchain.prefix} is outside toyforge's cache, so toyforge does not delete it")
     store.remove(toolchain)
     return toolchain
+
+
+def _name_in(prefix: Path) -> str:
+    return prefix.name.rpartition("-")[0]
 
 
 def _find_quietly(workspace: Workspace, pins: Pins, choice: str) -> Toolchain | None:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from toyforge.base import documents, download
 from toyforge.base.errors import UsageError
-from toyforge.base.files import locked, replacing
-from toyforge.base.workspace import Workspace
+from toyforge.base.files import replacing
+from toyforge.base.locks import locked
+from toyforge.base.paths import absolute
+from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.toolchain import select, transfer
 from toyforge.toolchain.elsewhere import install_in
 from toyforge.toolchain.model import Manifest, Toolchain
@@ -27,12 +29,12 @@ def export_toolchain(workspace: Workspace, name: str | None, output: Path | None
 
 def import_toolchain(workspace: Workspace, location: str, sha256: str | None, prefix: Path | None) -> Toolchain:
     """Install from a file or a URL, into `prefix` or the cache."""
-    downloads = workspace.cache / "downloads"
+    downloads = writable_cache(workspace.cache) / "downloads"
     if sha256:
         archive = download.fetch(location, download.checked_sha256(sha256), downloads)
         return _install(workspace, archive, prefix)
     if not download.is_url(location):
-        if not (archive := Path(location).expanduser()).is_file():
+        if not (archive := absolute(location)).is_file():
             raise UsageError(f"there is no file {archive}")
         return _install(workspace, archive, prefix)
     # The archive's own checksum tells whether a resumed download is whole.
@@ -52,4 +54,4 @@ def _install(workspace: Workspace, archive: Path, prefix: Path | None) -> Toolch
         transfer.unpack_archive(archive, folder)
         return manifest
 
-    return install_in(workspace, prefix, manifest.id, fill)
+    return install_in(workspace, prefix, manifest.id, fill, lambda folder: transfer.is_unpacked_in(archive, folder))

@@ -8,8 +8,10 @@ from typing import Literal
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
+from toyforge.base.locks import temporary_folder
+from toyforge.base.paths import require_buildable
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.model import Toolchain, require_usable_prefix
 from toyforge.toolchain.pins import load_pins
 from toyforge.toolchain.probes.checks import PROBES
 from toyforge.toolchain.probes.workbench import Absent, CannotRun, Failed, Workbench
@@ -28,8 +30,12 @@ class ProbeResult:
 
 def run_probes(workspace: Workspace, toolchain: Toolchain, names: Collection[str] = PROBES) -> list[ProbeResult]:
     results: list[ProbeResult] = []
-    with tempfile.TemporaryDirectory(prefix="toyforge-probes-") as folder, console.progress("Probing") as meter:
-        bench = Workbench(toolchain, workspace.llvm, Path(folder))
+    temporary = Path(tempfile.gettempdir())
+    require_buildable(temporary, "the temporary folder", "Point TMPDIR at another.")
+    require_buildable(workspace.llvm, "the folder", "Move or rename it.")
+    require_usable_prefix(toolchain.prefix)
+    with temporary_folder(temporary, "toyforge-probes-") as folder, console.progress("Probing") as meter:
+        bench = Workbench(toolchain, workspace.llvm, folder)
         for name in names:
             meter.update(len(results), len(names), name)
             results.append(_run(name, bench))

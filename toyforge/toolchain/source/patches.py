@@ -11,6 +11,7 @@ from pathlib import Path
 
 from toyforge.base.errors import PatchError, UsageError, suggest
 from toyforge.base.files import write_if_changed
+from toyforge.base.locks import temporary_folder
 from toyforge.execution.command import Finished, command
 from toyforge.execution.host import Host
 
@@ -52,9 +53,9 @@ def apply(patches: Sequence[Patch], source: Path, originals: Path, is_kept: Call
     The series is tried on copies first. `originals` records each file before its first change: a copy under `kept`,
     or a mark under `absent` for a file that a patch creates.
     """
-    with tempfile.TemporaryDirectory(dir=source.parent) as scratch:
-        trial = Path(scratch) / "trial"
-        touched = {patch: _touched_files(patch, Path(scratch)) for patch in patches}
+    with temporary_folder(source.parent, "patching-") as scratch:
+        trial = scratch / "trial"
+        touched = {patch: _touched_files(patch, scratch) for patch in patches}
         for name in {name for names in touched.values() for name in names if is_kept(name)}:
             _record_original(name, source, originals)
         (originals / "kept").mkdir(parents=True, exist_ok=True)

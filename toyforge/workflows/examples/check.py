@@ -17,6 +17,7 @@ from toyforge.generator.catalog import load_catalog
 from toyforge.workflows.build import Built, build_chapters
 from toyforge.workflows.examples import expected, matching
 from toyforge.workflows.examples.cases import VALUES_STAGE, Case, examples_folder, find_cases
+from toyforge.workflows.examples.filecheck import Compare, Mismatch, comparing, naming
 from toyforge.workflows.site import Site, open_site
 from toyforge.workflows.stages import compiler_argv
 
@@ -48,10 +49,15 @@ def check_examples(workspace: Workspace, chapters: Sequence[int], update: bool =
     cases = find_cases(folder, catalog, chapters)
     with open_site(workspace) as site:
         runs = _run_all(site, build_chapters(site, chapters), cases)
-    if update:
-        for path in _update(runs, catalog.choose(None)):
-            console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
-    return [Verdict(run.case, run.seconds, _judge(run), _repeat(workspace, run.case)) for run in runs]
+        with comparing(site) as compare, ThreadPoolExecutor(workspace.jobs) as pool:
+            if update:
+                for path in _update(runs, catalog.choose(None), compare):
+                    console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
+            problems = list(pool.map(lambda run: _judge(run, compare), runs))
+    return [
+        Verdict(run.case, run.seconds, problem, _repeat(workspace, run.case))
+        for run, problem in zip(runs, problems, strict=True)
+    ]
 
 
 def _run_all(site: Site, built: Built, cases: Sequence[Case]) -> list[Run]:
@@ -73,7 +79,7 @@ def _run_all(site: Site, built: Built, cases: Sequence[Case]) -> list[Run]:
     return runs
 
 
-def _judge(run: Run) -> str:
+def _judge(run: Run, compare: Compare) -> str:
     case, finished = run.case, run.finished
     if finished.timed_out:
         return f"no result after {_TIMEOUT_SECONDS} s"
@@ -83,14 +89,16 @@ def _judge(run: Run) -> str:
         missing = os.path.relpath(expected.path_for(case, case.chapter))
         return f"there is no expected output; `{console.program_name()} test-examples --update` writes {missing}"
     name, expectation = os.path.relpath(path), expected.read(path)
-    if not (complaint := matching.mismatch(case.stage, expectation, name, finished.stdout)):
+    if not (mismatch := compare(case.stage, expectation, finished.stdout)):
         return ""
+    if not mismatch.is_certain:
+        return f"{naming(mismatch, name)}\nMend the file or delete it: --update leaves it as it is."
     actual = matching.expectation_from(case.stage, finished.stdout)
     diff = difflib.unified_diff(expectation.splitlines(), actual.splitlines(), name, "this run", lineterm="")
-    return "\n".join([complaint.splitlines()[0], *diff])
+    return "\n".join([naming(mismatch, name), *diff])
 
 
-def _update(runs: Sequence[Run], all_chapters: Sequence[int]) -> list[Path]:
+def _update(runs: Sequence[Run], all_chapters: Sequence[int], compare: Compare) -> list[Path]:
     """Replace the expectations that fail. Those that hold stay, hand-written patterns and all."""
     groups: dict[Path, dict[int, Run]] = {}
     for run in runs:
@@ -105,9 +113,11 @@ def _update(runs: Sequence[Run], all_chapters: Sequence[int]) -> list[Path]:
                 texts[chapter] = expected.read(path)
             if chapter in by_chapter:
                 output = by_chapter[chapter].finished.stdout
-                candidates = (texts[each] for each in (chapter, chapter - 1) if each in texts)
-                holding = (text for text in candidates if not matching.mismatch(case.stage, text, "", output))
-                texts[chapter] = next(holding, matching.expectation_from(case.stage, output))
+                mismatch = compare(case.stage, texts[chapter], output) if chapter in texts else Mismatch("none")
+                if mismatch and mismatch.is_certain:
+                    earlier = texts.get(chapter - 1)
+                    holds = earlier is not None and not compare(case.stage, earlier, output)
+                    texts[chapter] = texts[chapter - 1] if holds else matching.expectation_from(case.stage, output)
         changed += expected.store(case, texts)
     return changed
 

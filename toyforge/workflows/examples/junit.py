@@ -5,9 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from toyforge.base.errors import UsageError
 from toyforge.workflows.examples.check import Verdict
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def require_replaceable(path: Path) -> None:
+    """Refuse to write a report over anything but an earlier one."""
+    if path.is_dir() or (path.is_file() and path.stat().st_size and b"<testsuite" not in path.read_bytes()[:400]):
+        raise UsageError(f"{path} exists, and is not a JUnit report", "Choose another --junit.")
 
 
 def write_junit(path: Path, verdicts: Sequence[Verdict]) -> None:

@@ -30,7 +30,10 @@ def expectation_from(stage: str, output: str) -> str:
 
 @functools.cache
 def mismatch(stage: str, expectation: str, name: str, output: str) -> str:
-    """Return why `output` does not meet the expectation in the file `name`, or an empty string."""
+    """Return why `output` does not meet the expectation in the file `name`, or an empty string.
+
+    Patterns go through the `filecheck` package, which knows only a part of FileCheck's language.
+    """
     if stage == VALUES_STAGE:
         return "" if _as_editors_save(expectation) == _as_editors_save(output) else f"{name}: the values differ"
 
@@ -45,7 +48,7 @@ def mismatch(stage: str, expectation: str, name: str, output: str) -> str:
     matcher.stderr = complaints = io.StringIO()
     try:
         status = matcher.run()
-    except (re.error, RuntimeError) as error:
+    except Exception as error:  # It raises many kinds, for patterns that it does not know.
         return f"{name}: filecheck cannot apply these patterns: {error}"
     return (re.sub(r"\x1b\[[\d;]*m", "", complaints.getvalue()).strip() or f"{name}: no match") if status else ""
 

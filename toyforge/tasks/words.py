@@ -1,0 +1,84 @@
+"""Sees to it that every word of a command line has an effect. Invoke accepts several kinds that would have none."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from invoke.parser.context import ParserContext
+from invoke.tasks import Task
+
+from toyforge.base.errors import UsageError
+
+HELP_FLAGS = ("--help", "-h")
+
+# These steer Invoke's own runner, which no task uses. `clean --dry` would really delete.
+_RUNNER_FLAGS = frozenset(
+    "--command-timeout -T --dry -R --echo -e --hide --prompt-for-sudo-password --pty -p --warn-only -w".split()  # noqa: SIM905
+)
+_MAY_BE_EMPTY = ("--command", "--select")
+
+
+class DeclaredTask(Task[Any]):
+    rest = ""
+    """What the words after `--` are, if the task takes any."""
+
+
+def after_dashes() -> list[str]:
+    """Return the words after `--`, as typed. Invoke joins them with spaces."""
+    return _split(sys.argv[1:])[1]
+
+
+def require_all_used(argv: Sequence[str], tasks: Mapping[str, DeclaredTask]) -> None:
+    """Refuse a command line that Invoke has parsed, if one of its words would be dropped."""
+    before, rest = _split(argv)
+    start = next((index for index, word in enumerate(before) if word in tasks), None)
+    if start is None:
+        return  # Another program's task has called ours.
+    for flag in _RUNNER_FLAGS.intersection(word.partition("=")[0] for word in before[:start]):
+        raise UsageError(f"{flag} is a flag of Invoke that has no effect on toyforge's tasks", "Leave it out.")
+
+    words = iter(before[start + 1 :])
+    name = before[start]
+    while following := _check_task(name, tasks[name], words):
+        if following not in tasks:
+            return
+        name = following
+    if rest and not tasks[name].rest:
+        raise UsageError(f"{name} takes no words after `--`, and was given `{' '.join(rest)}`", _see_help(name))
+
+
+def _check_task(name: str, task: DeclaredTask, words: Iterator[str]) -> str | None:
+    """Read one task's words. Return the name of the next task, if there is one."""
+    context = ParserContext(name=name, args=task.get_arguments())
+    needed = [argument.names[0] for argument in context.positional_args]
+    given: dict[str, str] = {}
+    for word in words:
+        flag, has_value, value = word.partition("=")
+        if option := context.flags.get(context.inverse_flags.get(flag, flag)):
+            if option.takes_value and not has_value:
+                value = next(words, "")
+            if option.takes_value and (value in context.flags or not (value or flag in _MAY_BE_EMPTY)):
+                raise UsageError(f"{flag} needs a value", _see_help(name))
+            if option.kind is not list and given.setdefault(option.names[0], flag + value) != flag + value:
+                raise UsageError(f"{name} takes {flag} once, with one value", _see_help(name))
+            needed = [each for each in needed if each != option.names[0]]
+        elif needed:
+            # Invoke takes any word for the file or name that a task needs, and `new` would make such a folder.
+            if word.startswith("--") or word in ("", *HELP_FLAGS):
+                remedy = f"`toyforge --help {name}` lists the options. For a path of that name, write ./{word}"
+                raise UsageError(f"{name} needs its {needed[0].upper()} where `{word}` stands", remedy)
+            del needed[0]
+        elif word.startswith("-"):
+            raise UsageError(f"{name} has no option {flag}", _see_help(name))
+        else:
+            return word
+    return None
+
+
+def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
+    dashes = argv.index("--") if "--" in argv else len(argv)
+    return list(argv[:dashes]), list(argv[dashes + 1 :])
+
+
+def _see_help(name: str) -> str:
+    return f"`toyforge --help {name}` lists its options."
