@@ -40,3 +40,10 @@ def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
             in checkout("run", "-", "--chapter", chapter, *["--opt"] * (chapter > 2), stdin=program).check().stdout
         )
     assert checkout("run", "-", stdin=program).stdout == "2.000000 3.000000 "
+
+
+def test_the_how_to_for_mlir_runner(compilers, prebuilt):
+    section = (ROOT / "docs/how-to.md").read_text().partition("## Run a program with `mlir-runner`")[2]
+    script = re.search(r"(?s)```sh\n(.*?)```", section)[1]
+    printed = run("sh", "-ec", script, cwd=ROOT, env={"TOYFORGE_TOOLCHAIN": "prebuilt"}).check().stdout
+    assert printed == (ROOT / "examples/transpose/values.ch6.txt").read_text() + "0\n"
