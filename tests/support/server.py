@@ -1,47 +1,88 @@
-"""A web server on loopback that serves ranges, and can cut a transfer short or stall it."""
+"""A web server on loopback that serves ranges, and can refuse a request, or cut, slow or stall a transfer."""
 
 import re
 import threading
-from contextlib import contextmanager
+import time
+import zlib
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Each of `server.faults` spoils one request: a status, a URL to redirect to, or one of the words below."""
+
     def do_GET(self):
         server = self.server
-        path = server.folder / self.path.lstrip("/")
+        path = server.folder / urlsplit(self.path).path.lstrip("/")
+        content = path.read_bytes() if path.is_file() else None
+        tag = f'"{zlib.crc32(content or b"")}"'
         wanted = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
-        start = int(wanted[1]) if wanted and server.serves_ranges else 0
+        start = int(wanted[1]) if wanted and server.serves_ranges and self.headers.get("If-Range", tag) == tag else 0
         server.requests.append((self.path, start))
-        if not path.is_file():
+        server.authorizations.append(self.headers.get("Authorization"))
+        fault = next(server.faults, None)
+        if fault == "hang up":
+            return None
+        if fault == "silence":
+            return server.closing.wait(120)
+        if isinstance(fault, int):
+            return self.answer(fault, {"Retry-After": server.retry_after})
+        if "://" in str(fault):
+            return self.answer(302, {"Location": fault})
+        if content is None:
             return self.send_error(404)
-        body = path.read_bytes()[start:]
-        if not body:
+        if not (body := content[start:]):
             return self.send_error(416)
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body[: server.cut_after])
-        if server.cut_after is not None:
-            server.may_go_on.wait(120)
+        length = {} if fault == "cut unannounced" else {"Content-Length": len(body)}
+        self.answer(206 if start else 200, {"ETag": tag} | length)
+        with suppress(ConnectionError):
+            self.send_body(body, fault)
         return None
+
+    def send_body(self, body, fault):
+        if fault == "slow":
+            for start in range(0, len(body), step := len(body) // 20 + 1):
+                self.wfile.write(body[start : start + step])
+                time.sleep(0.05)
+        elif fault in ("cut", "cut unannounced", "stall"):
+            self.wfile.write(body[: len(body) // 2])
+            self.server.closing.wait(120 if fault == "stall" else 0)
+        else:
+            self.wfile.write(body[: self.server.cut_after])
+            if self.server.cut_after is not None:
+                self.server.may_go_on.wait(120)
+
+    def answer(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
 
     def log_message(self, *_):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
 @contextmanager
-def serve(folder):
+def serve(folder, tls=None):
     folder.mkdir(exist_ok=True)
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.folder, server.url = folder, f"http://127.0.0.1:{server.server_port}"
+    server = Server(("127.0.0.1", 0), Handler)
+    if tls:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+    server.folder, server.url = folder, f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
     server.requests, server.cut_after, server.serves_ranges = [], None, True
-    server.may_go_on = threading.Event()
+    server.authorizations, server.faults, server.retry_after = [], iter(()), 0
+    server.may_go_on, server.closing = threading.Event(), threading.Event()
     server.may_go_on.set()
     threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     try:
         yield server
     finally:
         server.may_go_on.set()
+        server.closing.set()
         server.shutdown()
         server.server_close()
