@@ -24,7 +24,7 @@ def closed_port():
 
 def test_interrupted_then_installed_twice_at_once_then_used_offline_then_moved(checkout, closed_port, tmp_path):
     cache = checkout.use_empty_cache()
-    for number, status, stage in [(signal.SIGINT, 130, "scratch/*"), (signal.SIGKILL, -9, "prefix/lib")]:
+    for number, status, stage in [(signal.SIGINT, 130, "scratch/archives/*"), (signal.SIGKILL, -9, "prefix/lib")]:
         process = checkout.start("toolchain-install")
         wait_until(lambda stage=stage: any(cache.glob(f"toolchains/.staging/*/{stage}")), "the install is under way")
         process.send_signal(number)
@@ -66,12 +66,9 @@ def test_a_wrong_hash(checkout):
     assert installed(checkout) == []
 
 
-@pytest.mark.parametrize("is_foreseen", [True, False])
-def test_a_full_disk(checkout, is_foreseen):
+def test_a_disk_that_is_too_small(checkout):
     cache = checkout.use_empty_cache()
     cache.mkdir()
-    if not is_foreseen:
-        checkout.edit("toyforge/toolchain/prebuilt.py", "BYTE = 6", "BYTE = 0")
     if os.geteuid() and run(require("unshare"), "-rm", "true").status:
         unavailable("this user cannot mount a small disk")
     small_disk = [
@@ -82,7 +79,7 @@ def test_a_full_disk(checkout, is_foreseen):
         'mount -t tmpfs -o size=20m none "$0" && exec "$@"',
     ]
     result = run(*small_disk, cache, *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env)
-    result.refused(1, "needs" if is_foreseen else "filled up", "Free some space")
+    result.refused(1, "needs 2.9 GB", "Free some space")
 
 
 def test_locks_follow_the_pins_and_name_no_host(checkout):

@@ -1,84 +1,74 @@
-"""Solving and installing conda packages: the only module that knows rattler."""
+"""Solving and installing conda packages.
 
-import asyncio
+A child process does the work. Rattler's threads outlive a call that fails or is interrupted: they go on writing, and
+abort the process if they call into Python while it shuts down. Only the end of their process stops them.
+"""
+
+import os
 import re
-import shutil
+import sys
+import time
 from pathlib import Path
 
-import rattler
-import rattler.exceptions
-from rattler.install import InstallerReporter
+import msgspec
 
-from toyforge.base import console
-from toyforge.base.errors import DISK_FULL_REMEDY, ChecksumError, DownloadError, ToolchainError, ToyforgeError
-from toyforge.base.files import write_if_changed
-from toyforge.toolchain.lockfile import Lock, LockedPackage
+from toyforge.base import console, errors
+from toyforge.base.errors import ToolchainError
+from toyforge.base.files import locked, write_if_changed
+from toyforge.execution.command import command
+from toyforge.execution.host import Host
+from toyforge.toolchain import conda_jobs as jobs
+from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.pins import CondaPins
 
-# Conda writes the prefix into some files. The programs that we use find their own files without it.
-_BAKED_PREFIX = "/toyforge-relocatable"
-_PACKAGES_WITH_PROGRAMS = re.compile("clang|lld|llvm|mlir|cmake|ninja|ccache|binutils_impl|ld_impl")
-_NETWORK_REMEDY = "Check the network, HTTPS_PROXY and SSL_CERT_FILE, or name a mirror in TOYFORGE_CONDA_MIRROR."
+# A checkout is not on a new interpreter's path, so the child takes ours.
+_WORKER = "import sys; sys.path[:] = sys.argv[3:]; from toyforge.toolchain.conda_worker import main; main()"
+_STARTED = time.time()
 
 
 def solve(pins: CondaPins, specs: tuple[str, ...], platform: str, mirror: str | None, cache: Path) -> Lock:
-    # Solve for the oldest supported system, not for this one, so that the lock serves everybody.
-    system = (f"__glibc {pins.glibc} 0", f"__linux {pins.linux} 0", "__unix 0 0")
-    present = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString(build))
-        for name, version, build in map(str.split, (*system, *pins.left_out))
-    ]
-    solving = rattler.solve(
-        [_channel_url(pins.channel, mirror)],
-        specs,
-        gateway=rattler.Gateway(cache_dir=cache / "toyforge-repodata"),
-        platforms=[rattler.Subdir(platform), rattler.Subdir("noarch")],
-        virtual_packages=present,
-    )
-    try:
-        records = asyncio.run(solving)
-    except rattler.exceptions.SolverError as error:
-        raise ToolchainError(f"{pins.channel} has no such packages for {platform}", details=str(error)) from None
-    except rattler.exceptions.GatewayError as error:
-        raise DownloadError(f"cannot read the index of {pins.channel}", _NETWORK_REMEDY, str(error)) from None
-    packages = (
-        LockedPackage(record.subdir, record.file_name, (record.sha256 or b"").hex(), record.size or 0)
-        for record in records
-    )
-    return Lock(pins.channel, platform, specs, tuple(sorted(packages, key=lambda package: package.file)))
+    """Return the newest packages that meet `specs`. One run reads each index once."""
+    indexes = cache / "toyforge-repodata"
+    with locked(indexes, "reading the index"):
+        return _run(jobs.Solve(pins, specs, platform, mirror, _STARTED), "Reading the index", indexes, indexes)
 
 
 def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None) -> None:
     """Install into `folder`, keeping downloads in `scratch`. The result is the same at any path, and can be moved."""
-    channel = _channel_url(lock.channel, mirror)
-    with console.progress("Installing packages") as meter:
-        installing = rattler.install(
-            [_record(package, channel) for package in lock.packages],
-            folder,
-            alternative_target_prefix=_BAKED_PREFIX,
-            cache_dir=scratch,
-            execute_link_scripts=False,
-            reporter=_Reporter(lock, meter),  # type: ignore[abstract]  # the protocol's methods are optional
-        )
-        try:
-            asyncio.run(installing)
-        except (rattler.exceptions.InstallerError, rattler.exceptions.IoError) as error:
-            raise _explain(str(error)) from None
-    _drop_incidental_programs(folder)
+    with locked(scratch, "downloading these packages"):
+        _run(jobs.Install(lock, mirror), "Installing packages", folder, scratch)
     if (folder / "lib/cmake/mlir").is_dir() and not any(folder.glob("lib/libMLIR.so.*")):
         _drop_users_of_shared_mlir(folder)
 
 
-def _drop_incidental_programs(folder: Path) -> None:
-    """bin/ goes first on PATH, where a dependency's `clear`, `openssl` or `ld` would hide the user's own."""
-    records = folder / "conda-meta"
-    for record in map(rattler.PrefixRecord.from_path, records.glob("*.json")):
-        if not _PACKAGES_WITH_PROGRAMS.match(record.name.normalized):
-            for file in map(Path, record.files):
-                if file.parts[0] in ("bin", "sbin"):
-                    (folder / file).unlink(missing_ok=True)
-    # The records hold this machine's paths and the mirror's address.
-    shutil.rmtree(records)
+def _run(job: jobs.Job, title: str, folder: Path, scratch: Path) -> Lock:
+    """Run the worker to its end, and return the lock that it solved or installed."""
+    variables = {jobs.JOB_VARIABLE: msgspec.json.encode(job).decode()}
+    worker = command(sys.executable, "-c", _WORKER, folder.absolute(), scratch.absolute(), *sys.path, env=variables)
+    outcomes: list[jobs.Done | jobs.Failed] = []
+    with console.progress(title) as meter:
+
+        def on_line(line: str) -> None:
+            try:
+                event = msgspec.json.decode(line, type=jobs.Event)
+            except msgspec.DecodeError:
+                console.say(line)
+                return
+            if isinstance(event, jobs.Progress):
+                meter.update(event.done, event.total, event.note)
+            else:
+                outcomes.append(event)
+
+        status = Host(os.environ).stream(worker, on_line)
+    match outcomes:
+        case [jobs.Done(lock)]:
+            return lock
+        case [jobs.Failed(kind, cause, remedy, details)]:
+            raise getattr(errors, kind)(cause, remedy, details)
+    raise ToolchainError(
+        f"the process that handles conda packages ended early, with status {status}",
+        "If it was killed, as the kernel does when it runs out of memory, run this again; downloads are kept.",
+    )
 
 
 def _drop_users_of_shared_mlir(folder: Path) -> None:
@@ -96,56 +86,3 @@ def _drop_users_of_shared_mlir(folder: Path) -> None:
     for name, (pattern, replacement) in edits.items():
         path = folder / "lib/cmake/mlir" / name
         write_if_changed(path, re.sub(pattern, replacement, path.read_bytes()))
-
-
-def _channel_url(channel: str, mirror: str | None) -> str:
-    return rattler.Channel(f"{mirror.rstrip('/')}/{channel}" if mirror else channel).base_url.rstrip("/")
-
-
-def _name_version_build(package: LockedPackage) -> list[str]:
-    return package.file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
-
-
-def _record(package: LockedPackage, channel: str) -> rattler.RepoDataRecord:
-    name, version, build = _name_version_build(package)
-    record = rattler.PackageRecord(
-        name,
-        version,
-        rattler.BuildString(build),
-        build_number=0,
-        subdir=package.subdir,
-        sha256=bytes.fromhex(package.sha256),
-        size=package.size,
-    )
-    return rattler.RepoDataRecord(record, package.file, f"{channel}/{package.subdir}/{package.file}", channel)
-
-
-def _explain(message: str) -> ToyforgeError:
-    if re.search("No space left|quota exceeded", message):
-        return ToolchainError("the disk filled up during the install", DISK_FULL_REMEDY, message)
-    if re.search("hash mismatch", message, re.IGNORECASE):
-        remedy = "Nothing was installed. Check the lock with `git diff llvm/locks`, and any mirror or proxy."
-        return ChecksumError("a package does not have the SHA-256 that the lock gives", remedy, message)
-    if "failed to fetch" in message:
-        return DownloadError("cannot download the toolchain's packages", _NETWORK_REMEDY, message)
-    return ToolchainError("cannot install the toolchain's packages", details=message)
-
-
-class _Reporter(InstallerReporter):
-    """Adds up the bytes of downloads that run side by side."""
-
-    def __init__(self, lock: Lock, meter: console.Progress) -> None:
-        self._total = lock.download_size
-        self._meter = meter
-        self._received = [0] * len(lock.packages)
-
-    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
-        return operation
-
-    def on_download_start(self, cache_entry: int) -> int:
-        return cache_entry
-
-    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        self._received[download_idx] = progress
-        done = sum(self._received)
-        self._meter.update(done, self._total, f"{console.size(done)} of {console.size(self._total)}")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from toyforge.base import console, documents
-from toyforge.base.files import require_space
+from toyforge.base.files import nearest_existing, require_space
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.elsewhere import install_in
 from toyforge.toolchain.lockfile import Lock, load_lock
@@ -48,15 +48,25 @@ def install(workspace: Workspace, pins: Pins, name: str, prefix: Path | None = N
     def fill(folder: Path) -> Manifest:
         from toyforge.toolchain import conda
 
-        require_space(folder, lock.download_size * UNPACKED_PER_DOWNLOADED_BYTE, f"the {name} toolchain")
+        scratch = store.scratch(wanted.id)
+        _require_room(lock, folder, scratch, f"the {name} toolchain")
         console.say(
             f"Installing LLVM/MLIR {pins.prebuilt[name]} ({name}): {len(lock.packages)} packages, "
             f"{console.size(lock.download_size)}, into {prefix or store.folder}"
         )
-        conda.install(lock, folder, store.scratch(wanted.id), workspace.settings.conda_mirror)
+        conda.install(lock, folder, scratch, workspace.settings.conda_mirror)
         return describe(folder, name, "prebuilt", wanted.inputs)
 
     return install_in(workspace, prefix, wanted.id, fill)
+
+
+def _require_room(lock: Lock, folder: Path, scratch: Path, purpose: str) -> None:
+    """`scratch` takes the archives and their contents. On the same disk, `folder` has only links to those."""
+    unpacked = lock.download_size * UNPACKED_PER_DOWNLOADED_BYTE
+    kept = {status.st_ino: status.st_size for status in map(Path.lstat, scratch.rglob("*"))}
+    require_space(scratch, lock.download_size + unpacked - sum(kept.values()), purpose)
+    if folder.stat().st_dev != nearest_existing(scratch).stat().st_dev:
+        require_space(folder, unpacked, purpose)
 
 
 def _manifest_of(lock: Lock, name: str, version: str) -> Manifest:

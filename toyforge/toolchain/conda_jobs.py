@@ -1,0 +1,45 @@
+"""What toyforge asks of the conda worker, and what the worker answers, as JSON."""
+
+import msgspec
+
+from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.pins import CondaPins
+
+# Not an argument, which every user of the machine can read: the mirror's address may hold a token.
+JOB_VARIABLE = "TOY_CONDA_JOB"
+
+
+class Solve(msgspec.Struct, tag=True):
+    pins: CondaPins
+    specs: tuple[str, ...]
+    platform: str
+    mirror: str | None
+    fresh_since: float
+    """An index that was downloaded after this time is used again."""
+
+
+class Install(msgspec.Struct, tag=True):
+    lock: Lock
+    mirror: str | None
+
+
+class Progress(msgspec.Struct, tag=True):
+    done: int
+    total: int
+    note: str
+
+
+class Failed(msgspec.Struct, tag=True):
+    kind: str
+    """The name of a class in base.errors."""
+    cause: str
+    remedy: str
+    details: str
+
+
+class Done(msgspec.Struct, tag=True):
+    lock: Lock
+
+
+Job = Solve | Install
+Event = Progress | Failed | Done

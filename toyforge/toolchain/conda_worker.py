@@ -1,0 +1,169 @@
+"""The child process that solves and installs conda packages with rattler, which is given local files only."""
+
+import asyncio
+import os
+import re
+import shutil
+import sys
+from concurrent import futures
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+import rattler
+import rattler.exceptions
+
+from toyforge.base import console, errors
+from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError
+from toyforge.toolchain import conda_jobs as jobs
+from toyforge.toolchain.conda_channel import Channel
+from toyforge.toolchain.lockfile import Lock, LockedPackage
+
+# Conda writes the prefix into some files. The programs that we use find their own files without it.
+_BAKED_PREFIX = "/toyforge-relocatable"
+_PACKAGES_WITH_PROGRAMS = re.compile("clang|lld|llvm|mlir|cmake|ninja|ccache|binutils_impl|ld_impl")
+_DOWNLOADS_AT_ONCE = 8
+_BYTES_BETWEEN_REPORTS = 250_000
+
+
+def main() -> NoReturn:
+    """Do the job that conda.py has set, and report how it ended."""
+    job = msgspec.json.decode(os.environ[jobs.JOB_VARIABLE], type=jobs.Job)
+    folder, scratch = map(Path, sys.argv[1:3])
+    try:
+        _send(jobs.Done(_solve(job, scratch) if isinstance(job, jobs.Solve) else _install(job, folder, scratch)))
+    except BaseException as error:  # A panic in rattler is no Exception.
+        failure = _explain(error)
+        kind = next(each for each in type(failure).__mro__ if each.__module__ == errors.__name__)
+        _send(jobs.Failed(kind.__name__, failure.cause, failure.remedy, failure.details))
+    finally:
+        # A normal exit would wait for the downloads, and shut Python down under rattler's threads.
+        os._exit(0)
+
+
+def _send(event: jobs.Event) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _explain(error: BaseException) -> ToyforgeError:
+    if isinstance(error, ToyforgeError):
+        return error
+    if re.search("No space left|quota exceeded", str(error)):
+        return ToolchainError("the disk filled up", DISK_FULL_REMEDY, str(error))
+    if isinstance(error, OSError):
+        return errors.from_os_error(error)
+    return ToolchainError("cannot process the toolchain's packages", details=f"{type(error).__name__}: {error}")
+
+
+class _Tally:
+    """Adds up the bytes of downloads that run side by side."""
+
+    def __init__(self, sizes: dict[str, int]) -> None:
+        self._sizes = sizes
+        self._received = dict.fromkeys(sizes, 0)
+        self._reported = 0
+
+    def update(self, name: str, received: int, size: int) -> None:
+        self._received[name], self._sizes[name] = received, size
+        done, total = sum(self._received.values()), sum(self._sizes.values())
+        if done == total or abs(done - self._reported) >= _BYTES_BETWEEN_REPORTS:
+            self._reported = done
+            _send(jobs.Progress(done, total, f"{console.size(done)} of {console.size(total)}"))
+
+
+def _solve(job: jobs.Solve, scratch: Path) -> Lock:
+    pins = job.pins
+    channel = Channel(pins.channel, job.mirror)
+    subdirs = (job.platform, "noarch")
+    tally = _Tally(dict.fromkeys(subdirs, 0))
+    files = {each: channel.fetch_index(each, scratch, job.fresh_since, partial(tally.update, each)) for each in subdirs}
+    try:
+        indexes = [rattler.SparseRepoData(rattler.Channel(pins.channel), *each) for each in files.items()]
+    except (rattler.exceptions.IoError, OSError) as error:
+        remedy = "Check TOYFORGE_CONDA_MIRROR, and whether a proxy answers in the server's place."
+        raise DownloadError(f"cannot read the index of {pins.channel}", remedy, str(error)) from None
+    # Solve for the oldest supported system, not for this one, so that the lock serves everybody.
+    system = (f"__glibc {pins.glibc} 0", f"__linux {pins.linux} 0", "__unix 0 0")
+    present = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString(build))
+        for name, version, build in map(str.split, (*system, *pins.left_out))
+    ]
+    try:
+        records = asyncio.run(rattler.solve_with_sparse_repodata(job.specs, indexes, virtual_packages=present))
+    except rattler.exceptions.SolverError as error:
+        raise ToolchainError(f"{pins.channel} has no such packages for {job.platform}", details=str(error)) from None
+    packages = (
+        LockedPackage(record.subdir, record.file_name, (record.sha256 or b"").hex(), record.size or 0)
+        for record in records
+    )
+    return Lock(pins.channel, job.platform, job.specs, tuple(sorted(packages, key=lambda package: package.file)))
+
+
+def _install(job: jobs.Install, folder: Path, scratch: Path) -> Lock:
+    channel = Channel(job.lock.channel, job.mirror)
+    archives, unpacked, trial = scratch / "archives", scratch / "unpacked", scratch / "trial"
+    archives.mkdir(exist_ok=True)
+    tally = _Tally({package.file: package.size for package in job.lock.packages})
+
+    def fetch(package: LockedPackage) -> rattler.RepoDataRecord:
+        archive = channel.fetch_package(package, archives, partial(tally.update, package.file))
+        tally.update(package.file, package.size, package.size)
+        return _record(package, archive)
+
+    pool = futures.ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
+    largest_first = sorted(job.lock.packages, key=lambda package: -package.size)
+    downloads = {package: pool.submit(fetch, package) for package in largest_first}
+    arrived, pending = futures.wait(downloads.values(), return_when=futures.FIRST_COMPLETED)
+    while pending:
+        # Rattler unpacks only as part of an install. This one fills its cache while the rest is on the way.
+        shutil.rmtree(trial, ignore_errors=True)
+        _link([each.result() for each in arrived], trial, unpacked)
+        arrived, pending = futures.wait(pending, return_when=futures.FIRST_COMPLETED)
+    shutil.rmtree(trial, ignore_errors=True)
+    _link([downloads[package].result() for package in job.lock.packages], folder, unpacked)
+    _drop_incidental_programs(folder)
+    return job.lock
+
+
+def _link(records: list[rattler.RepoDataRecord], folder: Path, unpacked: Path) -> None:
+    # Rattler makes no request, but its default client panics on a machine that has no CA certificates.
+    unused = rattler.Client.from_config(rattler.Config.from_toml("tls-no-verify = true"))
+    asyncio.run(
+        rattler.install(
+            records,
+            folder,
+            alternative_target_prefix=_BAKED_PREFIX,
+            cache_dir=unpacked,
+            execute_link_scripts=False,
+            show_progress=False,
+            client=unused,
+        )
+    )
+
+
+def _record(package: LockedPackage, archive: Path) -> rattler.RepoDataRecord:
+    name, version, build = package.file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
+    record = rattler.PackageRecord(
+        name,
+        version,
+        rattler.BuildString(build),
+        build_number=0,
+        subdir=package.subdir,
+        sha256=bytes.fromhex(package.sha256),
+        size=package.size,
+    )
+    return rattler.RepoDataRecord(record, package.file, archive.as_uri(), archive.parent.as_uri())
+
+
+def _drop_incidental_programs(folder: Path) -> None:
+    """bin/ goes first on PATH, where a dependency's `clear`, `openssl` or `ld` would hide the user's own."""
+    records = folder / "conda-meta"
+    for record in map(rattler.PrefixRecord.from_path, records.glob("*.json")):
+        if not _PACKAGES_WITH_PROGRAMS.match(record.name.normalized):
+            for file in map(Path, record.files):
+                if file.parts[0] in ("bin", "sbin"):
+                    (folder / file).unlink(missing_ok=True)
+    # The records hold this machine's paths.
+    shutil.rmtree(records)
