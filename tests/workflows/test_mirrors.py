@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 from itertools import repeat
 
@@ -111,3 +112,10 @@ def test_a_disk_that_fills_while_unpacking_always_gives_status_1(checkout, serve
     for _ in range(3):
         result = run(*small_disk, *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env)
         result.refused(1, "filled up", "Free some space")
+
+
+def test_rattler_and_its_threads_stay_out_of_the_main_process(checkout, cache):
+    python, *arguments = checkout.argv("toolchain-install")
+    imports = run(python, "-X", "importtime", *arguments, cwd=checkout.root, env=checkout.env).check().stderr
+    assert "toyforge.toolchain.conda" in imports
+    assert "rattler" not in re.findall(r"\| +(\w+)", imports)
