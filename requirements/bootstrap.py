@@ -47,8 +47,13 @@ def run_pip(argv: list[str], lock: int) -> None:
 
 
 def install(requirements: Path, folder: Path) -> None:
-    # A folder can be locked without writing to it, and the lock ends with the last process that holds it.
-    lock = os.open(requirements.parent, os.O_RDONLY)
+    if os.pathsep in str(folder):
+        sys.exit(
+            f"error: {folder} has `{os.pathsep}` in its path, where PATH would be split.\nMove or rename the folder."
+        )
+    # NFS shares only the lock of a file that is open for writing. It ends with the last process that holds it.
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = os.open(folder / "install.lock", os.O_WRONLY | os.O_CREAT, 0o666)
     fcntl.flock(lock, fcntl.LOCK_EX)
     python = folder / "bin" / "python"
     receipt = folder / f"installed-{requirements.name}"

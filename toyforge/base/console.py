@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from toyforge.base.errors import ToyforgeError, from_os_error
+from toyforge.base.secrets import without_secrets
 
 if TYPE_CHECKING:
     import rich.console
@@ -55,18 +56,9 @@ def as_typed(message: str) -> str:
     return re.sub(r"(`|\$\()toyforge(?= )", lambda found: found[1] + program_name(), message)
 
 
-def _redacted(message: str) -> str:
-    if "://" not in message:
-        return message
-    # Few messages have a URL, so most runs never load this.
-    from toyforge.base.secrets import without_secrets
-
-    return without_secrets(message)
-
-
 def say(message: str, style: str = "") -> None:
     """Print a message, less the secrets of any URL in it."""
-    message = as_typed(_redacted(message))
+    message = as_typed(without_secrets(message))
     if style and is_styled(sys.stderr):
         rich_console(sys.stderr).print(message, style=style, soft_wrap=True)
     else:
@@ -131,7 +123,7 @@ class Progress:
         if is_styled(sys.stderr):
             if now - self._started >= _SECONDS_BEFORE_BAR:
                 bar = self._bar or self._start_bar()
-                bar.update(bar.task_ids[0], completed=done, total=total, note=_redacted(note))
+                bar.update(bar.task_ids[0], completed=done, total=total, note=without_secrets(note))
         elif now - self._last_line >= _SECONDS_BETWEEN_LINES and total:
             self._last_line = now
             say(f"{self._title}: {done / total:.0%} {note}".rstrip())

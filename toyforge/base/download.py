@@ -7,7 +7,9 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ChecksumError, UsageError
-from toyforge.base.files import locked, sha256_of
+from toyforge.base.files import sha256_of
+from toyforge.base.locks import locked
+from toyforge.base.paths import absolute
 from toyforge.base.secrets import without_secrets as without_secrets
 
 
@@ -28,7 +30,7 @@ def fetch(location: str, sha256: str, folder: Path) -> Path:
         with locked(folder, "downloading"):
             actual = complete(path, sha256, lambda partial: download(location, partial))
     else:
-        path = Path(location).expanduser()
+        path = absolute(location)
         if not path.is_file():
             raise UsageError(f"there is no file {path}")
         actual = sha256_of(path)

@@ -8,6 +8,7 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, BuildError
 from toyforge.base.files import free_space
+from toyforge.base.secrets import without_secrets
 from toyforge.execution.command import Command, Executor
 
 _STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
@@ -25,11 +26,11 @@ def run_logged(executor: Executor, command: Command, log: Path, title: str, on_s
     in_first_failure = False
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("a", encoding="utf-8", buffering=1) as file:
-        file.write(f"$ {command}\n")
+        file.write(without_secrets(f"$ {command}\n"))
 
         def on_line(line: str) -> None:
             nonlocal in_first_failure
-            file.write(line + "\n")
+            file.write(without_secrets(line) + "\n")
             if step := _STEP.fullmatch(line):
                 in_first_failure = False
                 on_step(int(step[1]), int(step[2]), step[3])

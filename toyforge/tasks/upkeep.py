@@ -4,6 +4,7 @@ from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
+from toyforge.base.secrets import without_secrets
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.support import finish, task, workspace_for
 from toyforge.tasks.words import after_dashes
@@ -22,7 +23,7 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
             (
                 each.topic,
                 styled(each.level, styles[each.level]),
-                console.as_typed(f"{each.text}\n{each.remedy}".strip()),
+                console.as_typed(without_secrets(f"{each.text}\n{each.remedy}".strip())),
             )
             for each in findings
         ),

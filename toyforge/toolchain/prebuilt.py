@@ -1,5 +1,6 @@
 """Toolchains made of locked conda-forge packages."""
 
+import shutil
 from pathlib import Path
 
 from toyforge.base import console, documents
@@ -55,6 +56,7 @@ def install(workspace: Workspace, pins: Pins, name: str, prefix: Path | None = N
             f"{console.size(lock.download_size)}, into {prefix or store.folder}"
         )
         conda.install(lock, folder, scratch, workspace.settings.conda_mirror)
+        shutil.rmtree(scratch)
         return describe(folder, name, "prebuilt", wanted.inputs)
 
     return install_in(workspace, prefix, wanted.id, fill)
