@@ -10,7 +10,7 @@ RUN apt-get update \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 
-# Certificates and archives from docker/local/ only reach the next two stages, of which the image keeps two folders.
+# Certificates and archives from docker/local/ only reach the stages python and toolchain, which are not kept.
 FROM system AS python
 COPY docker/local/README.md docker/local/*.crt /local/
 RUN find /etc/ssl/certs/ca-certificates.crt /local -name '*.crt' -exec cat {} + > /trusted.pem
@@ -18,6 +18,38 @@ ENV SSL_CERT_FILE=/trusted.pem PIP_CERT=/trusted.pem
 COPY requirements/run.txt /opt/toyforge/venv/installed-run.txt
 RUN python3 -m venv /opt/toyforge/venv \
  && /opt/toyforge/venv/bin/pip install --no-cache-dir --require-hashes -r /opt/toyforge/venv/installed-run.txt
+
+# All but the toolchain. `toyforge docker-build` stops here and installs it in a container, which spares the copy below.
+FROM system AS base
+COPY --from=python /opt/toyforge/venv /opt/toyforge/venv
+COPY docker/entrypoint.sh docker/profile.sh /opt/toyforge/
+COPY docker/cmake.sh /opt/toyforge/bin/cmake
+ENV HOME=/home/toy \
+    LANG=C.UTF-8 \
+    PATH=/opt/toyforge/bin:/opt/llvm-mlir/bin:/opt/llvm-mlir/libexec/llvm:/opt/llvm-mlir/tools/bin:/opt/toyforge/venv/bin:${PATH} \
+    CMAKE_PREFIX_PATH=/opt/llvm-mlir \
+    TOYFORGE_CONTAINER=false \
+    TOYFORGE_TOOLCHAIN=/opt/llvm-mlir \
+    TOY_PYTHON=/opt/toyforge/venv/bin/python \
+    TOY_VENV=/opt/toyforge/venv
+# Whoever the user turns out to be can write to this home, so nothing ever needs a chown.
+# profile.sh restores the variables that a login drops. They are picked by name, since a proxy's are set here too.
+RUN chmod 755 /opt/toyforge/entrypoint.sh /opt/toyforge/bin/cmake \
+ && chmod 644 /opt/toyforge/profile.sh \
+ && install -d -m 1777 /home/toy \
+ && git config --system safe.directory /work \
+ && useradd --non-unique --uid 0 --gid 0 --no-create-home --home-dir /home/toy --shell /bin/bash toy \
+ && for name in LANG PATH CMAKE_PREFIX_PATH TOYFORGE_CONTAINER TOYFORGE_TOOLCHAIN TOY_PYTHON TOY_VENV; do \
+      echo "$name=$(printenv "$name")"; \
+    done > /opt/toyforge/variables \
+ && ln -s /opt/toyforge/profile.sh /etc/profile.d/toyforge.sh \
+ && echo '. /opt/toyforge/profile.sh' >> /etc/bash.bashrc
+# toy starts with root's ids, and the entrypoint gives it those of /work's owner. `docker exec` looks the name up anew.
+# hadolint ignore=DL3066
+USER toy
+WORKDIR /work
+ENTRYPOINT ["/opt/toyforge/entrypoint.sh"]
+CMD ["bash"]
 
 FROM python AS toolchain
 ARG TOOLCHAIN=prebuilt
@@ -36,23 +68,5 @@ RUN TOYFORGE_HOME=/cache /opt/toyforge/venv/bin/python -m toyforge.workflows.pro
       "${TOOLCHAIN}" /opt/llvm-mlir /local/toolchain.tar.zst \
  && rm -rf /cache
 
-FROM system AS development
-COPY --from=python /opt/toyforge/venv /opt/toyforge/venv
+FROM base AS development
 COPY --from=toolchain /opt/llvm-mlir /opt/llvm-mlir
-COPY docker/entrypoint.sh /opt/toyforge/
-# Whoever the user turns out to be can write to this home, so nothing ever needs a chown.
-RUN chmod 755 /opt/toyforge/entrypoint.sh \
- && install -d -m 1777 /home/toy \
- && git config --system safe.directory /work
-ENV HOME=/home/toy \
-    LANG=C.UTF-8 \
-    PATH=/opt/llvm-mlir/bin:/opt/llvm-mlir/libexec/llvm:/opt/llvm-mlir/tools/bin:/opt/toyforge/venv/bin:${PATH} \
-    CMAKE_PREFIX_PATH=/opt/llvm-mlir \
-    TOYFORGE_CONTAINER=false \
-    TOYFORGE_TOOLCHAIN=/opt/llvm-mlir \
-    TOY_BUILD_TREE=image-default-00000000 \
-    TOY_PYTHON=/opt/toyforge/venv/bin/python \
-    TOY_VENV=/opt/toyforge/venv
-WORKDIR /work
-ENTRYPOINT ["/opt/toyforge/entrypoint.sh"]
-CMD ["bash"]

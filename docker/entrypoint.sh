@@ -1,36 +1,31 @@
 #!/bin/sh
-# Runs a command as the owner of /work, or as TOY_USER (uid:gid), with a name. Never changes anything in /work.
+# Runs a command as the owner of /work, or as TOY_USER (uid:gid). Never changes anything in /work.
 set -eu
 
-# Each toolchain gets a build tree of its own, so that a new image never meets a stale CMake cache.
-TOY_BUILD_TREE=image-work-$(sha256sum /opt/llvm-mlir/toyforge-toolchain.json | cut -c 1-8)
-export TOY_BUILD_TREE
-
-# Adds the user and the group to the given files, unless the image has those ids already.
-add_names() {
-  getent group "$gid" > /dev/null || echo "toy:x:$gid:" >> "$2"
-  getent passwd "$uid" > /dev/null || echo "toy:x:$uid:$gid:Toy developer:$HOME:/bin/bash" >> "$1"
-}
-
-uid=$(id -u)
-gid=$(id -g)
-if [ "$uid" = 0 ] && [ "${TOY_USER_IS_SET:-}" != yes ]; then
+if [ "$(id -u)" = 0 ]; then
   # With rootless Docker or Podman, /work is root's in here, and that root is the user outside.
   owner=${TOY_USER:-$(stat -c %u:%g /work)}
   uid=${owner%:*}
   gid=${owner#*:}
-  if [ -w /etc/passwd ]; then add_names /etc/passwd /etc/group; fi
-  TOY_USER_IS_SET=yes exec setpriv --reuid "$uid" --regid "$gid" --clear-groups "$0" "$@"
+  case $uid:$gid in *[!0-9:]* | *:*:* | :* | *:)
+    echo "error: TOY_USER is '$owner', and must be two numbers, such as 1000:1000." >&2
+    exit 2
+  esac
+  if [ -w /etc/passwd ]; then
+    # This comes first, since a `docker exec` before it would be root.
+    sed -i "s/^toy:x:[0-9]*:[0-9]*:/toy:x:$uid:$gid:/" /etc/passwd
+    getent group "$gid" > /dev/null || echo "toy:x:$gid:" >> /etc/group
+  fi
+  if [ "$uid:$gid" != "0:$(id -g)" ]; then
+    # Keep the groups of --group-add, as `docker exec` does.
+    groups=$gid
+    for group in $(id -G); do [ "$group" = 0 ] || groups=$groups,$group; done
+    exec setpriv --reuid "$uid" --regid "$gid" --groups "$groups" "$0" "$@"
+  fi
 fi
 
-if ! { getent passwd "$uid" && getent group "$gid"; } > /dev/null && names=$(mktemp -d); then
-  # Started with --user, so /etc is closed to us: nss_wrapper lends the C library copies.
-  cp /etc/passwd /etc/group "$names"
-  add_names "$names/passwd" "$names/group"
-  export LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD="$names/passwd" NSS_WRAPPER_GROUP="$names/group"
-fi
-USER=$(id -un) || USER=toy
-export USER LOGNAME="$USER"
+# shellcheck source=docker/profile.sh
+. /opt/toyforge/profile.sh
 
 if [ ! -w /work ]; then
   echo "warning: /work is read-only for $USER, so nothing can be built in it." >&2

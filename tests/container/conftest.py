@@ -65,3 +65,18 @@ def mine(image, request):
         become = ("setpriv", f"--reuid={STRANGER}", f"--regid={STRANGER}", f"--groups={socket.stat().st_gid}")
         yield UsersCheckout(root, environment, STRANGER, (*become, request.getfixturevalue("strangers_python")))
     shutil.rmtree(home)
+
+
+@pytest.fixture
+def owned_by(tmp_path):
+    """Makes a repository that belongs to the given uid:gid."""
+    if os.geteuid():
+        unavailable("only root can make folders for other users")
+
+    def make(owner):
+        run("git", "init", tmp_path).check()
+        run("chown", "-R", owner, tmp_path).check()
+        tmp_path.chmod(0o755)
+        return tmp_path
+
+    return make

@@ -49,6 +49,15 @@ def test_a_broken_credential_helper_only_matters_for_a_pull(image, checkout, ser
     checkout("docker-build").refused(1, "failed at: RUN echo", "\nthe step speaks\n", "non-zero code: 9")
 
 
+def test_a_failed_install_of_the_toolchain_leaves_the_image_as_it_was(image, checkout, server):
+    before = run("docker", "inspect", "--format={{.Id}}", f"{image}-prebuilt").check().stdout
+    checkout.edit("toyforge/workflows/provision.py", "\n", "\n\n")
+    checkout("docker-build", env={"TOYFORGE_CONDA_MIRROR": server.url}).refused(
+        1, "failed at: Installing the toolchain prebuilt", "cannot download"
+    )
+    assert run("docker", "inspect", "--format={{.Id}}", f"{image}-prebuilt").stdout == before
+
+
 def test_an_engine_that_dies_midway(engine, checkout):
     if os.geteuid():
         unavailable("only root can start an engine to kill")

@@ -1,12 +1,16 @@
 """The image, through the plain docker client."""
 
+import io
 import json
 import os
+import tarfile
 
 import pytest
-from support.harness import run, unavailable
+from support.harness import run
 
-from toyforge.execution.engine import Identity, identity_for
+from toyforge.execution import images
+from toyforge.execution.command import command
+from toyforge.execution.engine import Identity, connect, identity_for
 
 WHO = 'echo "$(id -u):$(id -g) $(id -un)"; touch "$HOME/file"; git -C /work status > /dev/null'
 
@@ -15,20 +19,6 @@ def docker_run(image, folder, script, *options, mode="rw"):
     return run(
         "docker", "run", "--rm", "--network=none", f"-v{folder}:/work:{mode}", *options, image, "bash", "-ec", script
     )
-
-
-@pytest.fixture
-def owned_by(tmp_path):
-    if os.geteuid():
-        unavailable("only root can make folders for other users")
-
-    def make(owner):
-        run("git", "init", tmp_path).check()
-        run("chown", "-R", owner, tmp_path).check()
-        tmp_path.chmod(0o755)
-        return tmp_path
-
-    return make
 
 
 def test_the_tutorials_commands_work_offline_in_a_fresh_clone(image, mine):
@@ -64,10 +54,45 @@ def test_a_read_only_mount_gets_a_warning(image, owned_by):
 
 
 def test_nothing_of_the_build_stays(image, tmp_path):
-    leftovers = "ls -d /local /trusted.pem /cache /src /var/lib/apt/lists/* /root/.cache 2> /dev/null || true"
+    places = "/local /trusted.pem /cache /src /toyforge-context /tmp/* ~/.[!.]* /var/lib/apt/lists/* /root/.cache"
+    leftovers = f"ls -d {places} 2> /dev/null || true"
     assert docker_run(image, tmp_path, leftovers).check().stdout == ""
     variables = json.loads(run("docker", "inspect", image).stdout)[0]["Config"]["Env"]
     assert [each for each in variables if any(word in each.upper() for word in ("PROXY", "CERT", "MIRROR"))] == []
+
+
+def test_the_engine_stores_the_toolchain_once(image):
+    """The one large layer is the install itself, and no copy from another stage."""
+    top = json.loads(run("docker", "inspect", image).check().stdout)[0]
+    sizes = run("docker", "history", "--human=false", "--format={{.Size}}", image).check().stdout.split()
+    assert [int(size) > 1e9 for size in sizes] == [True] + [False] * (len(sizes) - 1)
+    assert "COPY" not in run("docker", "history", "--no-trunc", "--format={{.CreatedBy}}", image).stdout.splitlines()[0]
+    assert (top["Config"]["Entrypoint"], top["Config"]["Cmd"]) == (["/opt/toyforge/entrypoint.sh"], ["bash"])
+
+
+def test_an_added_layer_keeps_neither_its_files_nor_its_variables(image):
+    context = io.BytesIO()
+    with tarfile.open(fileobj=context, mode="w") as tar:
+        tar.add(__file__, "secret.crt")
+    context.seek(0)
+    step = command("cp", "secret.crt", "/made", env={"https_proxy": "http://secret.invalid"})
+    tag = f"toyforge-test:{os.getpid()}"
+    images.add_layer(connect(), image, context, tag, step="Copying", command=step, labels={"a": "b"}, network="none")
+    try:
+        before, after = json.loads(run("docker", "inspect", image, tag).check().stdout)
+        history = run("docker", "history", "--no-trunc", tag).check().stdout
+        files = run("docker", "run", "--rm", "--network=none", tag, "ls", "/").check().stdout.split()
+    finally:
+        run("docker", "rmi", "--no-prune", tag)
+    assert "secret" not in json.dumps(after) + history
+    assert ("made" in files, "toyforge-context" in files) == (True, False)
+    assert after["Config"]["Labels"] == before["Config"]["Labels"] | {"a": "b"}
+    for key in ("User", "Env", "Entrypoint", "Cmd", "WorkingDir"):
+        assert after["Config"][key] == before["Config"][key]
+
+
+def test_a_user_that_is_no_number_is_refused(image, tmp_path):
+    docker_run(image, tmp_path, "true", "--env=TOY_USER=me").refused(2, "TOY_USER is 'me'")
 
 
 def test_edits_to_toy_and_to_other_python_leave_the_image_alone(image, checkout):

@@ -9,9 +9,9 @@ import struct
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ from toyforge.base.errors import EngineError
 from toyforge.execution import engine
 from toyforge.execution.command import Command, Finished, command
 from toyforge.execution.host import Host
+
+OWNER_LABEL = "org.toyforge.owner"
 
 _STDOUT, _STDERR = 1, 2
 _TIMEOUT_STATUS = 124
@@ -41,7 +43,7 @@ class Mount:
 class Container:
     def __init__(self, client: engine.Client, container_id: str, identity: engine.Identity) -> None:
         self._client = client
-        self._id = container_id
+        self.id = container_id
         self.identity = identity
 
     def capture(self, command: Command, timeout: float | None = None) -> Finished:
@@ -86,7 +88,7 @@ class Container:
         variables = {"TERM": os.environ.get("TERM", "xterm"), **inner.env}
         options = [f"--env={name}={value}" for name, value in variables.items()]
         options += [f"--workdir={inner.cwd}"] if inner.cwd else []
-        client = command("docker", "exec", "-it", *options, self._id, *inner.argv, env={"DOCKER_CLI_HINTS": "false"})
+        client = command("docker", "exec", "-it", *options, self.id, *inner.argv, env={"DOCKER_CLI_HINTS": "false"})
         status = Host(os.environ).attach(client)
         self._require_running(status)
         return status
@@ -94,7 +96,7 @@ class Container:
     def _exec(self, command: Command, on_data: Callable[[int, bytes], None], with_stdin: bool = False) -> int:
         with engine.engine_errors("running a command"):
             created = self._client.exec_create(
-                self._id,
+                self.id,
                 [*_ON_SIGNAL, *command.argv],
                 stdin=True,
                 environment=dict(command.env),
@@ -124,18 +126,67 @@ class Container:
         with engine.engine_errors("running a command"):
             # The engine learns of a container's death a moment after its commands have been killed.
             for _ in range(_LOOKS_AFTER_A_KILL if status == 128 + signal.SIGKILL else 1):
-                if not self._client.containers(filters={"id": self._id, "status": "running"}):
+                if not self._client.containers(filters={"id": self.id, "status": "running"}):
                     raise engine.lost("running a command")
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 @contextmanager
 def open_container(
-    client: engine.Client, image: str, mounts: Sequence[Mount], network: str | None, as_root: bool = False
+    client: engine.Client,
+    image: str,
+    mounts: Sequence[Mount],
+    network: str | None,
+    as_root: bool = False,
+    environment: Mapping[str, str] | None = None,
 ) -> Iterator[Container]:
-    """The container's own process only reads a socket that we hold, so it ends even if we are killed."""
+    """Start a container whose user is the caller, as its mounts show them.
+
+    With `as_root` it keeps the image's own user, and leaves it to the entrypoint to take on `Container.identity`.
+    """
+
+    def start(identity: engine.Identity) -> AbstractContextManager[Container]:
+        return _start(client, image, mounts, network, identity, as_root, environment or {})
+
     with engine.engine_errors("starting a container"):
-        identity = engine.identity_for(client.info())
+        # Without mounts there is no reason to leave the engine's user namespace.
+        identity = engine.identity_for(client.info()) if mounts else engine.Identity("0:0", None)
+    with start(identity) as container:
+        user = _caller_inside(container, mounts)
+        if user == identity.user:
+            yield container
+            return
+    # A container's user is fixed when it is made, and `docker exec` must get the right one too.
+    with start(replace(identity, user=user)) as container:
+        yield container
+
+
+def _caller_inside(container: Container, mounts: Sequence[Mount]) -> str:
+    """Return the ids that the caller has inside. An engine may map them without saying so, as Docker Desktop does."""
+    own = next((mount for mount in mounts if mount.source.stat().st_uid == os.getuid()), None)
+    if not own:
+        return container.identity.user
+    found = container.capture(command("stat", "--format=%u:%g", own.target))
+    if found.status:
+        raise EngineError(f"the container cannot see {own.source}", "Share it with the engine.", found.stderr)
+    owner = found.stdout.strip()
+    # The folder's group need not be the caller's, so the caller's is kept where it is known.
+    known = {"0": "0:0", str(os.getuid()): f"{os.getuid()}:{os.getgid()}"}
+    return known.get(owner.partition(":")[0], owner)
+
+
+@contextmanager
+def _start(
+    client: engine.Client,
+    image: str,
+    mounts: Sequence[Mount],
+    network: str | None,
+    identity: engine.Identity,
+    as_root: bool,
+    environment: Mapping[str, str],
+) -> Iterator[Container]:
+    """Run a container whose own process only reads a socket that we hold, so that it ends even if we are killed."""
+    with engine.engine_errors("starting a container"):
         host_config = client.create_host_config(
             mounts=[docker.types.Mount(str(m.target), str(m.source), "bind", m.read_only) for m in mounts],
             network_mode=network,
@@ -148,9 +199,10 @@ def open_container(
             image,
             command=[],
             entrypoint=["/bin/sh", "-c", "read -r end"],
-            user="0:0" if as_root else identity.user,
+            user=None if as_root else identity.user,
+            environment=dict(environment),
             stdin_open=True,
-            labels={"org.toyforge.owner": str(os.getpid())},
+            labels={OWNER_LABEL: str(os.getpid())},
             host_config=host_config,
         )
         container_id = client.create_container_from_config(config)["Id"]

@@ -1,7 +1,8 @@
 """Pulls and builds images."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO, Any
 
 import docker.credentials.errors
@@ -10,9 +11,19 @@ import docker.errors
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, EngineError
 from toyforge.execution import engine
+from toyforge.execution.command import Command
+from toyforge.execution.container import OWNER_LABEL, open_container
 
-_STEP = re.compile(r"Step (\d+)/(\d+) : (.*)")
+# Docker prints "Step 2/4 : RUN ...". Podman prints "STEP 2/4: RUN ...", after "[1/3] " if there are several stages.
+_STEP = re.compile(r"(?:\[\d+/\d+\] )?(?:Step|STEP) (\d+)/(\d+) ?: (.*)")
+_BUILT = re.compile(r"Successfully built (\w+)")
+_BUILDERS_OWN_LINES = (" ---> ", "--> ", "Removing intermediate")
+_NO_NETWORK = re.compile(
+    r"(failure|[Cc]ould not) resolv|name resolution|Name or service not known|Failed to fetch|is unreachable"
+    r"|Unable to locate package|cannot download|NewConnectionError|ProxyError|ConnectTimeoutError"
+)
 _DETAIL_LINES = 25
+_SECONDS_TO_COMMIT = 3600
 
 
 def inspect(client: engine.Client, name: str) -> dict[str, Any] | None:
@@ -46,17 +57,16 @@ def ensure_base(client: engine.Client, name: str) -> str:
 def build(
     client: engine.Client,
     context: IO[bytes],
-    tag: str,
+    tag: str | None,
     *,
     target: str,
     arguments: Mapping[str, str],
     labels: Mapping[str, str],
     network: str | None,
-) -> None:
-    """Build from a tar file. The engine reports a failed step as one more piece of the stream."""
-    step = ""
+) -> str:
+    """Build a stage of the Dockerfile in the tar file `context`, and return the image's id."""
+    step = image_id = ""
     output: list[str] = []
-    is_built = False
     with engine.engine_errors("building the image"), console.progress("Building the image") as meter:
         pieces = client.build(
             fileobj=context,
@@ -70,34 +80,99 @@ def build(
             forcerm=True,
             decode=True,
         )
-        for piece in pieces:
-            if "error" in piece:
+        for line, is_error in _lines(pieces):
+            if is_error:
                 # An engine that is shutting down kills the step first. Only a new connection shows that.
                 client.close()
                 client.ping()
-                details = "\n".join([*output[-_DETAIL_LINES:], piece["error"]])
-                raise EngineError(
-                    f"building the image failed at: {step}", _remedy("\n".join(output) or piece["error"]), details
-                )
-            for line in re.sub(r"\x1b\[\d*m", "", piece.get("stream", "")).splitlines():
-                is_built |= line.startswith("Successfully built")
-                if found := _STEP.match(line):
-                    step, output = " ".join(found[3].split())[:100], []
-                    meter.update(int(found[1]), int(found[2]), step[:50])
-                    if step.startswith("RUN"):
-                        console.say(f"[{found[1]}/{found[2]}] {step}", "dim")
-                elif line.strip() and not line.startswith((" ---> ", "Removing intermediate")):
-                    output.append(line)
-                    meter.note(line[:50])
-    if not is_built:
+                raise _failure(step, output, line)
+            if built := _BUILT.match(line):
+                image_id = built[1]
+            elif found := _STEP.match(line):
+                step, output = " ".join(found[3].split())[:100], []
+                meter.update(int(found[1]), int(found[2]), step[:50])
+                if step.startswith("RUN"):
+                    console.say(f"[{found[1]}/{found[2]}] {step}", "dim")
+            elif line.strip() and not line.startswith(_BUILDERS_OWN_LINES):
+                output.append(line)
+                meter.note(line[:50])
+    if not image_id:
         raise engine.lost("building the image")
+    return image_id
 
 
-def _remedy(output: str) -> str:
-    if "no space left" in output.lower():
+def add_layer(
+    client: engine.Client,
+    base: str,
+    context: IO[bytes],
+    tag: str,
+    *,
+    step: str,
+    command: Command,
+    labels: Mapping[str, str],
+    network: str | None,
+) -> None:
+    """Make the image `tag` from `base` by running `command` in a folder that holds the tar file `context`.
+
+    Unlike with a Dockerfile's COPY and ARG, neither that folder nor the command's variables stay in the image.
+    """
+    folder = "/toyforge-context"
+    output: list[str] = []
+    console.say(step, "dim")
+    with open_container(client, base, [], network, as_root=True) as container, console.progress(step) as meter:
+
+        def on_line(line: str) -> None:
+            output.append(line)
+            meter.note(line[:50])
+
+        def run(inner: Command) -> None:
+            if status := container.stream(inner, on_line):
+                raise _failure(step, output, f"The exit status was {status}.")
+
+        run(Command(("mkdir", folder)))
+        with engine.engine_errors("building the image"):
+            client.put_archive(container.id, folder, context)
+        run(Command(command.argv, Path(folder), command.env))
+        run(Command(("rm", "-rf", folder)))
+        meter.note("saving the layer")
+        with engine.engine_errors("saving the image"):
+            _commit(client, container.id, base, tag, labels)
+
+
+def _commit(client: engine.Client, container_id: str, base: str, tag: str, labels: Mapping[str, str]) -> None:
+    """Save the container as an image that starts as `base` does."""
+    config = client.inspect_image(base)["Config"]
+    # The engine adds the container's labels, except those that are given here.
+    config["Labels"] = {**(config.get("Labels") or {}), **labels, OWNER_LABEL: ""}
+    repository, version = tag.split(":")
+    # The engine is silent while it compresses gigabytes.
+    timeout, client.timeout = client.timeout, _SECONDS_TO_COMMIT
+    try:
+        client.commit(container_id, repository, version, pause=False, conf=config)
+    finally:
+        client.timeout = timeout
+
+
+def _lines(pieces: Iterable[dict[str, Any]]) -> Iterator[tuple[str, bool]]:
+    """Yield each line of a build's stream, and whether it is the error with which the engine ends a failed build."""
+    for piece in pieces:
+        for line in re.sub(r"\x1b\[\d*m", "", piece.get("stream", "")).splitlines():
+            yield line, False
+        if "error" in piece:
+            yield piece["error"].strip(), True
+
+
+def _failure(step: str, output: Sequence[str], error: str) -> EngineError:
+    cause = f"building the image failed at: {step}" if step else "building the image failed before its first step"
+    return EngineError(cause, _remedy("\n".join(output), error), "\n".join([*output[-_DETAIL_LINES:], error]))
+
+
+def _remedy(output: str, error: str) -> str:
+    """Choose a remedy. Only the step's output can show a network fault, since `error` quotes the step's command."""
+    if re.search("no space left|the disk filled up|needs .* of disk at", output + error, re.IGNORECASE):
         return DISK_FULL_REMEDY.replace("TOYFORGE_HOME", "the engine's data-root")
     if re.search("CERTIFICATE_VERIFY_FAILED|UnknownIssuer|invalid peer certificate", output):
         return "Behind a proxy that inspects TLS, pass its certificates: `toyforge docker-build --ca-bundle FILE`."
-    if re.search("resolv|Failed to fetch|unreachable|Unable to locate|cannot download|network", output):
+    if _NO_NETWORK.search(output):
         return "The build could not reach the network. Try `toyforge docker-build --network host`, or --proxy URL."
     return "The step's own output is above."

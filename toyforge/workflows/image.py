@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from docker.utils.config import load_general_config
+from docker.utils.proxy import ProxyConfig
+
 from toyforge.base import console, documents
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of
 from toyforge.base.workspace import PACKAGE, Workspace
 from toyforge.execution import engine, images
+from toyforge.execution.command import command
 from toyforge.toolchain.model import Toolchain
 
 TAG = "mlir-dev:bookworm"
@@ -22,13 +26,20 @@ _BASE_LABEL = "org.toyforge.base"
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
 # The files that the Dockerfile copies.
 _SYSTEM_FILES = ("Dockerfile",)
-_PROJECT_FILES = (*_SYSTEM_FILES, "docker/entrypoint.sh", "docker/local/README.md", "requirements/run.txt", "llvm/**/*")
+_PROJECT_FILES = (*_SYSTEM_FILES, "docker/*.sh", "docker/local/README.md", "requirements/run.txt", "llvm/**/*")
 _PACKAGE_FILES = (
     *(f"{layer}/**/*.py" for layer in ("base", "toolchain")),
     *(f"execution/{name}.py" for name in ("__init__", "command", "host", "logged")),
     *(f"workflows/{name}.py" for name in ("__init__", "llvm_build", "provision", "transfer")),
     "__init__.py",
 )
+# The Dockerfile's toolchain stage, for a folder that holds the build context and is removed afterwards.
+_INSTALL_SCRIPT = """
+find /etc/ssl/certs/ca-certificates.crt docker/local -name '*.crt' -exec cat {} + > trusted.pem
+export SSL_CERT_FILE="$PWD/trusted.pem" HOME="$PWD" TOYFORGE_HOME="$PWD/cache"
+unset CMAKE_PREFIX_PATH TOYFORGE_TOOLCHAIN
+exec /opt/toyforge/venv/bin/python -m toyforge.workflows.provision "$TOOLCHAIN" "$1" docker/local/toolchain.tar.zst
+"""
 
 
 @dataclass(frozen=True)
@@ -82,12 +93,31 @@ def ensure_image(workspace: Workspace, client: engine.Client, recipe: Recipe, ch
     workspace.cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=workspace.cache) as context:
         _write_context(workspace, recipe, ca_bundle, context)
-        context.seek(0)
-        network = settings.docker_network
-        images.build(
-            client, context, recipe.tag, target=recipe.stage, arguments=arguments, labels=wanted, network=network
-        )
+        _build(client, context, recipe, arguments, wanted, settings.docker_network)
     return True
+
+
+def _build(
+    client: engine.Client,
+    context: IO[bytes],
+    recipe: Recipe,
+    arguments: dict[str, str],
+    labels: dict[str, str],
+    network: str | None,
+) -> None:
+    """Build the image, with one copy of the toolchain where the Dockerfile's stages would store two."""
+    context.seek(0)
+    # Podman gives containers its own proxy variables, and would save them with the image.
+    if recipe.stage != "development" or engine.is_podman(client):
+        images.build(
+            client, context, recipe.tag, target=recipe.stage, arguments=arguments, labels=labels, network=network
+        )
+        return
+    base = images.build(client, context, None, target="base", arguments=arguments, labels={}, network=network)
+    context.seek(0)
+    install = command("sh", "-ec", _INSTALL_SCRIPT, "sh", PREFIX, env=arguments)
+    step = f"Installing the toolchain {recipe.toolchain_name}"
+    images.add_layer(client, base, context, recipe.tag, step=step, command=install, labels=labels, network=network)
 
 
 def _find(folder: Path, patterns: tuple[str, ...], prefix: str) -> dict[str, Path]:
@@ -104,11 +134,13 @@ def _ca_bundle(workspace: Workspace) -> Path | None:
 
 
 def _proxies(workspace: Workspace) -> dict[str, str]:
-    """Docker keeps build arguments of these names out of an image's history and cache keys."""
+    """Return the proxy variables for a build. Docker keeps arguments of these names out of an image's history."""
+    configured = ProxyConfig.from_dict(load_general_config().get("proxies", {}).get("default", {})).get_environment()
     proxies = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
     if proxy := workspace.settings.docker_proxy:
         proxies |= {"http_proxy": proxy, "https_proxy": proxy}
-    return {spelling: value for name, value in proxies.items() if value for spelling in (name, name.upper())}
+    chosen = {spelling: value for name, value in proxies.items() if value for spelling in (name, name.upper())}
+    return {name: str(value) for name, value in configured.items()} | chosen
 
 
 def _write_context(workspace: Workspace, recipe: Recipe, ca_bundle: Path | None, context: IO[bytes]) -> None:

@@ -70,10 +70,12 @@ def shell(workspace: Workspace, script: str | None) -> int:
     image.ensure_image(workspace, client, recipe)
     console.say(f"Using {toolchain} in the container")
     mounts = [Mount(workspace.root, _WORK), *_same_path(workspace.cache)]
-    with open_container(client, recipe.tag, mounts, workspace.settings.docker_network, as_root=True) as container:
+    # The container has these itself, so that `docker exec` gets them too.
+    caches = {"TOYFORGE_HOME": str(workspace.cache), "CCACHE_DIR": str(sharing.ccache_folder(workspace.cache))}
+    network = workspace.settings.docker_network
+    with open_container(client, recipe.tag, mounts, network, as_root=True, environment=caches) as container:
         # The entrypoint gives the user a name, and then drops root.
-        environment = {"TOY_USER": container.identity.user, "TOYFORGE_HOME": str(workspace.cache)}
-        environment["CCACHE_DIR"] = str(sharing.ccache_folder(workspace.cache))
+        environment = {"TOY_USER": container.identity.user}
         here = Path.cwd().relative_to(workspace.root) if Path.cwd().is_relative_to(workspace.root) else Path()
         arguments = () if script is None else ("-c", script)
         return container.attach(command(_ENTRYPOINT, "bash", *arguments, cwd=_WORK / here, env=environment))

@@ -1,4 +1,4 @@
-"""What the Dockerfile runs: `python -m toyforge.workflows.provision NAME PREFIX ARCHIVE`; the archive need not exist.
+"""Fills the image: `python -m toyforge.workflows.provision NAME PREFIX ARCHIVE`; the archive need not exist.
 
 It imports none of the tasks, so the image copies little, and an edit elsewhere leaves its toolchain layer alone.
 """

@@ -1,0 +1,59 @@
+"""Image builds on a real Podman, whose progress lines differ from Docker's."""
+
+import io
+import os
+import subprocess
+import tarfile
+import tempfile
+from pathlib import Path
+
+import pytest
+from support.harness import require, run, unavailable, wait_until
+
+from toyforge.base.errors import EngineError
+from toyforge.execution import images
+from toyforge.execution.engine import Client, is_podman
+
+
+@pytest.fixture(scope="module")
+def podman(engine):
+    if os.geteuid():
+        unavailable("only root can start this Podman")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        places = (f"--root={folder}/root", f"--runroot={folder}/run", f"--tmpdir={folder}/tmp")
+        program = (require("podman"), *places, "--cgroup-manager=cgroupfs", "--events-backend=none")
+        run("docker", "save", "debian:bookworm", "-o", f"{folder}/bookworm.tar").check()
+        run(*program, "load", "--input", f"{folder}/bookworm.tar").check()
+        with subprocess.Popen([*program, "system", "service", "--time=0", f"unix://{folder}/socket"]) as service:
+            try:
+                wait_until(Path(folder, "socket").exists, "Podman listens")
+                yield Client(f"unix://{folder}/socket", version="auto")
+            finally:
+                service.terminate()
+        run("umount", f"{folder}/root/overlay")
+
+
+def build(client, dockerfile):
+    context = io.BytesIO()
+    with tarfile.open(fileobj=context, mode="w") as tar:
+        member = tarfile.TarInfo("Dockerfile")
+        member.size = len(dockerfile)
+        tar.addfile(member, io.BytesIO(dockerfile.encode()))
+    context.seek(0)
+    return images.build(client, context, "made:here", target="last", arguments={}, labels={}, network="host")
+
+
+def test_a_finished_build_is_recognised(podman):
+    assert is_podman(podman)
+    image_id = build(podman, "FROM debian:bookworm AS last\nRUN true\n")
+    assert image_id in images.inspect(podman, "made:here")["Id"]
+
+
+@pytest.mark.parametrize("stages", ["FROM debian:bookworm AS last", "FROM debian:bookworm AS a\nFROM a AS last"])
+def test_a_failed_step_is_named_and_the_network_is_not_blamed(podman, stages):
+    step = "RUN echo a network of resolvers; exit 9"
+    with pytest.raises(EngineError) as caught:
+        build(podman, f"{stages}\nRUN echo Failed to fetch, but no matter\n{step}\n")
+    assert caught.value.cause == f"building the image failed at: {step}"
+    assert caught.value.details.startswith("a network of resolvers\n")
+    assert caught.value.remedy == "The step's own output is above."

@@ -1,0 +1,115 @@
+"""Every way into the container gives the same user and the same tools."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from support.harness import require, run, unavailable, wait_until
+
+ENTRYPOINT = "/opt/toyforge/entrypoint.sh"
+REPORT = (
+    "id -u; id -g; id -un; id -G; for tool in clang++ mlir-tblgen cmake lit; do command -v $tool; done;"
+    'echo "$HOME $TOY_PYTHON $TOY_VENV $TOYFORGE_TOOLCHAIN $CMAKE_PREFIX_PATH"; cmake -E env printenv TOY_BUILD_TREE'
+)
+
+
+@contextmanager
+def running(image, folder, *options):
+    command = ("sh", "-c", "echo ready; exec sleep 600")
+    started = run("docker", "run", "-d", "--network=none", f"-v{folder}:/work", *options, image, *command)
+    container = started.check().stdout.strip()
+    try:
+        wait_until(lambda: "ready" in run("docker", "logs", container).stdout, "the entrypoint has run")
+        yield container
+    finally:
+        run("docker", "rm", "--force", container)
+
+
+def report(container, *shell, options=()):
+    return run("docker", "exec", *options, container, *shell, REPORT).check().stdout
+
+
+@pytest.mark.parametrize(("owner", "name"), [("4321:4322", "toy"), ("0:0", "root"), ("33:33", "www-data")])
+def test_docker_exec_is_the_owner_of_the_mount(image, owned_by, owner, name):
+    folder = owned_by(owner)
+    options = ("--rm", "--network=none", "--group-add=50", f"-v{folder}:/work")
+    expected = run("docker", "run", *options, image, "sh", "-c", REPORT).check().stdout
+    assert expected.splitlines()[:3] == [*owner.split(":"), name]
+    assert "/opt/llvm-mlir/bin/clang++\n" in expected
+    with running(image, folder, "--group-add=50") as container:
+        for shell in [("sh", "-c"), ("sh", "-lc"), ("bash", "-lc"), ("bash", "-ic"), (ENTRYPOINT, "sh", "-c")]:
+            assert report(container, *shell) == expected, shell
+        run("docker", "exec", container, "touch", "made").check()
+    assert f"{(folder / 'made').stat().st_uid}:{(folder / 'made').stat().st_gid}" == owner
+
+
+def test_root_su_and_a_restart(image, owned_by):
+    with running(image, owned_by("4321:4321")) as container:
+        expected = report(container, "sh", "-c")
+        assert report(container, "sh", "-c", options=["--user=root"]).startswith("0\n")
+        assert report(container, "su", "-", "toy", "-c", options=["--user=root"]) == expected
+        assert report(container, ENTRYPOINT, "sh", "-c", options=["--user=root"]) == expected
+        run("docker", "restart", "-t0", container).check()
+        assert report(container, "sh", "-c") == expected
+
+
+def test_a_shell_has_a_name_in_a_container_started_with_user(image, owned_by):
+    with running(image, owned_by("4321:4321"), "--user=4321:4321") as container:
+        for shell in [("bash", "-lc"), ("bash", "-ic"), (ENTRYPOINT, "sh", "-c")]:
+            assert report(container, *shell).startswith("4321\n4321\ntoy\n"), shell
+
+
+def test_docker_exec_into_the_shell_task(mine):
+    script = f"{REPORT}; printenv CCACHE_DIR"
+    expected = mine("shell", "--command", script).check().stdout
+    with mine.start("shell", "--command", "echo ready; sleep 600") as process:
+        try:
+            assert process.stdout.readline() == "ready\n"
+            container = run("docker", "ps", "-q", f"--filter=label=org.toyforge.owner={process.pid}").stdout.strip()
+            assert run("docker", "exec", container, "sh", "-c", script).check().stdout == expected
+        finally:
+            process.terminate()
+    assert expected.startswith(f"{mine.uid}\n")
+
+
+def test_an_engine_that_maps_the_caller_to_another_id(image, checkout):
+    """In this user namespace toyforge is uid 1234, and the engine shows its files as root's, as Docker Desktop does."""
+    if os.geteuid():
+        unavailable("only root's files are root's in the container")
+    checkout.use_empty_cache()
+
+    def mapped(*arguments):
+        argv = ("unshare", "--map-user=1234", "--map-group=1234", *checkout.argv(*arguments))
+        return run(*argv, cwd=checkout.root, env=checkout.env).check()
+
+    assert mapped("shell", "--command", "touch made && id -u").stdout == "0\n"
+    mapped("build", "--chapter", "1", "--container")
+    assert (checkout / "build/chapter1/toyc-ch1").stat().st_uid == 0
+
+
+@pytest.mark.parametrize("is_roots", [True, False])
+def test_devcontainer_up_without_a_terminal(mine, is_roots):
+    if os.geteuid():
+        unavailable("only root can take the network away from the devcontainer program")
+    home = mine.root.parent
+    if bundle := os.environ.get("SSL_CERT_FILE"):
+        shutil.copy(bundle, mine / "docker/local/ca-bundle.crt")
+    uid, become = (0, ()) if is_roots else (mine.uid, mine.prefix[:-1])
+    run("chown", "-R", f"{uid}:{uid}", home).check()
+
+    def devcontainer(action, *arguments):
+        # The program looks for a manifest on the web. The engine, which it reaches by a socket, keeps its network.
+        argv = ("unshare", "--net", *become, require("devcontainer"), action, "--workspace-folder", mine.root)
+        return run(*argv, *arguments, cwd=mine.root, env=mine.env | {"TMPDIR": str(home)}).check().stdout
+
+    try:
+        assert json.loads(devcontainer("up", "--buildkit=never"))["outcome"] == "success"
+        script = "id -u; touch made; cmake --preset ninja-clang-lld-linux >&2; command -v mlir-tblgen"
+        assert devcontainer("exec", "sh", "-ec", script).split() == [str(uid), "/opt/llvm-mlir/bin/mlir-tblgen"]
+    finally:
+        found = run("docker", "ps", "-aq", f"--filter=label=devcontainer.local_folder={mine.root}").stdout.split()
+        run("docker", "rm", "--force", *found)
+    assert (mine / "made").exists()
+    assert {path.lstat().st_uid for path in home.rglob("*")} == {uid}
