@@ -9,7 +9,6 @@ SYNTAX = [
     (main("print(0x10)"), "is not a number", 2),
     (main("print(1..2)"), "is not a number", 2),
     (main("print(" + "9" * 400 + ")"), "too large", 2),
-    (main("print(-1)"), "expected an expression", 2),
     (main("print([])"), "expected a number or '['", 2),
     (main("print([[]])"), "expected a number or '['", 2),
     (main("print([1,])"), "expected a number or '['", 2),
@@ -35,6 +34,37 @@ SYNTAX = [
     ("def main {}", "expected '('", 1),
     ("print(1);", "expected a definition", 1),
     (main("print(1)").encode("utf-16"), "UTF-8", 1),
+]
+
+OTHER_LANGUAGES = [
+    (main("var a = [1]", "for x in a { print(x); }"), "no loops", 3),
+    (main("for (var i = 0; i < 3; i = i + 1) {}"), "no loops", 2),
+    (main("var a = 1", "while (a)\n{ print(a); }"), "no loops", 3),
+    (main("do { print(1); } while (1)"), "no loops", 2),
+    ("for x in [1] {}", "no loops", 1),
+    (main("var a = 1", "if (a > 0) { print(a); }"), "no branches", 3),
+    (main("if a print(a)"), "no branches", 2),
+    (main("else { print(1); }"), "no branches", 2),
+    (main("var a = 1", "a = 2"), "no assignment", 3),
+    (main("var a = 1", "a += 2"), "no assignment", 3),
+    (main("var a = 1", "a++"), "no assignment", 3),
+    (main("print(1 * 4 / 2)"), "no division", 2),
+    (main("print(2 ** 3)"), "no powers", 2),
+    (main("print(1 == 1)"), "no comparisons", 2),
+    (main("a<2> = [1, 2]"), "only after 'var name'", 2),
+    (main("print(-1)"), "no unary minus", 2),
+    (main("print([1, -2])"), "no unary minus", 2),
+    (main('print("hello")'), "no strings", 2),
+    (main("var a = [1]", "print(a[0])"), "no indexing", 3),
+    (main("// note"), "starts with '#'", 2),
+    (main("print(1) // note"), "starts with '#'", 2),
+    ("/* note */ def main() {}", "starts with '#'", 1),
+    ("int main() {}", "with 'def'", 1),
+    ("import numpy", "no imports", 1),
+    ("module {}", "-x mlir", 1),
+    # Where the program defines such a word, it is not the cause.
+    (main("var for = 1", "for + "), "expected an expression", 3),
+    ("def if(a) {}\n" + main("if(1"), "expected ',' or ')'", 3),
 ]
 
 NAMES = [
@@ -96,6 +126,7 @@ STRUCTS = [
     (POINT + main("Point p = {1, {2}}"), "expected struct 'Point'", 3),
     (POINT + main("Point p = [1, 2]"), "expected struct 'Point', found a tensor", 3),
     (POINT + main("Ghost p = {1, 2}"), "unknown struct 'Ghost'", 3),
+    (POINT + main("let a = 1"), "declared with 'var'", 3),
     (POINT + main("print({1, 2}.x)"), "more than one struct", 3),
     (POINT + main("print({1, 2}.w)"), "no struct", 3),
     (POINT + main("Point p = {a, 2}"), "Parse error", 3),
@@ -115,7 +146,7 @@ def cases(table):
     return pytest.mark.parametrize(("source", "words", "line"), table, ids=[row[1] for row in table])
 
 
-@cases(SYNTAX)
+@cases(SYNTAX + OTHER_LANGUAGES)
 def test_syntax_errors(compilers, source, words, line):
     for chapter in range(1, 8):
         result = compilers(chapter, source, "-emit=ast")
@@ -154,6 +185,10 @@ def test_misused_structs(compilers, source, words, line):
 def test_an_error_in_a_callee_names_the_call_that_led_there(compilers):
     source = "def f(a, b) { return a + b; }\n" + main("print(f(1, 2))", "print(f(1, [2]))")
     assert "-:4:9: note: called from here" in compilers(6, source, "-emit=jit").stderr
+
+
+def test_a_loop_is_refused_at_its_first_word(compilers):
+    assert compilers(7, main("for x in y {}")).stderr.startswith("-:2:3: error: Parse error: Toy has no loops")
 
 
 def test_the_caret_stands_under_the_mistake_despite_tabs(compilers):

@@ -23,6 +23,11 @@ PROGRAMS = {
     "a large literal": (main(f"print(transpose({[list(range(70))]}))"), list(range(70))),
     "names from C": ("def printf(x) { return x; } def malloc() { return 4; }\n" + main("print(printf(malloc()))"), [4]),
     "a variable named like a function": (main("var print = 2", "var main = 3", "print(print * main)"), [6]),
+    "keywords of other languages as names": (
+        main("var for = 2", "for * for", "if(for)", "var else = while(for)", "print(else)")
+        + "def if(do) { print(do); } def while(int) { return int + int; }",
+        [2, 4],
+    ),
     "an unused generic function": ("def idle(a, b) { return a + b; }\n" + main("print(1)"), [1]),
     "nothing to do": ("def main() {}", []),
     "BOM and CRLF": ("\ufeff# é\r\ndef main() {\r\n print([1, 2]); # end\r\n}", [1, 2]),

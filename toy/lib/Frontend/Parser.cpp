@@ -2,10 +2,12 @@
 // returns false or null after it has reported an error.
 
 #include "toy/Frontend/Parser.h"
+#include "toy/Frontend/Hints.h"
 #include "toy/Frontend/Lexer.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
@@ -66,6 +68,7 @@ public:
                     "Parse error ignored: the file defines no function");
     //% endif
     while (token.kind != Token::End) {
+      statementStart = token;
       //% if structs
       if (token.is("struct")) {
         if (!parseStruct(module.structs.emplace_back()))
@@ -81,7 +84,9 @@ public:
   }
 
 private:
-  Token take() { return std::exchange(token, lexer.next()); }
+  Token take() { return previous = std::exchange(token, lexer.next()); }
+
+  Token peek() const { return Lexer(lexer).next(); }
 
   bool takeIf(char symbol) {
     if (!token.is(symbol))
@@ -95,13 +100,26 @@ private:
     return false;
   }
 
+  /// Reports the most likely cause that `token` does not fit.
+  bool failExplaining(const Twine &cause) {
+    StringRef keyword = getKeywordHint(statementStart.text);
+    if (!keyword.empty() && !keywordsUsedAsNames.contains(statementStart.text))
+      return fail(statementStart.position, keyword);
+    StringRef comment = getCommentHint(token, peek());
+    return fail(token.position, comment.empty() ? cause : Twine(comment));
+  }
+
   bool failExpecting(const Twine &wanted) {
     if (token.kind == Token::MalformedNumber)
       return fail(token.position, describe(token) +
                                       " is not a number: write digits with at "
                                       "most one '.', and no exponent");
-    return fail(token.position,
-                "expected " + wanted + ", found " + describe(token));
+    return failExplaining("expected " + wanted + ", found " + describe(token));
+  }
+
+  bool failExpectingOperand(StringRef wanted) {
+    StringRef hint = getOperandHint(token);
+    return hint.empty() ? failExpecting(wanted) : failExplaining(hint);
   }
 
   bool expect(char symbol, StringRef purpose) {
@@ -147,13 +165,15 @@ private:
     if (!isName(token))
       return failExpecting("a name " + purpose);
     name = take().text;
+    if (!getKeywordHint(name).empty())
+      keywordsUsedAsNames.insert(name);
     return countNode();
   }
 
   //% if structs
   /// Two names in a row can only be a struct's and a variable's.
   bool atStructVariable() {
-    return isName(token) && Lexer(lexer).next().kind == Token::Word;
+    return isName(token) && peek().kind == Token::Word;
   }
 
   bool parseStruct(Struct &definition) {
@@ -180,7 +200,7 @@ private:
     auto *literal = makeNode<StructLiteral>(token.position);
     auto parseField = [&] {
       if (!token.is('{') && !token.is('[') && token.kind != Token::Number)
-        return failExpecting("a number, a tensor or a struct literal");
+        return failExpectingOperand("a number, a tensor or a struct literal");
       return literal->fields.emplace_back(parseOperand()) != nullptr;
     };
     return parseList('}', /*mayBeEmpty=*/false, parseField) ? literal : nullptr;
@@ -201,6 +221,7 @@ private:
       return false;
 
     while (!takeIf('}')) {
+      statementStart = token;
       if (token.kind == Token::End || token.is("def"))
         return failExpecting("'}' to end '" + function->name + "'");
       if (!token.is(';') && !parseStatement(function->body.emplace_back()))
@@ -274,6 +295,8 @@ private:
   /// Reads operands joined by the operators that bind tighter than `floor`.
   const Expr *parseExpr(int floor = 0) {
     const Expr *left = parseOperand();
+    if (left && !checkOperator())
+      return nullptr;
     while (left && getPrecedence(token) > floor) {
       if (!countUp(operators, maxOperatorsPerStatement,
                    "operators in one statement"))
@@ -286,6 +309,12 @@ private:
       left = binary->right ? binary : nullptr;
     }
     return left;
+  }
+
+  /// Refuses, after an operand, the operators of other languages.
+  bool checkOperator() {
+    StringRef hint = getOperatorHint(previous, token, peek());
+    return hint.empty() || failExplaining(hint);
   }
 
   const Expr *parseOperand() {
@@ -303,7 +332,7 @@ private:
     if (token.is('{'))
       return parseStructLiteral();
     //% endif
-    failExpecting("an expression");
+    failExpectingOperand("an expression");
     return nullptr;
   }
 
@@ -340,7 +369,7 @@ private:
              fail(position, "this number is too large for a 64-bit float");
     }
     if (!token.is('['))
-      return failExpecting("a number or '['");
+      return failExpectingOperand("a number or '['");
 
     int64_t rows = 0;
     auto parseRow = [&] {
@@ -360,6 +389,11 @@ private:
   const Source &source;
   Lexer lexer;
   Token token;
+  Token previous;
+  /// `for` and its like are plain names, so they are only blamed for a
+  /// statement that fails, and only if the program has not defined them.
+  Token statementStart;
+  llvm::StringSet<> keywordsUsedAsNames;
   /// The function being read, which owns new expressions.
   Function *function = nullptr;
   unsigned nesting = 0;

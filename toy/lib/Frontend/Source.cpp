@@ -56,7 +56,9 @@ StringRef Source::getLine(unsigned number) const {
     lines.push_back(rest.split('\n').first);
     rest = rest.substr(lines.back().size() + 1);
   }
-  return number && number <= lines.size() ? lines[number - 1].rtrim('\r') : "";
+  StringRef line = number && number <= lines.size() ? lines[number - 1] : "";
+  line.consume_back("\r");
+  return line;
 }
 
 void Source::report(Position position, StringRef severity,

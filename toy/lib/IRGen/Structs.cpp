@@ -34,9 +34,13 @@ LogicalResult Structs::define(const ast::Module &program) {
     Type type = makeType(types, definition.position);
     if (!type)
       return failure();
-    for (const ast::Variable &field : definition.fields)
-      if (auto *first = findField(definition, field.name); first != &field)
-        return locator.redefined(field.name, field.position, first->position);
+    for (const ast::Variable &field : definition.fields) {
+      auto &structs = owners[{type, field.name}];
+      if (!structs.empty() && structs.back() == &definition)
+        return locator.redefined(field.name, field.position,
+                                 findField(definition, field.name)->position);
+      structs.push_back(&definition);
+    }
     entries[definition.name] = {&definition, type};
   }
   return success();
@@ -46,13 +50,23 @@ const ast::Struct *Structs::find(StringRef name) const {
   return entries.lookup(name).syntax;
 }
 
+Structs::Entry Structs::resolve(const ast::Variable &variable) const {
+  if (variable.structName.empty())
+    return {};
+  Entry &entry = resolved[&variable];
+  if (!entry.syntax)
+    entry = entries.lookup(variable.structName);
+  return entry;
+}
+
 Type Structs::getType(const ast::Variable &variable) const {
   if (variable.structName.empty())
     return UnrankedTensorType::get(builder.getF64Type());
-  Type type = entries.lookup(variable.structName).type;
+  Type type = resolve(variable).type;
   if (!type)
     locator.error(variable.position)
-        << "unknown struct '" << variable.structName << "'";
+        << "unknown struct '" << variable.structName
+        << "': a tensor is declared with 'var', or as a bare parameter";
   return type;
 }
 
@@ -62,7 +76,7 @@ LogicalResult Structs::check(Operand operand, const ast::Variable &variable,
   if (!wanted)
     return failure();
   if (areCompatible(wanted, found) &&
-      (!operand.definition || operand.definition->name == variable.structName))
+      (!operand.definition || operand.definition == resolve(variable).syntax))
     return success();
 
   InFlightDiagnostic error = locator.error(position);
@@ -106,11 +120,7 @@ Operand Structs::emitLiteral(const ast::StructLiteral &literal) {
 /// A literal has no name, so the field must identify its struct.
 const ast::Struct *Structs::guessDefinition(Type type,
                                             const ast::Name &field) const {
-  SmallVector<const ast::Struct *> candidates;
-  for (const auto &entry : entries)
-    if (entry.second.type == type &&
-        findField(*entry.second.syntax, field.text))
-      candidates.push_back(entry.second.syntax);
+  auto candidates = owners.lookup({type, field.text});
   if (candidates.size() == 1)
     return candidates.front();
   locator.error(field.position)
@@ -145,7 +155,7 @@ Operand Structs::emitAccess(Operand owner, const ast::Expr &field,
   uint64_t index = found - definition->fields.data();
   return {createOp<StructAccessOp>(builder, locator.at(position),
                                    type.getFields()[index], owner.value, index),
-          find(found->structName)};
+          resolve(*found).syntax};
 }
 
 void toy::sortCalleesFirst(std::vector<const ast::Function *> &functions) {

@@ -37,6 +37,8 @@ private:
     mlir::Type type;
   };
 
+  /// Returns the entry of the variable's struct, or an empty one.
+  Entry resolve(const ast::Variable &variable) const;
   mlir::Type makeType(llvm::ArrayRef<mlir::Type> fields,
                       Position position) const;
   mlir::Attribute getAttribute(const ast::Expr &literal,
@@ -47,6 +49,12 @@ private:
   mlir::OpBuilder &builder;
   const Locator &locator;
   llvm::StringMap<Entry> entries;
+  /// A name can be long, so it is looked up once and not at each use.
+  mutable llvm::DenseMap<const ast::Variable *, Entry> resolved;
+  /// For a layout and a field's name, the structs that have both.
+  llvm::DenseMap<std::pair<mlir::Type, llvm::StringRef>,
+                 llvm::SmallVector<const ast::Struct *, 1>>
+      owners;
 };
 
 /// A call takes its type from the callee's `return`, which may give a struct.
