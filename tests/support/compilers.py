@@ -2,12 +2,19 @@
 
 import re
 import resource
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from support.harness import run
 
 _MEMORY_CAP = 4 << 30
+# A child's peak starts at its parent's size, so the parent is a fresh interpreter and not pytest.
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def _cap_memory():
@@ -30,6 +37,11 @@ class Compilers:
 
     def values(self, chapter, source, *flags):
         return [float(word) for word in self.dump(chapter, source, "jit", *flags).split()]
+
+    def peak_memory(self, chapter, source, *flags):
+        """Return the most bytes that the compiler held at one time."""
+        result = run(sys.executable, "-c", _MEASURE, self.path(chapter), *flags, stdin=source, preexec_fn=_cap_memory)
+        return int(result.check().stdout) * 1024
 
     def opt(self, source, *flags):
         return run(self.build / "tools" / "toy-opt", *flags, stdin=source)

@@ -77,7 +77,10 @@ struct InlinePass : PassWrapper<InlinePass, OperationPass<ModuleOp>> {
 
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
-    if (failed(checkCallGraph(symbols)))
+    // The program starts there, so it stays even though nothing calls it.
+    if (auto main = symbols.lookup<FuncOp>("main"))
+      main.setPublic();
+    if (failed(checkOneModule()) || failed(checkCallGraph(symbols)))
       return signalPassFailure();
     auto functions = llvm::to_vector(getOperation().getOps<FuncOp>());
     for (FuncOp function : functions)
@@ -86,6 +89,22 @@ struct InlinePass : PassWrapper<InlinePass, OperationPass<ModuleOp>> {
     for (FuncOp function : functions)
       if (!function.isPublic())
         function.erase();
+  }
+
+  /// An inner module has names of its own, which `symbols` does not hold.
+  LogicalResult checkOneModule() {
+    WalkResult result = getOperation().walk([&](ModuleOp module) {
+      if (module == getOperation() || module.getBody()->empty())
+        return WalkResult::advance();
+      module.emitError("nested modules are not supported: put every function "
+                       "in the outermost one");
+      return WalkResult::interrupt();
+    });
+    return failure(result.wasInterrupted());
+  }
+
+  static FuncOp getCallee(GenericCallOp call, SymbolTable &symbols) {
+    return symbols.lookup<FuncOp>(call.getCalleeAttr().getAttr());
   }
 
   /// Refuses recursion and runaway growth, before anything has been copied.
@@ -106,7 +125,7 @@ struct InlinePass : PassWrapper<InlinePass, OperationPass<ModuleOp>> {
       for (Operation &op : function.front()) {
         size += 1;
         if (auto call = dyn_cast<GenericCallOp>(op)) {
-          uint64_t calleeSize = sizes.lookup(symbols.lookup(call.getCallee()));
+          uint64_t calleeSize = sizes.lookup(getCallee(call, symbols));
           if (!calleeSize)
             return call.emitError("recursion is not supported: this call of '")
                    << call.getCallee() << "' leads back to '"
@@ -133,23 +152,42 @@ struct InlinePass : PassWrapper<InlinePass, OperationPass<ModuleOp>> {
     Block finished;
     LogicalResult result = success();
     while (!body.empty() && succeeded(result)) {
-      if (auto call = dyn_cast<GenericCallOp>(body.back()))
-        result =
-            inlineOne(call, symbols.lookup<FuncOp>(call.getCallee()), rules);
-      else
+      if (auto call = dyn_cast<GenericCallOp>(body.back())) {
+        parkUses(call, finished);
+        result = inlineOne(call, getCallee(call, symbols), rules);
+      } else {
         body.back().moveBefore(&finished, finished.begin());
+      }
     }
     body.getOperations().splice(body.end(), finished.getOperations());
+    for (auto standIn : llvm::make_early_inc_range(
+             body.getOps<UnrealizedConversionCastOp>())) {
+      standIn.replaceAllUsesWith(standIn.getInputs());
+      standIn.erase();
+    }
     return result;
+  }
+
+  /// A call often gives the result of another, and its uses would move again
+  /// with each. They wait at a stand-in, and move once when all calls are gone.
+  static void parkUses(GenericCallOp call, Block &finished) {
+    Value result = call.getResult();
+    if (!result || result.use_empty())
+      return;
+    OpBuilder builder(call.getContext());
+    builder.setInsertionPointToStart(&finished);
+    auto standIn = createOp<UnrealizedConversionCastOp>(
+        builder, call.getLoc(), result.getType(), result);
+    result.replaceAllUsesExcept(standIn.getResult(0), standIn);
   }
 
   static LogicalResult inlineOne(GenericCallOp call, FuncOp callee,
                                  InlinerInterface &rules) {
     if (callee.getResultTypes().empty() && call.getResult()) {
       OpBuilder builder(call);
-      auto bare =
-          createOp<GenericCallOp>(builder, call.getLoc(), Type(),
-                                  call.getCallee(), call.getArguments());
+      auto bare = createOp<GenericCallOp>(
+          builder, call.getLoc(), Type(), call.getCalleeAttr(),
+          call.getArguments(), /*arg_attrs=*/nullptr, /*res_attrs=*/nullptr);
       std::exchange(call, bare).erase();
     }
     unsigned depth = 0;

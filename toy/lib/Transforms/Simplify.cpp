@@ -1,9 +1,12 @@
 #include "toy/Transforms/Simplify.h"
 #include "toy/Compat/Canonicalizer.h"
+#include "toy/Compat/Create.h"
 #include "toy/Dialect/Ops.h"
 
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Transforms/Passes.h"
+
+#include <atomic>
 
 using namespace mlir;
 using namespace toy;
@@ -14,6 +17,10 @@ static DenseElementsAttr reshapeElements(DenseElementsAttr elements,
   auto shaped = cast<ShapedType>(type);
   return elements.isSplat() ? elements.resizeSplat(shaped)
                             : elements.reshape(shaped);
+}
+
+static bool isCheapToCopy(DenseElementsAttr elements) {
+  return elements.isSplat() || elements.size() <= 64;
 }
 
 namespace {
@@ -36,10 +43,36 @@ struct CancelTransposes : OpRewritePattern<TransposeOp> {
     return success();
   }
 };
+
+/// A context never frees an attribute, so many shapes of one large literal
+/// would fill the memory. Past an allowance, the program reshapes as it runs.
+struct ReshapeLargeLiteral : OpRewritePattern<ReshapeOp> {
+  using OpRewritePattern::OpRewritePattern;
+
+  LogicalResult matchAndRewrite(ReshapeOp op,
+                                PatternRewriter &rewriter) const override {
+    auto literal = op.getInput().getDefiningOp<ConstantOp>();
+    if (!literal || isCheapToCopy(literal.getValue()) ||
+        literal.getType() == op.getType() ||
+        !canReshape(literal.getType(), op.getType()))
+      return rewriter.notifyMatchFailure(op, "no large literal is reshaped");
+    if (elementsLeft <= 0)
+      return rewriter.notifyMatchFailure(op, "enough has been copied");
+    elementsLeft -= literal.getValue().size();
+    rewriter.replaceOp(op,
+                       createOp<ConstantOp>(
+                           rewriter, op.getLoc(),
+                           reshapeElements(literal.getValue(), op.getType())));
+    return success();
+  }
+
+  /// Atomic, because the threads of a pass share its patterns.
+  mutable std::atomic<int64_t> elementsLeft = 1 << 21;
+};
 } // namespace
 
 void toy::populateSimplifyPatterns(RewritePatternSet &patterns) {
-  patterns.add<CancelTransposes>(patterns.getContext());
+  patterns.add<CancelTransposes, ReshapeLargeLiteral>(patterns.getContext());
   populateWithGenerated(patterns);
 }
 

@@ -10,6 +10,9 @@ def HaveOneType : Constraint<CPred<"$0.getType() == $1.getType()">>;
 def FitsInto : Constraint<CPred<
     "::toy::canReshape($0.getType(), cast<RankedTensorType>($1.getType()))">>;
 
+// A literal in a new shape is a copy. Simplify.cpp rations the large ones.
+def IsCheapToCopy : Constraint<CPred<"isCheapToCopy($0)">>;
+
 def Reshaped : NativeCodeCall<"reshapeElements($0, $1.getType())">;
 
 def DropReshapeToSameShape : Pat<
@@ -17,12 +20,14 @@ def DropReshapeToSameShape : Pat<
     (replaceWithValue $input),
     [(HaveOneType $input, $result)]>;
 
+// Without `location`, a new operation gets the locations of all that matched.
+// Along a chain of reshapes, that list would grow with every link.
 def SkipInnerReshape : Pat<
     (Toy_ReshapeOp:$outer (Toy_ReshapeOp:$inner $input)),
-    (Toy_ReshapeOp $input),
+    (Toy_ReshapeOp $input, (location $outer)),
     [(FitsInto $input, $inner), (FitsInto $inner, $outer)]>;
 
 def ReshapeLiteral : Pat<
     (Toy_ReshapeOp:$result (Toy_ConstantOp:$literal $elements)),
-    (Toy_ConstantOp (Reshaped $elements, $result)),
-    [(FitsInto $literal, $result)]>;
+    (Toy_ConstantOp (Reshaped $elements, $result), (location $result)),
+    [(FitsInto $literal, $result), (IsCheapToCopy $elements)]>;

@@ -1,0 +1,61 @@
+"""Long programs take memory in step with their length."""
+
+import itertools
+
+import pytest
+from support.compilers import main
+
+
+def reshapes(start, length):
+    links = (f"var v{n + 1}<{('2, 3', '3, 2')[n % 2]}> = v{n}" for n in range(length))
+    return main(f"var v0 = {start}", *links, f"print(v{length})")
+
+
+def shapes_of_one_literal(count):
+    """The literal grows with the count, and each shape is new: three axes of 2 among axes of 1."""
+    shapes = (
+        ", ".join("2" if axis in twos else "1" for axis in range(24)) for twos in itertools.combinations(range(24), 3)
+    )
+    links = (f"var v{n + 1}<{shape}, {count * 4}> = same(v{n})" for n, shape in zip(range(count), shapes, strict=False))
+    literal = [n % 7 for n in range(count * 32)]
+    return "def same(x) { return x; }\n" + main(f"var v0 = {literal}", *links, f"print(v{count})")
+
+
+def passed_along(length):
+    links = (f"var v{n + 1} = same(v{n}); v{n + 1} + v{n + 1}" for n in range(length))
+    return "def same(x) { return x; }\n" + main("var v0 = [1, 2] + [1, 2]", *links, f"print(v{length})")
+
+
+def nameless_structs(count):
+    structs = "".join(f"struct S{n} {{ var field{n}; }}\n" for n in range(count))
+    return structs + main(*(f"var v{n} = {{{n}}}.field{n}" for n in range(count)), f"print(v{count - 1})")
+
+
+ROW = "[1, 2, 3, 4, 5, 6]"
+LONG = {
+    "reshapes of a computed value": (lambda: reshapes(f"{ROW} + {ROW}", 8000), [2, 4, 6, 8, 10, 12]),
+    "reshapes of a literal": (lambda: reshapes(ROW, 8000), [1, 2, 3, 4, 5, 6]),
+    "shapes of a large literal": (lambda: shapes_of_one_literal(1000), [n % 7 for n in range(32_000)]),
+    "a value that calls pass along": (lambda: passed_along(8000), [2, 4]),
+    "fields of nameless structs": (lambda: nameless_structs(8000), [7999]),
+}
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_a_long_program_is_right_and_needs_little_memory(compilers, name):
+    make, values = LONG[name]
+    source = make()
+    assert compilers.values(7, source) == compilers.values(7, source, "-opt") == values
+    floor = compilers.peak_memory(7, main("print(1)"), "-emit=jit")
+    assert compilers.peak_memory(7, source, "-emit=jit") - floor < 64 << 20
+
+
+@pytest.mark.parametrize("start", [ROW, f"{ROW} + {ROW}"])
+def test_a_folded_chain_of_reshapes_keeps_one_location(compilers, start):
+    for chapter in (3, 7):
+        assert "fused" not in compilers.dump(chapter, reshapes(start, 51), "mlir", "-opt", "-mlir-print-debuginfo")
+
+
+def test_the_reshape_of_a_large_literal_is_folded(compilers):
+    source = main(f"var a<100, 100> = {list(range(10_000))}", "print(a)")
+    assert "toy.reshape" not in compilers.dump(3, source, "mlir", "-opt")
