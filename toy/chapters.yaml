@@ -107,6 +107,7 @@ features:
       - include/toy/Compat/AffinePasses.h
       - include/toy/Lowering/Affine.h
       - include/toy/Lowering/Loops.h
+      - lib/Lowering/FusionRules.cpp
       - lib/Lowering/LowerToAffine.cpp
       - lib/Lowering/OptimizeLoops.cpp
       - lib/Lowering/SplitFunction.cpp

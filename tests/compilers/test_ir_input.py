@@ -72,6 +72,37 @@ def test_ir_that_cannot_be_lowered_is_refused(compilers, source, words):
     assert_located_error(compilers(7, source, "-x", "mlir", "-emit=jit"), words)
 
 
+MISPLACED = [
+    ("module {\nmodule {\n" + function() + "}}", "nested modules", 2),
+    (function() + "module @inner { func.func @f() { return } }", "nested modules", 5),
+    ("\nllvm.func @start() { llvm.return }", "no 'main'", 1),
+    ("\ntoy.func @start() { toy.return }", "no 'main'", 1),
+    ("\nllvm.func @main()", "must have a body", 2),
+    ("\nfunc.func @main(%x: f64) { return }", "cannot have parameters", 2),
+    ("\nfunc.func @main() -> f64 { %x = arith.constant 1.0 : f64 return %x : f64 }", "a status of type i32", 2),
+    ("\nfunc.func @main() -> i32 { %x = arith.constant 3 : i32 return %x : i32 }", "returned the status 3", 2),
+    ("func.func @main() { call @ghost() : () -> () return }\nfunc.func private @ghost()", "'ghost' has no body", 2),
+]
+
+
+@pytest.mark.parametrize(("source", "words", "line"), MISPLACED, ids=[row[1] for row in MISPLACED])
+def test_ir_that_cannot_run_gets_its_cause_at_a_real_line(compilers, source, words, line):
+    for chapter in (6, 7):
+        assert_located_error(compilers(chapter, source, "-x", "mlir", "-emit=jit"), words, line)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "llvm.func @main() { llvm.return }",
+        "llvm.func @unused()\nllvm.func @main() { llvm.return }",
+        "toy.func private @main() { toy.return }",
+    ],
+)
+def test_a_main_that_does_nothing_runs(compilers, source):
+    assert compilers.values(7, source, "-x", "mlir") == compilers.values(7, source, "-x", "mlir", "-opt") == []
+
+
 def test_an_early_chapters_ir_runs_in_a_later_one(compilers):
     source = "def show(x) { print(x * x); }\n" + main("show([2, 3])")
     assert compilers.values(7, compilers.dump(2, source, "mlir"), "-x", "mlir") == [4, 9]

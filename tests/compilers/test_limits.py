@@ -72,6 +72,14 @@ def test_nests_too_deep_to_optimize_still_run(compilers):
     assert compilers.values(7, source, "-opt") == [18] * 2**18
 
 
+def test_the_memory_limit_points_at_a_use_of_a_merged_literal(compilers):
+    literals = [f"var {name}{n}<8192, 8192> = {n}" for name in "ab" for n in range(5)]
+    prints = [f"print({name}{n})" for name in "ab" for n in range(5)]
+    result = compilers(7, "\n" + main(*literals, *prints), "-emit=jit")
+    assert_located_error(result, "2 GiB")
+    assert not result.stderr.startswith("-:1:")
+
+
 def test_an_endless_input_is_refused(compilers):
     assert_located_error(compilers(1, "", "/dev/zero"), "64 MiB")
 

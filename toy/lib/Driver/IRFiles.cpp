@@ -16,6 +16,9 @@ using namespace toy;
 static void report(const Source &source, Location location, StringRef severity,
                    const std::string &message) {
   auto place = location->findInstanceOf<FileLineColLoc>();
+  // MLIR puts what concerns a whole file at its line 0.
+  if (place && place.getLine() == 0)
+    place = nullptr;
   if (place && place.getFilename() == source.getName() && !isBytecode(source))
     return source.report({place.getLine(), place.getColumn()}, severity,
                          message);

@@ -56,7 +56,10 @@ static SmallVector<AffineExpr> delinearize(AffineExpr position,
                                            ArrayRef<int64_t> shape) {
   SmallVector<AffineExpr> indices(shape.size());
   for (size_t axis = shape.size(); axis-- > 0;) {
-    indices[axis] = position % shape[axis];
+    // The first index that varies stays in range by itself.
+    bool isFirst = shape[axis] > 1 &&
+                   ShapedType::getNumElements(shape.take_front(axis)) == 1;
+    indices[axis] = isFirst ? position : position % shape[axis];
     position = position.floorDiv(shape[axis]);
   }
   return indices;

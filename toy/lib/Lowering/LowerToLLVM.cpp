@@ -1,9 +1,9 @@
 // Lowering is transitive: `toy.print` only has to become affine loops, and
 // MLIR's own patterns take those through scf and cf to the LLVM dialect.
 
+#include "toy/Compat/Create.h"
 #include "toy/Lowering/Affine.h"
 #include "toy/Lowering/LLVM.h"
-#include "toy/Lowering/Loops.h"
 #include "toy/Transforms/Inlining.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -22,6 +22,19 @@
 
 using namespace mlir;
 using namespace toy;
+
+/// The time of LLVM's loop optimizations grows steeply with a nest's depth, so
+/// a function with buffers of a higher rank than this is left as it is.
+static bool isTooDeepToOptimize(func::FuncOp function) {
+  constexpr int64_t maxOptimizedRank = 5;
+  bool isTooDeep = false;
+  function.walk([&](Operation *op) {
+    for (Type type : op->getOperandTypes())
+      if (auto buffer = dyn_cast<MemRefType>(type))
+        isTooDeep |= buffer.getRank() > maxOptimizedRank;
+  });
+  return isTooDeep;
+}
 
 namespace {
 /// The C library's `printf`, and the two formats that Toy gives it.
@@ -102,9 +115,9 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
           tooDeep.insert(function.getSymNameAttr());
       if (failed(convert(module)))
         return signalPassFailure();
-      giveMainAStatus(module);
       limitOptimization(module, tooDeep);
     }
+    giveMainAStatus(module);
     // A line table has one place for an instruction: the line in the callee.
     if (flattenLocations)
       module.walk([](Operation *op) {
@@ -139,7 +152,8 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
   /// As in C, `main` gives the exit status, so `lli` and `clang` can use it.
   static void giveMainAStatus(ModuleOp module) {
     auto main = module.lookupSymbol<LLVM::LLVMFuncOp>("main");
-    if (!main || main.getNumArguments() || main.getNumResults())
+    if (!main || main.isExternal() || main.getNumArguments() ||
+        main.getNumResults())
       return;
     OpBuilder builder(main);
     Type status = builder.getI32Type();

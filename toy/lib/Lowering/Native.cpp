@@ -6,10 +6,13 @@
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <cstdlib>
+#include <deque>
 
 using llvm::Expected;
 
@@ -26,10 +29,37 @@ createHostMachine(bool optimize) {
       .createTargetMachine();
 }
 
+/// Unrolling can fold a short program down to the numbers that it prints. It
+/// also makes hundreds of instructions of each loop, so longer ones go without.
+static void limitUnrolling(llvm::Module &ir) {
+  constexpr size_t maxUnrolledLoops = 12;
+  std::deque<llvm::LoopInfo> functions;
+  llvm::SmallVector<llvm::Loop *> loops;
+  for (llvm::Function &function : ir)
+    if (!function.isDeclaration())
+      loops.append(functions.emplace_back(llvm::DominatorTree(function))
+                       .getLoopsInPreorder());
+  if (loops.size() > maxUnrolledLoops)
+    for (llvm::Loop *loop : loops)
+      loop->setLoopAlreadyUnrolled();
+}
+
+/// The `main` of a split program can hold thousands of buffers at once, and the
+/// careful register allocator compares them in pairs. It cannot be switched off
+/// for one function alone.
+static void limitCodeGeneration(llvm::Module &ir,
+                                llvm::TargetMachine &machine) {
+  constexpr unsigned maxInstructions = 5000;
+  for (llvm::Function &function : ir)
+    if (function.getInstructionCount() > maxInstructions)
+      machine.setOptLevel(llvm::CodeGenOptLevel::None);
+}
+
 static llvm::Error runLLVMPasses(llvm::Module &ir, llvm::TargetMachine *machine,
                                  bool optimize) {
   if (!optimize)
     return llvm::Error::success();
+  limitUnrolling(ir);
   return mlir::makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
                                          machine)(&ir);
 }
@@ -65,7 +95,9 @@ Expected<int> toy::compileAndCall(mlir::Operation *module, bool optimize) {
   if (!machine)
     return machine.takeError();
   auto transformer = [&, target = machine->get()](llvm::Module *ir) {
-    return runLLVMPasses(*ir, target, optimize);
+    llvm::Error error = runLLVMPasses(*ir, target, optimize);
+    limitCodeGeneration(*ir, *target);
+    return error;
   };
   mlir::ExecutionEngineOptions options;
   options.transformer = transformer;

@@ -2,7 +2,6 @@
 
 #include "toy/Compat/AffinePasses.h"
 #include "toy/Lowering/Affine.h"
-#include "toy/Lowering/Loops.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -17,7 +16,7 @@ struct OptimizeLoopsPass
   StringRef getName() const override { return "OptimizeLoops"; }
   StringRef getArgument() const override { return "toy-optimize-loops"; }
   StringRef getDescription() const override {
-    return "Fuse loops and forward stores, unless the nests are too deep";
+    return "Fuse loops and forward stores, where that is safe and quick";
   }
   void getDependentDialects(DialectRegistry &registry) const override {
     makePipeline().getDependentDialects(registry);
@@ -32,9 +31,11 @@ struct OptimizeLoopsPass
   }
 
   void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (!isSafeToFuse(function) || !isQuickToFuse(function))
+      return markAllAnalysesPreserved();
     OpPassManager pipeline = makePipeline();
-    if (!isTooDeepToOptimize(getOperation()) &&
-        failed(runPipeline(pipeline, getOperation())))
+    if (failed(runPipeline(pipeline, function)))
       signalPassFailure();
   }
 };

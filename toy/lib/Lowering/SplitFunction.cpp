@@ -25,6 +25,15 @@ static int64_t getBytes(Value buffer) {
   return cast<MemRefType>(buffer.getType()).getNumElements() * sizeof(double);
 }
 
+/// A literal loses its location when equal ones are merged; its users do not.
+static Location findLine(Value buffer) {
+  Location location = buffer.getLoc();
+  for (Operation *user : buffer.getUsers())
+    if (isa<UnknownLoc>(location))
+      location = user->getLoc();
+  return location;
+}
+
 namespace {
 struct Part {
   SmallVector<Operation *> ops;
@@ -98,7 +107,7 @@ private:
       bool isNew = !live.contains(buffer);
       liveBytes += isNew ? getBytes(buffer) : 0;
       if (liveBytes > maxLiveGiB << 30)
-        return emitError(buffer.getLoc())
+        return emitError(findLine(buffer))
                << "the values in use here need more than the limit of "
                << maxLiveGiB << " GiB of memory";
       if (isNew && lastUser[buffer] == &part) {
@@ -130,6 +139,9 @@ private:
         inside, location, "main.part" + std::to_string(&part - parts.data()),
         inside.getFunctionType(shared.getTypes(), {}));
     function.setPrivate();
+    function.setAllArgAttrs(SmallVector<DictionaryAttr>(
+        shared.size(), inside.getDictionaryAttr(inside.getNamedAttr(
+                           noAliasAttrName, inside.getUnitAttr()))));
     symbols.insert(function);
     inside.setInsertionPointToEnd(function.addEntryBlock());
 

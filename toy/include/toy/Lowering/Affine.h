@@ -19,4 +19,14 @@ void addAffinePasses(mlir::OpPassManager &passes, bool optimize);
 /// lot of memory. Fails, with an error, if it would still hold too much.
 mlir::LogicalResult splitIfLarge(mlir::Operation *function);
 
+/// Marks a parameter whose buffer the function can reach in no other way.
+inline constexpr llvm::StringLiteral noAliasAttrName = "llvm.noalias";
+
+/// Whether a `func.func` fills each buffer once, and only reads it after that.
+bool isSafeToFuse(mlir::Operation *function);
+
+/// Whether fusing a `func.func` takes no more than a few times as long as
+/// compiling it does.
+bool isQuickToFuse(mlir::Operation *function);
+
 } // namespace toy

@@ -25,17 +25,4 @@ buildLoops(mlir::OpBuilder &builder, mlir::Location location,
   return loops;
 }
 
-/// The time of loop optimizations grows exponentially with a nest's depth, so a
-/// function with buffers of a higher rank than this is left as it is.
-inline bool isTooDeepToOptimize(mlir::Operation *function) {
-  constexpr int64_t maxOptimizedRank = 8;
-  bool isTooDeep = false;
-  function->walk([&](mlir::Operation *op) {
-    for (mlir::Type type : op->getOperandTypes())
-      if (auto buffer = llvm::dyn_cast<mlir::MemRefType>(type))
-        isTooDeep |= buffer.getRank() > maxOptimizedRank;
-  });
-  return isTooDeep;
-}
-
 } // namespace toy
