@@ -56,15 +56,14 @@ ARG TOOLCHAIN=prebuilt
 ARG TOYFORGE_CONDA_MIRROR=
 WORKDIR /src
 COPY llvm llvm
-COPY toyforge/__init__.py toyforge/
+COPY toyforge/__init__.py toyforge/forwarding.py toyforge/
 COPY toyforge/base toyforge/base
-COPY toyforge/execution/__init__.py toyforge/execution/command.py toyforge/execution/host.py \
-     toyforge/execution/logged.py toyforge/execution/
+COPY toyforge/execution/__init__.py toyforge/execution/cmake.py toyforge/execution/command.py \
+     toyforge/execution/host.py toyforge/execution/logged.py toyforge/execution/
 COPY toyforge/toolchain toyforge/toolchain
-COPY toyforge/workflows/__init__.py toyforge/workflows/llvm_build.py toyforge/workflows/provision.py \
-     toyforge/workflows/transfer.py toyforge/workflows/
+COPY toyforge/container/__init__.py toyforge/container/provision.py toyforge/container/
 COPY docker/local/README.md docker/local/*.tar.zst /local/
-RUN TOYFORGE_HOME=/cache /opt/toyforge/venv/bin/python -m toyforge.workflows.provision \
+RUN TOYFORGE_HOME=/cache /opt/toyforge/venv/bin/python -m toyforge.container.provision \
       "${TOOLCHAIN}" /opt/llvm-mlir /local/toolchain.tar.zst \
  && rm -rf /cache
 

@@ -1,3 +1,7 @@
-"""A pinned LLVM and MLIR, and seven Toy compilers from one source."""
+"""A pinned LLVM and MLIR for any project, and seven Toy compilers from one source."""
+
+from toyforge import forwarding
 
 __version__ = "0.1.0"
+
+forwarding.install()

@@ -51,7 +51,7 @@ def test_a_broken_credential_helper_only_matters_for_a_pull(image, checkout, ser
 
 def test_a_failed_install_of_the_toolchain_leaves_the_image_as_it_was(image, checkout, server):
     before = run("docker", "inspect", "--format={{.Id}}", f"{image}-prebuilt").check().stdout
-    checkout.edit("toyforge/workflows/provision.py", "\n", "\n\n")
+    checkout.edit("toyforge/container/provision.py", "\n", "\n\n")
     checkout("docker-build", env={"TOYFORGE_CONDA_MIRROR": server.url}).refused(
         1, "failed at: Installing the toolchain prebuilt", "cannot download"
     )

@@ -96,7 +96,7 @@ def test_a_user_that_is_no_number_is_refused(image, tmp_path):
 
 
 def test_edits_to_toy_and_to_other_python_leave_the_image_alone(image, checkout):
-    for name in ("toy/lib/Dialect/Ops.cpp", "toyforge/tasks/building.py", "toyforge/generator/trees.py"):
+    for name in ("toy/lib/Dialect/Ops.cpp", "toyforge/tasks/building.py", "toyforge/toy/generator/trees.py"):
         checkout.edit(name, "\n", "\n\n")
     assert "is up to date" in checkout("docker-build").check().stderr
 

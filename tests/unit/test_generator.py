@@ -5,8 +5,8 @@ import yaml
 from support.harness import ROOT
 
 from toyforge.base.errors import GeneratorError
-from toyforge.generator.sharing import share
-from toyforge.generator.trees import Generator
+from toyforge.toy.generator.sharing import share
+from toyforge.toy.generator.trees import Generator
 
 FIRST_CHAPTER_OF = {
     r"mlir/|MLIR[A-Z]": 2,

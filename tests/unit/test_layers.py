@@ -5,17 +5,26 @@ import re
 import pytest
 from support.harness import ROOT
 
-MAY_IMPORT = {
-    "base": set(),
-    "execution": {"base"},
-    "toolchain": {"base", "execution"},
-    "generator": {"base"},
-    "workflows": {"base", "execution", "toolchain", "generator"},
-}
+from toyforge.forwarding import MOVED
+
+LAYERS = ("base", "execution", "toolchain", "container", "project", "toy", "tasks")
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+def source_of(layer):
+    return "".join(path.read_text() for path in (ROOT / "toyforge" / layer).rglob("*.py"))
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
 def test_layer(layer):
-    text = "".join(path.read_text() for path in (ROOT / "toyforge" / layer).rglob("*.py"))
-    assert set(re.findall(r"from toyforge\.(\w+)", text)) <= MAY_IMPORT[layer] | {layer}
+    text = source_of(layer)
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) toyforge(?:\.| import )(\w+)", text))
+    assert imported <= set(LAYERS[: LAYERS.index(layer) + 1])
     assert not re.search(r"(?m)^\s*(from|import) invoke", text)
+
+
+def test_the_project_layer_knows_nothing_of_toy():
+    assert re.findall(r"(?i).*(?:chapter|\btoy(?!forge|_)).*", source_of("project")) == []
+
+
+def test_toyforge_itself_uses_no_old_import_path():
+    assert [old for old in MOVED if re.search(rf"toyforge\.{old}\b", source_of(""))] == []

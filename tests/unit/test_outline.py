@@ -10,7 +10,7 @@ LEXER = "toy/lib/Frontend/Lexer.cpp"
 
 
 def generate(checkout, folder, **options):
-    argv = [sys.executable, "-m", "toyforge.generator", checkout / "toy", folder / "src", folder, "--targets"]
+    argv = [sys.executable, "-m", "toyforge.toy.generator", checkout / "toy", folder / "src", folder, "--targets"]
     return run(*argv, cwd=checkout.root, **options)
 
 
@@ -37,7 +37,7 @@ def test_an_ordinary_edit_takes_the_short_cut(checkout):
         lambda checkout: checkout.edit(LEXER, "\n\n", "\n//% if structs\nint later;\n//% endif\n"),
         lambda checkout: checkout.edit("toy/tools/toyc.cpp", "Toy options", "Options"),
         lambda checkout: checkout.edit("toy/chapters.yaml", "[MLIRTransforms]", "[MLIRTransforms, MLIRIR]"),
-        lambda checkout: checkout.edit("toyforge/generator/templates/targets.cmake.jinja", "Generated", "Made"),
+        lambda checkout: checkout.edit("toyforge/toy/generator/templates/targets.cmake.jinja", "Generated", "Made"),
         lambda checkout: (checkout / "toy/lib/Frontend/Mine.cpp").touch(),
         lambda checkout: (checkout / "toy/lib/Frontend/Mine").mkdir(),
         lambda checkout: (checkout / "toy/lib/Frontend/Dump.cpp").unlink(),

@@ -71,7 +71,7 @@ def test_every_kind_of_edit_gives_the_result_of_a_cold_build(checkout):
         ("toy/lib/Frontend/Parser.cpp", "//% if not structs", "//% if structs"),
         ("toy/lib/Driver/Guards.cpp", "MiB = 1024;", "MiB = 512;\n//% if structs\n#error\n//% endif"),
         ("toy/precompiled/IR.h", "// Precompiled", "static int precompiled = rand();\n//"),
-        ("toyforge/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
+        ("toyforge/toy/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
         ("toy/cmake/Toy.cmake", "-Wl,--gc-sections", "-Wl,--no-gc-sections"),
     ]:
         checkout.edit(name, old, new)

@@ -79,7 +79,7 @@ def test_without_filecheck_the_examples_still_pass_and_no_pattern_is_replaced(ch
 
 
 def test_values_must_match_exactly_but_for_how_editors_save_them():
-    from toyforge.workflows.examples.matching import mismatch
+    from toyforge.toy.examples.matching import mismatch
 
     output = "1.000000 2.000000 \n\n3.000000 \n"
     assert mismatch("jit", "1.000000 2.000000\n\n3.000000", "values", output) == ""

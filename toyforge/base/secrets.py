@@ -16,11 +16,11 @@ _CONDA_TOKEN = re.compile(r"/t/[^/]+")
 _BEARER_TOKEN = re.compile(r"(?<=bearer-token=)[^\s|'\"]+")
 
 
-def without_secrets(text: str) -> str:
-    """Return `text` with no user, password, query or conda token in any of its URLs."""
-    if "://" not in text:
-        return text
-    text = _BEARER_TOKEN.sub("***", _USER.sub("://", text))
+def without_secrets(location: str) -> str:
+    """Return a URL, or any text, with no user, password, query or conda token in any URL."""
+    if "://" not in location:
+        return location
+    text = _BEARER_TOKEN.sub("***", _USER.sub("://", location))
     return _REST_OF_URL.sub(_without_tokens, text)
 
 

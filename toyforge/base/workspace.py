@@ -1,4 +1,4 @@
-"""Where things are: the user's folder, the project's sources, and the cache that workspaces share."""
+"""Where things are: the user's folder, toyforge's own data, and the cache that workspaces share."""
 
 import os
 import sys
@@ -22,9 +22,19 @@ class Workspace:
     root: Path
     """Holds build/ and the settings file."""
     project: Path
-    """Holds CMakeLists.txt, toy/, llvm/ and examples/: `root` in a checkout, read-only package data otherwise."""
+    """The released name of `data`."""
     cache: Path
     settings: Settings
+
+    @property
+    def data(self) -> Path:
+        """toyforge's own CMakeLists.txt, toy/, llvm/ and examples/: a checkout, or a wheel's read-only copy."""
+        return self.project
+
+    @property
+    def source(self) -> Path:
+        """The folder of the CMakeLists.txt that is built."""
+        return self.data
 
     @property
     def build(self) -> Path:
@@ -32,11 +42,11 @@ class Workspace:
 
     @property
     def toy(self) -> Path:
-        return self.project / "toy"
+        return self.data / "toy"
 
     @property
     def llvm(self) -> Path:
-        return self.project / "llvm"
+        return self.data / "llvm"
 
     @property
     def settings_file(self) -> Path:
@@ -48,7 +58,7 @@ class Workspace:
 
     def require_buildable(self) -> None:
         """Refuse, before any tool starts, a folder that the tools would misread."""
-        for folder in dict.fromkeys((self.root, self.build, self.project)):
+        for folder in dict.fromkeys((self.root, self.build, self.source, self.data)):
             require_buildable(folder, "the folder", "Move or rename it.")
         require_buildable(Path(sys.executable), "Python", "Use an environment at another path; TOY_VENV moves ./inv's.")
         require_buildable(self.cache, "the cache", "Point TOYFORGE_HOME at another folder.", holds_tools=True)
@@ -60,14 +70,14 @@ class Workspace:
 def open_workspace(**flags: object) -> Workspace:
     """Find the workspace around the current folder, and load its settings under `flags`."""
     here = Path.cwd()
-    bundled = PACKAGE / "project"
-    own_project = bundled if bundled.is_dir() else PACKAGE.parent
+    bundled = PACKAGE / "data"
+    own_data = bundled if bundled.is_dir() else PACKAGE.parent
     root = next(
         (place for place in (here, *here.parents) if _is_checkout(place) or (place / settings.FILE_NAME).is_file()),
-        here if bundled.is_dir() else own_project,
+        here if bundled.is_dir() else own_data,
     )
     loaded = settings.load(root / settings.FILE_NAME, os.environ, flags)
-    return Workspace(root, root if _is_checkout(root) else own_project, _cache_folder(loaded), loaded)
+    return Workspace(root, root if _is_checkout(root) else own_data, _cache_folder(loaded), loaded)
 
 
 def writable_cache(cache: Path, name: str = "") -> Path:

@@ -86,10 +86,11 @@ class Container:
         if not shutil.which("docker"):
             raise EngineError("a terminal in the container needs the `docker` client", "Install it, or use a pipe.")
         variables = {"TERM": os.environ.get("TERM", "xterm"), **inner.env}
-        options = [f"--env={name}={value}" for name, value in variables.items()]
+        # Given a name alone, the client reads its own variable, so no password shows in the list of processes.
+        options = [f"--env={name}" for name in variables]
         options += [f"--workdir={inner.cwd}"] if inner.cwd else []
-        client = command("docker", "exec", "-it", *options, self.id, *inner.argv, env={"DOCKER_CLI_HINTS": "false"})
-        status = Host(os.environ).attach(client)
+        client = command("docker", "exec", "-it", *options, self.id, *inner.argv, env=variables)
+        status = Host({**os.environ, "DOCKER_CLI_HINTS": "false"}).attach(client)
         self._require_running(status)
         return status
 

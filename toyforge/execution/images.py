@@ -10,6 +10,7 @@ import docker.errors
 
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, EngineError
+from toyforge.base.secrets import without_secrets
 from toyforge.execution import engine
 from toyforge.execution.command import Command
 from toyforge.execution.container import OWNER_LABEL, open_container
@@ -123,7 +124,7 @@ def add_layer(
 
         def on_line(line: str) -> None:
             output.append(line)
-            meter.note(line[:50])
+            meter.note(without_secrets(line)[:50])
 
         def run(inner: Command) -> None:
             if status := container.stream(inner, on_line):
@@ -157,7 +158,7 @@ def _lines(pieces: Iterable[dict[str, Any]]) -> Iterator[tuple[str, bool]]:
     """Yield each line of a build's stream, and whether it is the error with which the engine ends a failed build."""
     for piece in pieces:
         for line in re.sub(r"\x1b\[\d*m", "", piece.get("stream", "")).splitlines():
-            yield line, False
+            yield without_secrets(line), False
         if "error" in piece:
             yield piece["error"].strip(), True
 

@@ -21,20 +21,21 @@ def build(
     jobs: str | None = None,
 ) -> None:
     """Build the compilers, as build/chapterN/toyc-chN."""
-    from toyforge.workflows.build import build_programs, places_of
-    from toyforge.workflows.site import open_site
+    from toyforge.project.build import build as build_targets
+    from toyforge.project.environment import open_environment
+    from toyforge.toy.project import Toy, link_to, targets_of
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
-    places = places_of(workspace, chapters_for(workspace, chapter) if chapter or not tool else (), tool or ())
-    with open_site(workspace) as site:
-        built = build_programs(site, places, debug)
+    targets = targets_of(chapters_for(workspace, chapter) if chapter or not tool else (), tool or ())
+    with open_environment(workspace) as environment:
+        built = build_targets(Toy(workspace), environment, targets, debug)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
     if workspace.settings.container:
         console.say(
             "These programs need the image's libraries, so they do not start on the host. "
             "Use `toyforge run FILE --container`, or start them in `toyforge shell`."
         )
-    print(*places, sep="\n")
+    print(*(link_to(workspace, target) for target in targets), sep="\n")
 
 
 @task(
@@ -54,7 +55,7 @@ def run(
     container: bool = False,
 ) -> None:
     """Build a compiler and run one program; IR and values go to stdout."""
-    from toyforge.workflows.run import run_program
+    from toyforge.toy.run import run_program
 
     workspace = workspace_for(toolchain=toolchain, container=container)
     finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes()))
@@ -63,7 +64,7 @@ def run(
 @task(output="The folder that gets chapterN/; by default build/src.")
 def generate(_: Context, chapter: str | None = None, output: str | None = None) -> None:
     """Write each chapter's sources as a readable CMake project."""
-    from toyforge.generator.trees import Generator
+    from toyforge.toy.generator.trees import Generator
 
     workspace = workspace_for()
     folder = user_path(output) or workspace.build / "src"
@@ -77,7 +78,7 @@ def generate(_: Context, chapter: str | None = None, output: str | None = None) 
 @task()
 def env(_: Context, toolchain: str | None = None) -> None:
     """Print shell exports for plain CMake: eval "$(./inv env)"."""
-    from toyforge.workflows.environment import shell_environment
+    from toyforge.project.environment import shell_environment
 
     for name, value in shell_environment(workspace_for(toolchain=toolchain)).items():
         print(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
@@ -86,7 +87,8 @@ def env(_: Context, toolchain: str | None = None) -> None:
 @task(cache="Also empty the shared cache of downloads, ccache and LLVM's build folders. Toolchains stay.")
 def clean(_: Context, cache: bool = False) -> None:
     """Remove what toyforge put in build/."""
-    from toyforge.workflows.clean import clean_build, clean_cache
+    from toyforge.project.clean import clean_cache
+    from toyforge.toy.clean import clean_build
 
     workspace = workspace_for()
     for path in clean_build(workspace):

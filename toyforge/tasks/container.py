@@ -24,8 +24,8 @@ def docker_build(
     base_image: str | None = None,
 ) -> None:
     """Build the image mlir-dev:bookworm, unless it is up to date."""
-    from toyforge.workflows import in_container
-    from toyforge.workflows.transfer import import_toolchain
+    from toyforge.container import launch
+    from toyforge.toolchain.import_export import import_toolchain
 
     if archive and toolchain:
         raise UsageError("--archive and --toolchain each name the image's toolchain", "Give one of them.")
@@ -38,7 +38,7 @@ def docker_build(
     )
     if archive:
         workspace = workspace.with_settings(toolchain=import_toolchain(workspace, archive, None, None).manifest.id)
-    tag, was_built = in_container.docker_build(workspace)
+    tag, was_built = launch.docker_build(workspace)
     console.say(f"Built {tag}" if was_built else f"{tag} is up to date", "green")
     print(tag)
 
@@ -46,6 +46,6 @@ def docker_build(
 @task(command="Run this with `bash -c`, in place of an interactive shell.")
 def shell(_: Context, command: str | None = None, toolchain: str | None = None) -> None:
     """Open a shell in the container, as yourself, with the workspace at /work."""
-    from toyforge.workflows import in_container
+    from toyforge.container import launch
 
-    finish(in_container.shell(workspace_for(toolchain=toolchain), command))
+    finish(launch.shell(workspace_for(toolchain=toolchain), command))

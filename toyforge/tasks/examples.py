@@ -13,7 +13,7 @@ from toyforge.tasks.support import chapters_for, finish, task, workspace_for
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from toyforge.workflows.examples.check import Verdict
+    from toyforge.toy.examples.check import Verdict
 
 
 @task(update="Rewrite the expected output that no longer holds.", junit="Also write the results to this XML file.")
@@ -27,8 +27,8 @@ def test_examples(
     jobs: str | None = None,
 ) -> None:
     """Build the compilers, and check every example in every stage."""
-    from toyforge.workflows.examples.check import check_examples
-    from toyforge.workflows.examples.junit import require_replaceable, write_junit
+    from toyforge.toy.examples.check import check_examples
+    from toyforge.toy.examples.junit import require_replaceable, write_junit
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
     if junit:

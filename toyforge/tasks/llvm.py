@@ -36,7 +36,7 @@ def llvm_build(
 ) -> None:
     """Build the pinned LLVM and MLIR from source, or go on with an interrupted build."""
     from toyforge.execution.host import Host
-    from toyforge.workflows import llvm_build as workflow
+    from toyforge.toolchain import llvm_build as workflow
 
     workspace = workspace_for(jobs=jobs, container=container)
     plan = workflow.make_plan(workspace, workflow.Request(source, sha256, full, patches, tuple(patch or ())))
@@ -45,7 +45,7 @@ def llvm_build(
         _print_plan(plan, target or workspace.cache / "toolchains" / plan.id)
         return
     if workspace.settings.container:
-        from toyforge.workflows.in_container import build_llvm
+        from toyforge.container.launch import build_llvm
 
         toolchain = build_llvm(workspace, plan, target)
     else:

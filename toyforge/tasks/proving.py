@@ -11,10 +11,11 @@ from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_
 @task(container="Do the second build in the container.")
 def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = None, container: bool = False) -> None:
     """Build twice under different conditions, and compare the binaries."""
-    from toyforge.workflows import reproduce as workflow
+    from toyforge.project.reproduce import build_twice
+    from toyforge.toy.project import Toy, targets_of
 
     workspace = workspace_for(toolchain=toolchain, container=container)
-    comparisons = workflow.reproduce(workspace, chapters_for(workspace, chapter))
+    comparisons = build_twice(Toy(workspace), targets_of(chapters_for(workspace, chapter)))
     identical = styled("identical", "green")
     print_table(
         ("program", "SHA-256", "second build"),
@@ -33,7 +34,7 @@ def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = No
 @task(toolchain="A name or a prefix. May be repeated; by default the pinned and the installed ones.")
 def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None = None, container: bool = False) -> None:
     """Check the examples on several toolchains."""
-    from toyforge.workflows.matrix import run_matrix
+    from toyforge.toy.matrix import run_matrix
 
     workspace = workspace_for(container=container)
     chapters = chapters_for(workspace, chapter)
@@ -64,7 +65,7 @@ def bench(
     toolchain: str | None = None,
 ) -> None:
     """Time builds and programs, beside a baseline."""
-    from toyforge.workflows.bench import PARTS, measure
+    from toyforge.toy.bench import PARTS, measure
 
     for part in set(only or ()) - set(PARTS):
         raise UsageError(f"there is no part {part}", suggest(part, PARTS))

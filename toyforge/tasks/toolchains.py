@@ -12,7 +12,7 @@ from toyforge.tasks.support import finish, task, user_path, workspace_for
 @task(json="Print JSON.")
 def toolchain_list(_: Context, json: bool = False) -> None:
     """Show the installed and the pinned toolchains; * marks the one in use."""
-    from toyforge.workflows.toolchains import list_toolchains
+    from toyforge.toolchain.manage import list_toolchains
 
     listings = list_toolchains(workspace_for())
     if json:
@@ -47,7 +47,7 @@ def toolchain_install(_: Context, name: str | None = None) -> None:
 @task(name="A toolchain's name or id, or the prefix of any MLIR install.")
 def toolchain_use(_: Context, name: str) -> None:
     """Make a toolchain this workspace's default."""
-    from toyforge.workflows.toolchains import use
+    from toyforge.toolchain.manage import use
 
     workspace = workspace_for()
     console.say(f"{workspace.settings_file} now selects {use(workspace, name)}")
@@ -56,7 +56,7 @@ def toolchain_use(_: Context, name: str) -> None:
 @task(name="Only this lock.", platform="A conda platform; by default this machine's.")
 def toolchain_lock(_: Context, name: str | None = None, platform: str | None = None) -> None:
     """Solve the conda pins again, and rewrite the locks."""
-    from toyforge.workflows.toolchains import lock
+    from toyforge.toolchain.manage import lock
 
     for path in lock(workspace_for(), name, platform):
         print(path)
@@ -65,7 +65,7 @@ def toolchain_lock(_: Context, name: str | None = None, platform: str | None = N
 @task(name="A toolchain's name or id.")
 def toolchain_remove(_: Context, name: str) -> None:
     """Delete a toolchain from the cache."""
-    from toyforge.workflows.toolchains import remove, remove_damaged
+    from toyforge.toolchain.manage import remove, remove_damaged
 
     workspace = workspace_for()
     # Where a healthy toolchain has the same name, the damaged one is the one that is meant.
@@ -96,7 +96,7 @@ def toolchain_verify(_: Context, toolchain: str | None = None, json: bool = Fals
 def toolchain_export(_: Context, name: str | None = None, output: str | None = None) -> None:
     """Pack a toolchain into one file, for other machines."""
     from toyforge.base.files import sha256_of
-    from toyforge.workflows.transfer import export_toolchain
+    from toyforge.toolchain.import_export import export_toolchain
 
     archive = export_toolchain(workspace_for(), name, user_path(output))
     console.say(f"{console.size(archive.stat().st_size)}, SHA-256 {sha256_of(archive)}")
@@ -110,7 +110,7 @@ def toolchain_export(_: Context, name: str | None = None, output: str | None = N
 )
 def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix: str | None = None) -> None:
     """Install an exported toolchain, and print its prefix."""
-    from toyforge.workflows.transfer import import_toolchain
+    from toyforge.toolchain.import_export import import_toolchain
 
     toolchain = import_toolchain(workspace_for(), archive, sha256, user_path(prefix))
     choice = shlex.quote(str(toolchain.prefix)) if prefix else toolchain.manifest.name

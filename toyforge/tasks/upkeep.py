@@ -13,9 +13,10 @@ from toyforge.tasks.words import after_dashes
 @task()
 def doctor(_: Context, toolchain: str | None = None, container: bool = False) -> None:
     """Check the platform, disk, toolchain and engine, and suggest remedies."""
-    from toyforge.workflows.doctor import diagnose
+    from toyforge.project.doctor import examine
+    from toyforge.toy.project import Toy
 
-    findings = diagnose(workspace_for(toolchain=toolchain, container=container))
+    findings = examine(Toy(workspace_for(toolchain=toolchain, container=container)))
     styles = {"ok": "green", "warning": "yellow", "problem": "red"}
     print_table(
         ("check", "result", ""),
@@ -38,7 +39,7 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
 )
 def test(_: Context, path: list[str] | None = None, select: str | None = None) -> None:
     """Run toyforge's own tests."""
-    from toyforge.workflows.development import run_tests
+    from toyforge.development import run_tests
 
     finish(run_tests(workspace_for(), path or [], select, after_dashes()) != 0)
 
@@ -46,7 +47,7 @@ def test(_: Context, path: list[str] | None = None, select: str | None = None) -
 @task(fix="Mend what can be mended.")
 def lint(_: Context, fix: bool = False) -> None:
     """Run ruff, mypy, clang-format, hadolint and shellcheck."""
-    from toyforge.workflows import development
+    from toyforge import development
 
     if failed := development.lint(workspace_for(), fix):
         raise ToyforgeError(f"{', '.join(failed)} found problems", "`./inv lint --fix` mends the formatting.")

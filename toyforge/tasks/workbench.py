@@ -13,7 +13,7 @@ from toyforge.tasks.support import chapters_for, finish, task, user_path, worksp
 from toyforge.tasks.words import after_dashes
 
 if TYPE_CHECKING:
-    from toyforge.workflows.explore.journey import Journey
+    from toyforge.project.explore.trace import PassTrace
 
 _LAST_CHAPTER = "The compiler to use; by default the last."
 _CONTEXT_LINES = 2
@@ -35,27 +35,28 @@ def explore(
     container: bool = False,
 ) -> None:
     """Show what each pass does to a program, in the terminal or as a page."""
-    from toyforge.workflows.explore import journey, page
-    from toyforge.workflows.run import require_file
+    from toyforge.project.driver import require_file
+    from toyforge.project.explore import page
+    from toyforge.toy.explore import explore as explore_toy
 
     workspace = workspace_for(toolchain=toolchain, container=container)
     if path := user_path(output):
         page.require_replaceable(path)
-    result = journey.explore(workspace, require_file(file), chapters_for(workspace, chapter)[-1], opt)
+    result = explore_toy(workspace, require_file(file), chapters_for(workspace, chapter)[-1], opt)
     if path:
         page.write_page(path, result)
         print(path)
     else:
-        _print_journey(result)
+        _print_trace(result)
     if result.error:
         sys.stdout.flush()
         console.say(result.error)
     finish(bool(result.error))
 
 
-def _print_journey(journey: "Journey") -> None:
+def _print_trace(trace: "PassTrace") -> None:
     # The tree and LLVM IR are long and no pass's work; the page has them.
-    steps = [step for step in journey.steps if step.title not in ("AST", "LLVM IR")] or list(journey.steps)
+    steps = [step for step in trace.steps if step.title not in ("AST", "LLVM IR")] or list(trace.steps)
     for step in steps:
         print_diff(f"@@ {step.title}{': no change' * step.is_idle} @@")
         rows = [] if step.is_idle else list(step.marked())
@@ -71,8 +72,8 @@ def _print_journey(journey: "Journey") -> None:
 @task(chapter="The chapter whose additions to show.", summary="Only list the files.")
 def diff(_: Context, chapter: str, summary: bool = False) -> None:
     """Show what a chapter adds to the one before, by feature."""
-    from toyforge.generator.trees import Generator
-    from toyforge.workflows.chapter_diff import chapter_diff
+    from toyforge.toy.chapter_diff import chapter_diff
+    from toyforge.toy.generator.trees import Generator
 
     workspace = workspace_for()
     print_diff("\n".join(chapter_diff(Generator(workspace.toy), chapters_for(workspace, chapter)[0], summary)))
@@ -95,22 +96,28 @@ def watch(
     container: bool = False,
 ) -> None:
     """Rebuild one chapter on each save, and check its examples or run a file."""
+    from toyforge.project.driver import require_file
+    from toyforge.project.watch import watch_files
     from toyforge.tasks.examples import print_verdicts
-    from toyforge.workflows import run
-    from toyforge.workflows import watch as workflow
-    from toyforge.workflows.examples.check import check_examples
+    from toyforge.toy import run
+    from toyforge.toy.examples.check import check_examples
 
     workspace = workspace_for(toolchain=toolchain, container=container)
     number = chapters_for(workspace, chapter)[-1]
     if file:
-        path = run.require_file(file)
-        workflow.watch(workspace, path, lambda: run.run_program(workspace, file, number, emit, opt, after_dashes()))
+        path = require_file(file)
+        watch_files(
+            lambda: run.watched_files(workspace, path),
+            lambda: run.run_program(workspace, file, number, emit, opt, after_dashes()),
+        )
     elif emit or opt or after_dashes():
         raise UsageError(
             "--emit, --opt and words after `--` go with --file", "The examples are checked in every stage."
         )
     else:
-        workflow.watch(workspace, None, lambda: print_verdicts(check_examples(workspace, [number])))
+        watch_files(
+            lambda: run.watched_files(workspace, None), lambda: print_verdicts(check_examples(workspace, [number]))
+        )
 
 
 @task(
@@ -120,8 +127,8 @@ def watch(
 )
 def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
     """Write a chapter as a plain CMake project of your own."""
-    from toyforge.generator.trees import Generator
-    from toyforge.workflows.new_project import create_project
+    from toyforge.toy.generator.trees import Generator
+    from toyforge.toy.new_project import create_project
 
     workspace = workspace_for()
     folder, number = absolute(dir), chapters_for(workspace, chapter)[-1]

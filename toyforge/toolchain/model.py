@@ -12,6 +12,7 @@ import msgspec
 from toyforge.base import documents
 from toyforge.base.errors import ToolchainError
 from toyforge.base.paths import require_buildable
+from toyforge.base.platform import HOST
 
 MANIFEST_NAME = "toyforge-toolchain.json"
 TOOLS_FOLDER = "tools"
@@ -66,8 +67,7 @@ def toolchain_id(name: str, identity: str) -> str:
 
 def host_platform() -> str:
     """Return this machine's platform as conda spells it."""
-    system = os.uname()
-    return f"{system.sysname.lower()}-{'64' if system.machine == 'x86_64' else system.machine}"
+    return HOST.conda_name
 
 
 def describe(prefix: Path, name: str, kind: Kind, inputs: dict[str, Any]) -> Manifest:

@@ -6,7 +6,7 @@ from pathlib import Path
 from toyforge.base import console, documents
 from toyforge.base.files import nearest_existing, require_space
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain.elsewhere import install_in
+from toyforge.toolchain.install import install_in
 from toyforge.toolchain.lockfile import Lock, load_lock
 from toyforge.toolchain.model import Manifest, Toolchain, describe
 from toyforge.toolchain.pins import Pins

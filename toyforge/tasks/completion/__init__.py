@@ -34,13 +34,18 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 
 
 def _values(task: str, previous: str) -> Iterable[str]:
-    from toyforge.workflows import bench, build, stages, toolchains
+    from toyforge.toolchain import manage
+    from toyforge.toy import bench, project, stages
 
     if previous == "--chapter":
         return map(str, chapters_for(workspace_for(), None))
     if previous in ("--toolchain", "toolchain-use", "toolchain-remove") or (
         previous == "--name" and task.startswith("toolchain-")
     ):
-        return {each.name for each in toolchains.list_toolchains(workspace_for())}
-    fixed: dict[str, Iterable[str]] = {"--emit": stages.FEATURE_OF_STAGE, "--only": bench.PARTS, "--tool": build.TOOLS}
+        return {each.name for each in manage.list_toolchains(workspace_for())}
+    fixed: dict[str, Iterable[str]] = {
+        "--emit": stages.FEATURE_OF_STAGE,
+        "--only": bench.PARTS,
+        "--tool": project.TOOLS,
+    }
     return fixed.get(previous, ())

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from toyforge.toolchain.probes.workbench import Absent, Failed, Workbench
+from toyforge.toolchain.probes.scratch_project import Absent, Failed, ScratchProject
 
 _ELF_MACHINE_AMDGPU = 224
 
@@ -13,7 +13,7 @@ def _expect(actual: object, expected: object, what: str) -> None:
         raise Failed(f"{what} is {actual}, not {expected}")
 
 
-def sdk(bench: Workbench) -> str:
+def sdk(bench: ScratchProject) -> str:
     includes = bench.toolchain.prefix / "include"
     generated = bench.output(bench.own_tool("mlir-tblgen"), "-gen-op-decls", "-I", includes, bench.sources / "sdk.td")
     if "class PingOp" not in generated:
@@ -22,7 +22,7 @@ def sdk(bench: Workbench) -> str:
     return "TableGen runs; a program configures, links and starts"
 
 
-def options(bench: Workbench) -> str:
+def options(bench: ScratchProject) -> str:
     def describe(version: str, assertions: bool, rtti: bool) -> str:
         return f"{version}, assertions {'on' if assertions else 'off'}, RTTI {'on' if rtti else 'off'}"
 
@@ -32,13 +32,13 @@ def options(bench: Workbench) -> str:
     return actual
 
 
-def jit(bench: Workbench) -> str:
+def jit(bench: ScratchProject) -> str:
     result = bench.output(bench.build("execute"), bench.sources / "jit.mlir").strip()
     _expect(result, str(math.factorial(12)), "12!")
     return f"native code computes 12! = {result}"
 
 
-def nvptx(bench: Workbench) -> str:
+def nvptx(bench: ScratchProject) -> str:
     target = ("-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_70")
     text = bench.output(bench.own_tool("llc"), *target, "-o", "-", bench.sources / "nvptx.ll")
     for wanted in (".target sm_70", ".entry square", "mul.rn.f32", "st.global"):
@@ -47,7 +47,7 @@ def nvptx(bench: Workbench) -> str:
     return "a kernel compiles to PTX for sm_70"
 
 
-def amdgpu(bench: Workbench) -> str:
+def amdgpu(bench: ScratchProject) -> str:
     target = ("-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-filetype=obj")
     bench.output(bench.own_tool("llc"), *target, "-o", "kernel.o", bench.sources / "amdgpu.ll")
     elf = (bench.folder / "kernel.o").read_bytes()
@@ -57,7 +57,7 @@ def amdgpu(bench: Workbench) -> str:
     return "a kernel compiles to an object for gfx90a"
 
 
-def index_arithmetic(bench: Workbench) -> str:
+def index_arithmetic(bench: ScratchProject) -> str:
     execute = bench.build("execute")
     bench.output(execute, bench.sources / "index.mlir")
     _expect(bench.output(execute, bench.sources / "index-run.mlir").strip(), "75269748", "the gathered number")
@@ -67,7 +67,7 @@ def index_arithmetic(bench: Workbench) -> str:
     return "verifies, runs right, and refuses floats"
 
 
-def bytecode(bench: Workbench) -> str:
+def bytecode(bench: ScratchProject) -> str:
     program = bench.build("bytecode")
     original = bench.output(program, bench.sources / "bytecode.mlir", "saved.mlirbc")
     _expect(bench.output(program, "saved.mlirbc"), original, "after a round trip, the IR")
@@ -78,13 +78,13 @@ def bytecode(bench: Workbench) -> str:
     return f"stores maps {maps}, small floats {floats}; {'reads' if reads_native else 'cannot read'} native files"
 
 
-def type_walk(bench: Workbench) -> str:
+def type_walk(bench: ScratchProject) -> str:
     if "mlirTypeWalk" not in (bench.toolchain.prefix / "include/mlir-c/IR.h").read_text(encoding="utf-8"):
         raise Absent("mlir-c/IR.h has no mlirTypeWalk")
     return bench.output(bench.build("walk")).strip()
 
 
-PROBES: dict[str, Callable[[Workbench], str]] = {
+PROBES: dict[str, Callable[[ScratchProject], str]] = {
     "SDK": sdk,
     "options": options,
     "JIT": jit,

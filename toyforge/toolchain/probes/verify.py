@@ -14,7 +14,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import Toolchain, require_usable_prefix
 from toyforge.toolchain.pins import load_pins
 from toyforge.toolchain.probes.checks import PROBES
-from toyforge.toolchain.probes.workbench import Absent, CannotRun, Failed, Workbench
+from toyforge.toolchain.probes.scratch_project import Absent, CannotRun, Failed, ScratchProject
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def run_probes(workspace: Workspace, toolchain: Toolchain, names: Collection[str
     require_buildable(workspace.llvm, "the folder", "Move or rename it.")
     require_usable_prefix(toolchain.prefix)
     with temporary_folder(temporary, "toyforge-probes-") as folder, console.progress("Probing") as meter:
-        bench = Workbench(toolchain, workspace.llvm, folder)
+        bench = ScratchProject(toolchain, workspace.llvm, folder)
         for name in names:
             meter.update(len(results), len(names), name)
             results.append(_run(name, bench))
@@ -52,7 +52,7 @@ def require_basics(workspace: Workspace, toolchain: Toolchain) -> None:
             )
 
 
-def _run(name: str, bench: Workbench) -> ProbeResult:
+def _run(name: str, bench: ScratchProject) -> ProbeResult:
     try:
         return ProbeResult(name, "pass", PROBES[name](bench))
     except Absent as reason:

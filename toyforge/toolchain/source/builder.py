@@ -6,9 +6,10 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from toyforge.base import console, documents, download
+from toyforge.base import console, download
 from toyforge.base.files import link_tree, write_if_changed
 from toyforge.base.workspace import Workspace
+from toyforge.execution.cmake import ConfigureStamp, request_graph
 from toyforge.execution.command import Command, Executor
 from toyforge.execution.logged import run_logged
 from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, cmake_config, describe
@@ -66,12 +67,11 @@ class Builder:
     def _configure(self) -> tuple[str, ...]:
         """Configure once to learn the graph, and again for what it shows. Return the libraries left out."""
         plan = self._plan
-        stamp = plan.work / "build" / "toyforge-configured"
-        wanted = documents.fingerprint([plan.inputs, plan.configure(()).argv]).encode()
-        is_current = stamp.exists() and stamp.read_bytes() == wanted
+        stamp = ConfigureStamp(plan.work / "build" / "toyforge-configured", [plan.inputs, plan.configure(()).argv])
+        is_current = stamp.is_current
         if not is_current:
-            stamp.unlink(missing_ok=True)
-            closure.request_graph(plan.work / "build")
+            stamp.clear()
+            request_graph(plan.work / "build")
             self._run(plan.configure(()), "Configuring LLVM")
         omitted: tuple[str, ...] = ()
         if not plan.full:
@@ -79,7 +79,7 @@ class Builder:
             omitted = graph.omitted
             if not is_current:
                 self._run(plan.configure((*graph.needed, *plan.pins.components)), "Configuring LLVM")
-        write_if_changed(stamp, wanted)
+        stamp.set()
         return omitted
 
     def _install(self, prefix: Path, omitted: tuple[str, ...]) -> None:

@@ -1,14 +1,13 @@
 """Which libraries a set of targets needs, read from CMake's file API. LLVM's distributions add no dependencies."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from toyforge.base.errors import ToolchainError
-
-_API = Path(".cmake/api/v1")
+from toyforge.execution.cmake import read_graph
+from toyforge.execution.cmake import request_graph as request_graph
 
 
 @dataclass(frozen=True)
@@ -19,14 +18,8 @@ class Closure:
     """The libraries that only the full build has."""
 
 
-def request_graph(build: Path) -> None:
-    """Have the next configure describe its targets."""
-    (build / _API / "query").mkdir(parents=True, exist_ok=True)
-    (build / _API / "query" / "codemodel-v2").touch()
-
-
 def read_closure(build: Path, roots: Iterable[str]) -> Closure:
-    targets = _read_targets(build / _API / "reply")
+    targets = read_graph(build, with_abstract=True)
     by_name = {target["name"]: target for target in targets.values()}
     if unknown := sorted(set(roots) - set(by_name)):
         raise ToolchainError(
@@ -49,14 +42,3 @@ def _is_installable_library(target: dict[str, Any]) -> bool:
     if target["type"] == "INTERFACE_LIBRARY":
         return not target.get("imported")
     return target["type"] in ("STATIC_LIBRARY", "SHARED_LIBRARY") and "install" in target
-
-
-def _read_targets(reply: Path) -> dict[str, Any]:
-    def read(name: str) -> Any:
-        return json.loads((reply / name).read_bytes())
-
-    index = read(max(path.name for path in reply.glob("index-*.json")))
-    configuration = read(index["reply"]["codemodel-v2"]["jsonFile"])["configurations"][0]
-    # Header-only libraries and link lists need CMake 4.2, which the locked tools have.
-    entries = [*configuration["targets"], *configuration["abstractTargets"]]
-    return {entry["id"]: read(entry["jsonFile"]) for entry in entries}

@@ -1,18 +1,18 @@
 """What a source build will do, as plain data."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from toyforge.base import documents
+from toyforge.base.platform import HOST
 from toyforge.execution.command import Command, command
 from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import SOURCE, SOURCE_PATCHED, toolchain_id
 from toyforge.toolchain.pins import SourcePins
 from toyforge.toolchain.source.patches import Patch
 
-BINUTILS_PREFIX = f"{os.uname().machine}-conda-linux-gnu-"
+BINUTILS_PREFIX = f"{HOST.conda_triple}-"
 
 
 @dataclass(frozen=True)

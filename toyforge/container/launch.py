@@ -1,0 +1,121 @@
+"""Work in the container: the image for the chosen toolchain, builds in it, and the shell."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from toyforge.base import console
+from toyforge.base.errors import ToolchainError, UsageError
+from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.container import image
+from toyforge.execution import engine
+from toyforge.execution.command import command
+from toyforge.execution.container import Mount, open_container
+from toyforge.toolchain import compiler_cache, llvm_build, prebuilt, select
+from toyforge.toolchain.environment import IMAGE_ENTRYPOINT, BuildEnvironment, build_variables
+from toyforge.toolchain.model import SOURCE_NAMES, Toolchain
+from toyforge.toolchain.pins import load_pins
+from toyforge.toolchain.source.plan import SourcePlan
+
+_PYTHON = "/opt/toyforge/venv/bin/python"
+_SYSTEM_PYTHON = "/usr/bin/python3"
+_WORK = Path("/work")
+
+
+def docker_build(workspace: Workspace) -> tuple[str, bool]:
+    """Return the image's tag, and whether it had to be built. A missing source toolchain is built in a container."""
+    client = engine.connect()
+    pins = load_pins(workspace)
+    name = select.selected_name(workspace, pins)
+    if name in SOURCE_NAMES and not select.find(workspace, pins, name):
+        build_llvm(workspace, llvm_build.make_plan(workspace, llvm_build.request_for(name)), None)
+    recipe, _ = _choose(workspace)
+    was_built = image.ensure_image(workspace, client, recipe, check_base=True)
+    with engine.engine_errors("tagging the image"):
+        repository, tag = image.TAG.split(":")
+        client.tag(recipe.tag, repository, tag, force=True)
+    return image.TAG, was_built
+
+
+def build_llvm(workspace: Workspace, plan: SourcePlan, prefix: Path | None) -> Toolchain:
+    """The work folder has the same path on both sides, so either can resume what the other began."""
+    client = engine.connect()
+    recipe = image.system_recipe(workspace)
+    image.ensure_image(workspace, client, recipe)
+    with open_container(client, recipe.tag, _same_path(workspace.cache), _network(workspace)) as container:
+        return llvm_build.build(_without_distcc(workspace), replace(plan, python=_SYSTEM_PYTHON), container, prefix)
+
+
+@contextmanager
+def container_environment(workspace: Workspace, inputs: Sequence[Path]) -> Iterator[BuildEnvironment]:
+    """Everything is mounted at its own path, so that the paths in errors open on the host."""
+    client = engine.connect()
+    recipe, toolchain = _choose(workspace)
+    image.ensure_image(workspace, client, recipe)
+    mounts = _same_path(workspace.root, *_caches(workspace))
+    for path in (PACKAGE, workspace.data, *inputs):
+        if not any(path.is_relative_to(mount.source) for mount in mounts):
+            mounts.append(Mount(path, path, read_only=True))
+    environment = build_variables(_without_distcc(workspace), toolchain, "container") | {"TOY_PYTHON": _PYTHON}
+    with open_container(client, recipe.tag, mounts, _network(workspace)) as container:
+        yield BuildEnvironment(workspace, toolchain, container, environment)
+
+
+def shell(workspace: Workspace, script: str | None) -> int:
+    client = engine.connect()
+    recipe, toolchain = _choose(workspace)
+    image.ensure_image(workspace, client, recipe)
+    console.say(f"Using {toolchain} in the container")
+    mounts = [Mount(workspace.root, _WORK), *_same_path(*_caches(workspace))]
+    # The container has these itself, so that `docker exec` gets them too.
+    caches = {"TOYFORGE_HOME": str(workspace.cache), "CCACHE_DIR": str(compiler_cache.ccache_folder(workspace.cache))}
+    network = workspace.settings.docker_network
+    with open_container(client, recipe.tag, mounts, network, as_root=True, environment=caches) as container:
+        # The entrypoint gives the user a name, and then drops root.
+        environment = {"TOY_USER": container.identity.user}
+        here = Path.cwd().relative_to(workspace.root) if Path.cwd().is_relative_to(workspace.root) else Path()
+        arguments = () if script is None else ("-c", script)
+        return container.attach(command(IMAGE_ENTRYPOINT, "bash", *arguments, cwd=_WORK / here, env=environment))
+
+
+def _choose(workspace: Workspace) -> tuple[image.Recipe, Toolchain]:
+    """Return the image's recipe, and its toolchain as seen from inside."""
+    pins = load_pins(workspace)
+    name = select.selected_name(workspace, pins)
+    if name in pins.prebuilt:
+        manifest = prebuilt.expected_manifest(workspace, pins, name)
+        return image.development_recipe(workspace, name, None), Toolchain(image.PREFIX, manifest)
+    local = select.ensure(workspace)
+    if local.manifest.kind == "external":
+        raise UsageError(
+            f"{local.prefix} was not made by toyforge, so it cannot be moved into the container",
+            "Work on the host, or choose another --toolchain.",
+        )
+    return image.development_recipe(workspace, local.manifest.name, local), Toolchain(image.PREFIX, local.manifest)
+
+
+def _caches(workspace: Workspace) -> list[Path]:
+    """Return the cache, and the user's own ccache where the cache is somebody else's."""
+    ccache = compiler_cache.ccache_folder(workspace.cache)
+    return [workspace.cache] if ccache.is_relative_to(workspace.cache) else [workspace.cache, ccache]
+
+
+def _same_path(*folders: Path) -> list[Mount]:
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+        if folder == Path(os.sep):
+            raise ToolchainError("the root folder cannot be mounted in the container", "Work in another folder.")
+    return [Mount(folder, folder) for folder in dict.fromkeys(folders)]
+
+
+def _network(workspace: Workspace) -> str | None:
+    """A build has no use for the network, unless it shares a cache."""
+    return workspace.settings.docker_network if workspace.settings.ccache_remote else "none"
+
+
+def _without_distcc(workspace: Workspace) -> Workspace:
+    if workspace.settings.distcc_hosts:
+        console.warn("the image has no distcc, so distcc_hosts has no effect in the container")
+    return workspace.with_settings(distcc_hosts=None)

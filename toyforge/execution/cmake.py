@@ -1,0 +1,52 @@
+"""What every CMake build folder needs: knowing whether it is configured, and what it builds."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from toyforge.base import documents
+from toyforge.base.files import write_if_changed
+
+_API = Path(".cmake/api/v1")
+
+
+@dataclass(frozen=True)
+class ConfigureStamp:
+    """A mark that CMake has run to its end, and on which inputs."""
+
+    path: Path
+    inputs: object
+
+    @property
+    def is_current(self) -> bool:
+        return self.path.exists() and self.path.read_bytes() == self._content
+
+    def clear(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+    def set(self) -> None:
+        write_if_changed(self.path, self._content)
+
+    @property
+    def _content(self) -> bytes:
+        return documents.fingerprint(self.inputs).encode()
+
+
+def request_graph(build: Path) -> None:
+    """Have the next configure describe its targets, through CMake's file API."""
+    (build / _API / "query").mkdir(parents=True, exist_ok=True)
+    (build / _API / "query" / "codemodel-v2").touch()
+
+
+def read_graph(build: Path, with_abstract: bool = False) -> dict[str, Any]:
+    """Return each target's description, by its id. Header-only and imported ones are abstract, and need CMake 4.2."""
+    reply = build / _API / "reply"
+
+    def read(name: str) -> Any:
+        return json.loads((reply / name).read_bytes())
+
+    index = read(max(path.name for path in reply.glob("index-*.json")))
+    configuration = read(index["reply"]["codemodel-v2"]["jsonFile"])["configurations"][0]
+    entries = [*configuration["targets"], *(configuration["abstractTargets"] if with_abstract else ())]
+    return {entry["id"]: read(entry["jsonFile"]) for entry in entries}

@@ -1,0 +1,1 @@
+"""Building, testing and watching any MLIR project."""

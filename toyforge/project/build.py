@@ -1,0 +1,104 @@
+"""Configures and builds a project."""
+
+import re
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from toyforge.base import console
+from toyforge.base.errors import ToolchainError
+from toyforge.base.locks import locked, temporary_folder
+from toyforge.execution.cmake import ConfigureStamp
+from toyforge.execution.logged import StepObserver, run_logged, show_steps
+from toyforge.project import manifest
+from toyforge.project.inputs import tracked
+from toyforge.project.model import Project
+from toyforge.project.trees import remove_useless_trees
+from toyforge.toolchain import compiler_cache
+from toyforge.toolchain.environment import BuildEnvironment
+
+_LOG_NAME = "build.log"
+_DIAGNOSTIC = re.compile(r".*:\d+:\d+: warning: ")
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    tree: Path
+    compiles: int
+    seconds: float
+    outputs: dict[str, Path]
+    """The programs and libraries that were asked for, by name."""
+
+
+def build(project: Project, environment: BuildEnvironment, targets: Sequence[str], debug: bool = False) -> BuildResult:
+    """Build these targets, or without any the default ones, in the environment's own tree."""
+    project.require_supported(environment.toolchain)
+    in_container = environment.workspace.settings.container
+    console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
+    if not in_container:
+        _require_build_tools(environment)
+    started = time.monotonic()
+    tree = environment.tree(debug)
+    steps: list[str] = []
+
+    def list_dependencies() -> str:
+        return environment.executor.capture(environment.command("ninja", "-C", tree, "-t", "deps")).stdout
+
+    with locked(tree, "building here"), console.progress("Building") as meter:
+
+        def on_step(done: int, total: int, description: str) -> None:
+            steps.append(description)
+            show_steps(meter)(done, total, description)
+
+        (tree / _LOG_NAME).unlink(missing_ok=True)
+        with tracked(tree, project.input_files(), list_dependencies) as inputs:
+            if inputs.have_changed:
+                (tree / manifest.FILE_NAME).unlink(missing_ok=True)
+            _configure(project, environment, debug, show_steps(meter))
+            messages = _run_ninja(environment, tree, targets, on_step)
+        outputs = project.publish(tree, targets)
+        manifest.record(environment, debug, inputs, outputs)
+    for warning in dict.fromkeys(filter(_DIAGNOSTIC.match, messages)):
+        console.say(warning, "yellow")
+    compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
+    return BuildResult(tree, compiles, time.monotonic() - started, outputs)
+
+
+def _configure(project: Project, environment: BuildEnvironment, debug: bool, on_step: StepObserver) -> None:
+    """Run CMake unless it has finished with the same call. After that, ninja knows when to run it again."""
+    tree = environment.tree(debug)
+    options = project.cmake_options(environment, debug)
+    cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
+    read_once = [path.read_bytes() for path in project.files_read_once()]
+    stamp = ConfigureStamp(tree / "configured", [cmake.argv, cmake.env["TOY_PYTHON"], read_once])
+    if not stamp.is_current:
+        # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
+        (tree / "CMakeCache.txt").unlink(missing_ok=True)
+    if (tree / "CMakeCache.txt").exists() and (tree / "build.ninja").exists():
+        return
+    remove_useless_trees(environment.workspace.build, tree)
+    stamp.clear()
+    run_logged(environment.executor, cmake, tree / _LOG_NAME, "Configuring", on_step)
+    stamp.set()
+
+
+def _run_ninja(environment: BuildEnvironment, tree: Path, targets: Sequence[str], on_step: StepObserver) -> list[str]:
+    workspace = environment.workspace
+    jobs = workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
+    ninja = environment.command("ninja", "-C", tree, "-j", str(jobs), *targets)
+    # ccache maps a file there into memory, and dies of a bus error if a crash has left that file cut short.
+    with temporary_folder(tree, "ccache-") as temporary:
+        ninja = replace(ninja, env={**ninja.env, "CCACHE_TEMPDIR": compiler_cache.for_ccache(temporary)})
+        return run_logged(environment.executor, ninja, tree / _LOG_NAME, "The build", on_step)
+
+
+def _require_build_tools(environment: BuildEnvironment) -> None:
+    choices = (("cmake",), ("ninja",), ("clang++", "c++"))
+    path = environment.environment["PATH"]
+    if missing := [names[0] for names in choices if not any(shutil.which(name, path=path) for name in names)]:
+        raise ToolchainError(
+            f"neither {environment.toolchain} nor PATH has {', '.join(missing)}",
+            "Install what is missing, or use `--toolchain prebuilt`, which brings its own.",
+        )

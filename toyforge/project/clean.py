@@ -1,0 +1,46 @@
+"""Removes what toyforge made, and nothing else."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from toyforge.base.locks import locked, remove_if_idle, remove_when_idle
+from toyforge.base.workspace import Workspace, writable_cache
+from toyforge.project.trees import is_own_link, own_trees
+from toyforge.toolchain.compiler_cache import ccache_folder
+from toyforge.toolchain.store import ID_PATTERN
+
+_LINKS = ("compile_commands.json", "manifest.json", "tablegen_compile_commands.yml")
+
+
+def clean_trees(workspace: Workspace) -> None:
+    """Remove the build trees and the links to them, and build/ itself if that empties it."""
+    build = workspace.build
+    for tree in own_trees(build):
+        remove_when_idle(tree)
+    for name in _LINKS:
+        if is_own_link(build / name, name):
+            (build / name).unlink()
+    for folder in (build / "trees", build):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def clean_cache(workspace: Workspace) -> None:
+    """Empty the cache but for its toolchains. It may hold other things too, so this goes by toyforge's own names."""
+    cache = writable_cache(workspace.cache)
+    staging = entries_named(cache / "toolchains/.staging", ID_PATTERN)
+    for folder in (*entries_named(cache / "llvm-builds", "[0-9a-f]{12}"), *staging):
+        remove_when_idle(folder)
+    if downloads := list(entries_named(cache / "downloads", r"[0-9a-f]{64}(\.part)?")):
+        with locked(cache / "downloads", "downloading"):
+            for download in downloads:
+                download.unlink(missing_ok=True)
+    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata)"), ccache_folder(workspace.cache)):
+        remove_if_idle(folder)
+
+
+def entries_named(folder: Path, pattern: str) -> Iterator[Path]:
+    """Yield the matching entries that are not links: under these names, a link leads to the user's own files."""
+    return (path for path in folder.glob("*") if re.fullmatch(pattern, path.name) and not path.is_symlink())

@@ -1,0 +1,38 @@
+"""The build environment that the settings choose, for toyforge's own commands or for the user's shell."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from toyforge.base import console
+from toyforge.base.workspace import Workspace
+from toyforge.toolchain.environment import BuildEnvironment, host_environment
+
+_SOMETIMES_SET = ("TOY_SHARED_COMPILES", "CCACHE_DISABLE")
+
+
+@contextmanager
+def open_environment(workspace: Workspace, inputs: Sequence[Path] = ()) -> Iterator[BuildEnvironment]:
+    """Yield the host or a running container. `inputs` are the files outside the workspace that commands will read."""
+    if not workspace.settings.container:
+        yield host_environment(workspace)
+        return
+    from toyforge.container.launch import container_environment
+
+    workspace.require_buildable()
+    with container_environment(workspace, inputs) as environment:
+        yield environment
+
+
+def shell_environment(workspace: Workspace) -> dict[str, str | None]:
+    """Return the variables for plain CMake; None means unset. Applying them twice does what applying them once does."""
+    host = host_environment(workspace)
+    console.say(f"Using {host.toolchain}")
+    variables: dict[str, str | None] = {**dict.fromkeys(_SOMETIMES_SET), **host.environment}
+    # Last on PATH, toyforge's own environment supplies lit, and hides nothing.
+    for name, last in (("PATH", str(Path(sys.executable).parent)), ("CMAKE_PREFIX_PATH", "")):
+        entries = [*host.environment[name].split(os.pathsep), *os.environ.get(name, "").split(os.pathsep), last]
+        variables[name] = os.pathsep.join(dict.fromkeys(filter(None, entries)))
+    return variables

@@ -1,0 +1,25 @@
+"""A pass trace as one HTML page that needs nothing else."""
+
+from pathlib import Path
+
+import jinja2
+
+from toyforge.base.errors import UsageError
+from toyforge.base.files import write_if_changed
+from toyforge.project.explore.trace import PassTrace
+
+_SIGNATURE = b'<meta name="generator" content="toyforge explore">'
+
+
+def require_replaceable(path: Path) -> None:
+    if path.exists() and not (path.is_file() and _SIGNATURE in path.read_bytes()[:400]):
+        raise UsageError(f"{path} exists, and is not a page from `explore`", "Choose another --output.")
+
+
+def write_page(path: Path, journey: PassTrace) -> None:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    steps = [step for step in journey.steps if not step.is_idle]
+    idle = [step.title for step in journey.steps if step.is_idle]
+    page = templates.get_template("page.html").render(journey=journey, steps=steps, idle=idle)
+    write_if_changed(path, page.encode(errors="replace"))

@@ -1,0 +1,45 @@
+"""What a build was made from, and what came out."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from toyforge.base import console, documents
+from toyforge.base.files import sha256_of
+from toyforge.project.inputs import Inputs
+from toyforge.project.trees import link_from_build
+from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toolchain.model import Manifest
+
+FILE_NAME = "manifest.json"
+
+
+class BuildManifest(documents.Record, frozen=True):
+    toolchain: Manifest
+    source_sha256: str
+    options: dict[str, bool]
+    outputs: dict[str, str]
+    """The SHA-256 of each program and library that the build asked for."""
+
+
+def record(environment: BuildEnvironment, debug: bool, inputs: Inputs, outputs: Mapping[str, Path]) -> None:
+    """Describe a finished build, unless its inputs changed under it. Link to the description from build/."""
+    tree = environment.tree(debug)
+    path = tree / FILE_NAME
+    if not inputs.held_still:
+        path.unlink(missing_ok=True)
+        console.warn("a source changed during the build, so the programs may not have that change; build again")
+        return
+    source = documents.fingerprint(inputs.hashes)
+    last = documents.read_or_none(path, BuildManifest)
+    # A no-op hashes no program.
+    is_current = (
+        last
+        and (last.source_sha256, list(last.outputs)) == (source, list(outputs))
+        and all(output.stat().st_ctime_ns < path.stat().st_mtime_ns for output in outputs.values())
+    )
+    if not is_current:
+        options = {"debug": debug, "shared_compiles": "TOY_SHARED_COMPILES" in environment.environment}
+        hashes = {name: sha256_of(output) for name, output in outputs.items()}
+        documents.write_json(path, BuildManifest(environment.toolchain.manifest, source, options, hashes))
+        path.touch()
+    link_from_build(tree, FILE_NAME)

@@ -1,0 +1,47 @@
+"""What toyforge must know of a CMake project in order to build it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+from toyforge.base.workspace import Workspace
+from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toolchain.model import Toolchain
+
+
+@dataclass(frozen=True)
+class Project(ABC):
+    workspace: Workspace
+
+    is_relocatable: ClassVar[bool] = False
+    """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""
+
+    @property
+    def source(self) -> Path:
+        """The folder of the top CMakeLists.txt."""
+        return self.workspace.source
+
+    def require_supported(self, toolchain: Toolchain) -> None:  # noqa: B027 - most projects do not say
+        """Refuse a toolchain that the project is known not to build with."""
+
+    @abstractmethod
+    def cmake_options(self, environment: BuildEnvironment, debug: bool) -> Sequence[str]:
+        """Return CMake's arguments, other than the source and build folders."""
+
+    @abstractmethod
+    def files_read_once(self) -> Sequence[Path]:
+        """Return the files that CMake reads only when it starts a new cache."""
+
+    @abstractmethod
+    def input_files(self) -> dict[str, Path]:
+        """Return all that the outputs are made from, by names that are the same on every machine."""
+
+    @abstractmethod
+    def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
+        """Make the result of a build visible in build/. Return the programs and libraries, by name."""
+
+    @abstractmethod
+    def copy_to(self, root: Path) -> Self:
+        """Copy the sources to the new folder `root`, and return the project there."""

@@ -1,0 +1,54 @@
+"""A build environment: a toolchain, an executor that can reach it, and the variables that lead CMake to it."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base import documents
+from toyforge.base.workspace import Workspace
+from toyforge.execution.command import Command, Executor, command
+from toyforge.execution.host import Host
+from toyforge.toolchain import compiler_cache, select
+from toyforge.toolchain.model import Toolchain, require_usable_prefix
+
+IMAGE_ENTRYPOINT = Path("/opt/toyforge/entrypoint.sh")
+
+
+@dataclass(frozen=True)
+class BuildEnvironment:
+    workspace: Workspace
+    toolchain: Toolchain
+    executor: Executor
+    environment: Mapping[str, str]
+    """The variables of every command."""
+
+    def tree(self, debug: bool = False) -> Path:
+        return self.workspace.build / "trees" / (self.environment["TOY_BUILD_TREE"] + "-debug" * debug)
+
+    def command(self, *argv: str | Path, cwd: Path | None = None) -> Command:
+        return command(*argv, cwd=cwd, env=self.environment)
+
+
+def host_environment(workspace: Workspace) -> BuildEnvironment:
+    workspace.require_buildable()
+    toolchain = select.ensure(workspace)
+    require_usable_prefix(toolchain.prefix)
+    place = "image" if IMAGE_ENTRYPOINT.exists() else "host"
+    environment = {"PATH": toolchain.search_path, "TOY_PYTHON": sys.executable}
+    return BuildEnvironment(workspace, toolchain, Host(), environment | build_variables(workspace, toolchain, place))
+
+
+def build_variables(workspace: Workspace, toolchain: Toolchain, place: str) -> dict[str, str]:
+    settings = workspace.settings
+    # A CMake cache is good for one set of paths, so each set has its own tree and none is ever stale.
+    paths = [toolchain.manifest.identity, str(toolchain.prefix), str(workspace.source), str(workspace.build)]
+    tree = (
+        f"{place}-{toolchain.manifest.name}-{documents.fingerprint([*paths, compiler_cache.is_shared(settings)])[:8]}"
+    )
+    return {
+        "CMAKE_PREFIX_PATH": str(toolchain.prefix),
+        "TOY_BUILD_TREE": tree,
+        **compiler_cache.compiler_cache_environment(settings, workspace.cache, workspace.root),
+        **({} if settings.ccache else {"CCACHE_DISABLE": "1"}),
+    }

@@ -1,0 +1,1 @@
+"""Toy and its seven chapters: one provider of a Project."""

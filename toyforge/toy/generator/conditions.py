@@ -1,0 +1,83 @@
+"""The `//% if FEATURE` lines in a source file, and the lines that they keep."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import jinja2
+import jinja2.meta
+
+from toyforge.base.errors import GeneratorError, suggest
+from toyforge.toy.generator.outline import CONDITION_PREFIX, INCLUDE
+
+_JINJA = jinja2.Environment(line_statement_prefix=CONDITION_PREFIX, undefined=jinja2.StrictUndefined)
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """One chapter's view of a file."""
+
+    origin: Path
+    lines: tuple[str, ...]
+    dropped: frozenset[int]
+    """The indices of the lines of code that this chapter lacks."""
+
+    def numbered(self) -> list[tuple[int, str]]:
+        kept = (pair for pair in enumerate(self.lines) if pair[0] not in self.dropped and not _is_statement(pair[1]))
+        return [(index + 1, line) for index, line in kept]
+
+    @cached_property
+    def includes(self) -> dict[str, int]:
+        """What the file includes, and on which line."""
+        return {found[1]: number for number, line in self.numbered() if (found := INCLUDE.match(line))}
+
+    def for_reading(self) -> str:
+        return re.sub(r"\n{3,}", "\n\n", "".join(line + "\n" for _, line in self.numbered()))
+
+    def for_compiling(self) -> str:
+        """Keep each line at its number, so that errors and debuggers can point at the original."""
+        text = "".join("\n" if index in self.dropped else line + "\n" for index, line in enumerate(self.lines))
+        if self.origin.suffix == ".td":
+            return text
+        quoted = str(self.origin).replace("\\", "\\\\").replace('"', '\\"')
+        return f'#line 1 "{quoted}"\n{text}'
+
+
+class SourceFile:
+    def __init__(self, path: Path, all_features: Collection[str]) -> None:
+        self._path = path
+        self._all_features = all_features
+        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+        self._lines = tuple(text.removesuffix("\n").split("\n"))
+        self._template = self._compile() if any(map(_is_statement, self._lines)) else None
+        self._whole = Rendering(path, self._lines, frozenset())
+
+    def render(self, features: Collection[str]) -> Rendering:
+        if not self._template:
+            return self._whole
+        try:
+            kept = set(self._template.render({name: name in features for name in self._all_features}).split())
+        except (jinja2.TemplateError, TypeError) as error:
+            raise GeneratorError(f"{self._path}: a condition cannot be evaluated: {error}") from None
+        code = (index for index, line in enumerate(self._lines) if not _is_statement(line))
+        return Rendering(self._path, self._lines, frozenset(index for index in code if str(index) not in kept))
+
+    def _compile(self) -> jinja2.Template:
+        # Jinja sees each line's index in place of its text, so braces in C++ mean nothing to it.
+        skeleton = "\n".join(line if _is_statement(line) else str(index) for index, line in enumerate(self._lines))
+        try:
+            tree = _JINJA.parse(skeleton)
+            unknown = jinja2.meta.find_undeclared_variables(tree) - set(self._all_features)
+        except jinja2.TemplateSyntaxError as error:
+            raise GeneratorError(f"{self._path}:{error.lineno}: {error.message}") from None
+        for name in tree.find_all(jinja2.nodes.Name):
+            if name.name in unknown:
+                cause = f"{self._path}:{name.lineno}: unknown feature {name.name}"
+                raise GeneratorError(cause, suggest(name.name, self._all_features))
+        return _JINJA.from_string(tree)
+
+
+def _is_statement(line: str) -> bool:
+    return line.lstrip().startswith(CONDITION_PREFIX)

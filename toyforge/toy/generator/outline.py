@@ -1,0 +1,62 @@
+"""Tells an ordinary edit from one that changes what is compiled, or how.
+
+Every build after an edit waits for this answer, so it imports neither Jinja nor YAML.
+"""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+CATALOG_NAME = "chapters.yaml"
+CONDITION_PREFIX = "//%"
+INCLUDE = re.compile(r'\s*#?\s*include\s*["<]([^">]+)')
+
+_FILE_NAME = "outline.sha256"
+
+
+def is_source(path: Path) -> bool:
+    """Editors leave swap and lock files, whose names start with a dot."""
+    return path.suffix in (".cpp", ".h", ".td", ".cmake") and path.name[0] != "."
+
+
+def is_recorded(toy: Path, folder: Path) -> bool:
+    """Say whether the variants and targets in `folder` still follow from `toy`."""
+    record = folder / _FILE_NAME
+    return record.exists() and record.read_text() == _with_products(of_sources(toy), folder)
+
+
+def record(outline: str, folder: Path) -> None:
+    """`outline` was taken before generating, so that an edit in the meantime is not taken as done."""
+    (folder / _FILE_NAME).write_text(_with_products(outline, folder))
+
+
+def of_sources(toy: Path) -> str:
+    """Hash every name, each file's #includes, and all of the catalog and of any file with a condition."""
+    digest = hashlib.sha256()
+    for path in sorted(toy.rglob("*")):
+        if is_source(path) or path.name == CATALOG_NAME:
+            digest.update(ascii((str(path), _what_matters(path))).encode())
+        elif path.is_dir():
+            digest.update(os.fsencode(path))
+    return digest.hexdigest() + _times(generator_files())
+
+
+def generator_files() -> list[Path]:
+    package = Path(__file__).parent
+    return sorted([*package.glob("*.py"), *package.glob("templates/**/*.jinja")])
+
+
+def _with_products(outline: str, folder: Path) -> str:
+    return outline + _times([*folder.glob("targets.cmake"), *filter(is_source, folder.glob("variants/**/*"))])
+
+
+def _times(paths: list[Path]) -> str:
+    return hashlib.sha256(ascii([(str(path), path.stat().st_mtime_ns) for path in sorted(paths)]).encode()).hexdigest()
+
+
+def _what_matters(path: Path) -> str | list[str]:
+    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    if path.name == CATALOG_NAME or CONDITION_PREFIX in text:
+        return text
+    return [found[1] for line in text.split("\n") if (found := INCLUDE.match(line))]

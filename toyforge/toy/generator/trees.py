@@ -1,0 +1,138 @@
+"""The generator's two products: a readable project for each chapter, and the files that the shared build needs."""
+
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+
+import jinja2
+
+from toyforge.base.documents import fingerprint
+from toyforge.base.files import replacing, write_if_changed
+from toyforge.toy.generator import catalog, outline
+from toyforge.toy.generator.chapter import render_chapters, render_files
+from toyforge.toy.generator.conditions import SourceFile
+from toyforge.toy.generator.output import GeneratedFile, write_tree
+from toyforge.toy.generator.sharing import Unit, share
+
+COMPILER = "tools/toyc.cpp"
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    undefined=jinja2.StrictUndefined,
+    line_statement_prefix="%%",
+    keep_trailing_newline=True,
+    # CMake has its own uses for braces.
+    variable_start_string="<<",
+    variable_end_string=">>",
+)
+_TEMPLATES.filters["stem"] = lambda path: PurePosixPath(path).stem
+
+
+class Generator:
+    def __init__(self, toy: Path) -> None:
+        self.toy = toy
+        self.catalog = catalog.load_catalog(toy)
+        self.inventory = catalog.take_inventory(toy, self.catalog)
+        self._sources = {name: SourceFile(toy / name, self.catalog.features) for name in self.inventory.owners}
+        self.chapters = render_chapters(self._sources, self.catalog, self.inventory)
+
+    def texts_with(self, features: Collection[str]) -> dict[str, str]:
+        return {
+            name: file.for_reading() for name, file in render_files(self._sources, self.inventory, features).items()
+        }
+
+    def project(self, number: int, compiler_name: str | None = None) -> dict[str, GeneratedFile]:
+        """Return a chapter as a CMake project that stands on its own."""
+        chapter = self.chapters[number]
+        files = {name: GeneratedFile(file.for_reading(), file.origin) for name, file in chapter.files.items()}
+        groups: dict[str, list[str]] = {}
+        for source in chapter.library_sources:
+            groups.setdefault(chapter.precompiled_for(source), []).append(source)
+        names = {source: PurePosixPath(source).stem for source in chapter.programs}
+        names[COMPILER] = compiler_name or f"toyc-ch{number}"
+        text = render_template("CMakeLists.txt", chapter=chapter, groups=groups, names=names, compiler=names[COMPILER])
+        return files | {"CMakeLists.txt": GeneratedFile(text, self.toy / catalog.FILE_NAME)}
+
+    def write_project(self, number: int, output: Path) -> list[Path]:
+        """Write `output`/chapterN, and return its files."""
+        files = self.project(number)
+        write_tree(output / f"chapter{number}", files)
+        return [output / f"chapter{number}" / name for name in files]
+
+    def write_for_build(self, readable: Path, folder: Path) -> None:
+        """Write both the readable chapters and what CMake compiles."""
+        self.write_readable(readable, folder)
+        self.write_targets(folder)
+
+    def write_readable(self, readable: Path, folder: Path) -> None:
+        """Write all projects under `readable`, and under `folder` what tells ninja when to do so again."""
+        written = [path for number in self.chapters for path in self.write_project(number, readable)]
+        self._write_inputs(folder / "readable.d", folder / "readable.stamp", written)
+        (folder / "readable.stamp").touch()
+
+    def write_targets(self, folder: Path) -> None:
+        """Write what CMake compiles, and how."""
+        # A file of which a chapter keeps every line is compiled where it stands, in toy/.
+        variants = {
+            f"chapter{number}/{name}": GeneratedFile(file.for_compiling(), file.origin)
+            for number, chapter in self.chapters.items()
+            for name, file in chapter.files.items()
+            if file.dropped
+        }
+        write_tree(folder / "variants", variants)
+        write_if_changed(folder / "targets.cmake", self._targets().encode())
+        written = [folder / "variants" / name for name in variants]
+        self._write_inputs(folder / "inputs.d", folder / "targets.cmake", written)
+
+    def _write_inputs(self, depfile: Path, output: Path, written: list[Path]) -> None:
+        """A folder's time stamp tells of a new file in it, and a written file's of an edit that must be refused."""
+        inputs = [self.toy / catalog.FILE_NAME, *(self.toy / name for name in self.inventory.owners)]
+        inputs += [*self.inventory.folders, *outline.generator_files(), *written]
+        # Ninja stops at a missing file that a compile names, before the generator can drop that compile. Under
+        # another name, a missing file only means that the generator must run.
+        for real in (self.toy, depfile.parent / "variants"):
+            alias = depfile.parent / "aliases" / real.name
+            if not (alias.is_symlink() and alias.readlink() == real):
+                with replacing(alias) as draft:
+                    draft.symlink_to(real)
+            inputs = [alias / path.relative_to(real) if path.is_relative_to(real) else path for path in inputs]
+        write_if_changed(depfile, f"{_for_make(output)}: {' '.join(map(_for_make, inputs))}\n".encode())
+
+    def _targets(self) -> str:
+        def path_of(name: str, number: int) -> str:
+            is_variant = self.chapters[number].files[name].dropped
+            return f"${{variants}}/chapter{number}/{name}" if is_variant else f"${{TOY_SOURCE}}/{name}"
+
+        def variants_read(source: str, number: int) -> str:
+            """A new variant hides the header that ninja and ccache know, so the command must change with it."""
+            chapter = self.chapters[number]
+            headers = (chapter.files.get(f"include/{name}") for name in sorted(chapter.includes(source)))
+            names = [str(file.origin.relative_to(self.toy)) for file in headers if file and file.dropped]
+            return f" FLAGS -DTOY_VARIANTS_{fingerprint(names)[:8]}" if names else ""
+
+        by_chapter = share(self.chapters)
+        units = dict.fromkeys(unit for each in by_chapter.values() for unit in each.values())
+        last = self.chapters[max(self.chapters)]
+        return render_template(
+            "targets.cmake",
+            chapters=self.chapters,
+            last=last,
+            records=[name for name in last.files if name.endswith(".td")],
+            by_chapter=by_chapter,
+            units=sorted(units, key=self._start_order),
+            tables=dict.fromkeys(table for unit in units for table in unit.tables),
+            path_of=path_of,
+            variants_read=variants_read,
+            compiler=COMPILER,
+        )
+
+    def _start_order(self, unit: Unit) -> int:
+        """Ninja starts jobs in the order of their targets. Later features have the slower headers, so they go first."""
+        return -list(self.catalog.features).index(self.inventory.owners[unit.source])
+
+
+def render_template(name: str, **values: object) -> str:
+    return _TEMPLATES.get_template(f"{name}.jinja").render(values)
+
+
+def _for_make(path: Path) -> str:
+    return str(path).replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")

@@ -1,0 +1,78 @@
+"""A chapter as a plain CMake project under a name of the user's own."""
+
+import re
+from pathlib import Path
+
+from toyforge.base.errors import UsageError
+from toyforge.base.paths import require_buildable
+from toyforge.toy.generator.trees import Generator, render_template
+
+# As a namespace, each of these would clash: with a keyword or namespace, the C library, or a name in the project.
+_TAKEN = frozenset(
+    """
+    affine alignas alignof and arith asm ast auto bitand bitor bool break builtin case catch cf char cl class compl
+    const constexpr continue decltype default delete detail do double dynamic else enum explicit export extern false
+    float for friend func goto if index inline int linux llvm long main memref mlir mutable namespace new noexcept not
+    nullptr operator or private protected public register return scf short signed sizeof static std struct switch
+    template tensor this throw true try typedef typeid typename ub union unix unsigned using vector virtual void
+    volatile while xor
+
+    abort abs access alarm assert canonicalize ceil clock clone close cos crypt daemon daylight div dup environ erf
+    errno exit exp finite floor fma fork free gamma kill labs link log nan nice pause pipe pow printf puts raise rand
+    random read remainder remove rename revoke rewind round select signal sin sleep sqrt stat stderr stdin stdout sync
+    system tan tanh time timezone trunc truncate write
+
+    cast category compile delinearize describe dump failed failure impl isa language lsp optimize parse refuse report
+    run stage succeeded success tracing verify
+    """.split()  # noqa: SIM905
+)
+
+_EXTRAS = {
+    "frontend": ("README.md", "CMakePresets.json", ".gitignore", "test/lit.cfg.py", "test/ast.toy", "test/errors.toy"),
+    "ir": ("test/roundtrip.mlir",),
+    "simplify": ("test/simplify.mlir",),
+    "inlining": ("test/shapes.mlir",),
+    "affine": ("test/affine.mlir",),
+    "llvm": ("test/jit.toy",),
+    "structs": ("test/structs.toy",),
+}
+
+
+def create_project(generator: Generator, toolchain_file: Path, folder: Path, name: str | None, chapter: int) -> str:
+    """Return the name, which by default is the folder's. Writes nothing unless every file is new."""
+    name = _checked_name(name or re.sub(r"[^a-z0-9]+", "_", folder.name.lower()).strip("_"))
+    require_buildable(folder, "the folder", "Choose another.")
+    features = generator.chapters[chapter].features
+    texts = {path: file.text for path, file in generator.project(chapter, "toyc").items()}
+    texts["CMakeLists.txt"] += render_template("new/tests.cmake", features=features)
+    texts["cmake/ClangAndLld.cmake"] = toolchain_file.read_text(encoding="utf-8")
+    for extra in (extra for feature in features for extra in _EXTRAS.get(feature, ())):
+        texts[extra] = render_template(f"new/{Path(extra).name.lstrip('.')}", features=features)
+
+    files = {folder / _renamed(path, name): _renamed(text, name) for path, text in texts.items()}
+    for path in files:
+        if path.exists() or path.is_symlink():
+            raise UsageError(f"{path} exists, so nothing was written", "Choose a new or empty folder.")
+    for path in files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        with path.open("x", encoding="utf-8", errors="surrogateescape") as file:
+            file.write(text)
+    return name
+
+
+def _checked_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
+        raise UsageError(
+            f"`{name}` cannot name a dialect", "Give --name in lower-case letters, digits and _, as in my_lang."
+        )
+    if name in _TAKEN:
+        raise UsageError(
+            f"`{name}` already means something in C++ or MLIR", f"Choose another --name, such as my_{name}."
+        )
+    return name
+
+
+def _renamed(text: str, name: str) -> str:
+    spellings = {"toy": name, "Toy": name.title().replace("_", ""), "TOY": name.upper()}
+    return re.sub("toy(?!forge)|Toy|TOY", lambda found: spellings[found[0]], text)

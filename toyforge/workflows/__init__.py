@@ -1,1 +1,0 @@
-"""What the tasks do, as plain functions."""
