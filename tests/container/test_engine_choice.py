@@ -1,9 +1,10 @@
-"""Which engine is used. The choice is made from the environment and files alone, so nothing is contacted."""
+"""Which engine is used. The choice is made from the environment and files alone, before any connection."""
 
 import json
+import sys
 
 import pytest
-from support.harness import require, run, toyforge
+from support.harness import ROOT, require, run, toyforge
 
 from toyforge.base.errors import EngineError
 from toyforge.execution.engine import local_address
@@ -68,6 +69,14 @@ def test_the_current_context(config, tmp_path, capsys):
     (tmp_path / "config.json").write_text("{")
     assert local_address(config) == "unix:///var/run/docker.sock"
     assert "default Docker context" in " ".join(capsys.readouterr().err.split())
+
+
+def test_a_loopback_engine_is_not_reached_through_a_proxy(config, server, tmp_path):
+    (tmp_path / "served/version").write_text(json.dumps({"ApiVersion": "1.41"}))
+    proxies = {"http_proxy": "http://127.0.0.1:1", "no_proxy": "", "NO_PROXY": ""}
+    environment = config | proxies | {"DOCKER_HOST": server.url.replace("http:", "tcp:")}
+    script = "from toyforge.execution.engine import connect; print(connect().api_version)"
+    assert run(sys.executable, "-c", script, cwd=ROOT, env=environment).check().stdout == "1.41\n"
 
 
 def test_a_task_reports_the_refusal(config):
