@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from support.harness import require, run, unavailable, wait_until
@@ -89,14 +90,16 @@ def test_an_engine_that_maps_the_caller_to_another_id(image, checkout):
     assert (checkout / "build/chapter1/toyc-ch1").stat().st_uid == 0
 
 
-@pytest.mark.parametrize("is_roots", [True, False])
-def test_devcontainer_up_without_a_terminal(mine, is_roots):
+# The program needs a name for its own user, so the plain one is nobody.
+@pytest.mark.parametrize("uid", [0, 65534])
+def test_devcontainer_up_without_a_terminal(mine, uid):
     if os.geteuid():
         unavailable("only root can take the network away from the devcontainer program")
     home = mine.root.parent
     if bundle := os.environ.get("SSL_CERT_FILE"):
         shutil.copy(bundle, mine / "docker/local/ca-bundle.crt")
-    uid, become = (0, ()) if is_roots else (mine.uid, mine.prefix[:-1])
+    socket = Path(os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://"))
+    become = ("setpriv", f"--reuid={uid}", f"--regid={uid}", f"--groups={socket.stat().st_gid}")
     run("chown", "-R", f"{uid}:{uid}", home).check()
 
     def devcontainer(action, *arguments):
