@@ -77,6 +77,7 @@ MISPLACED = [
     (function() + "module @inner { func.func @f() { return } }", "nested modules", 5),
     ("\nllvm.func @start() { llvm.return }", "no 'main'", 1),
     ("\ntoy.func @start() { toy.return }", "no 'main'", 1),
+    ("\nfunc.func @main() { return } func.func @f() { call @main() : () -> () return }", "cannot be called", 2),
     ("\nllvm.func @main()", "must have a body", 2),
     ("\nfunc.func @main(%x: f64) { return }", "cannot have parameters", 2),
     ("\nfunc.func @main() -> f64 { %x = arith.constant 1.0 : f64 return %x : f64 }", "a status of type i32", 2),
@@ -96,6 +97,7 @@ def test_ir_that_cannot_run_gets_its_cause_at_a_real_line(compilers, source, wor
     [
         "llvm.func @main() { llvm.return }",
         "llvm.func @unused()\nllvm.func @main() { llvm.return }",
+        "llvm.func internal @main() { llvm.return }",
         "toy.func private @main() { toy.return }",
     ],
 )

@@ -117,7 +117,8 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
         return signalPassFailure();
       limitOptimization(module, tooDeep);
     }
-    giveMainAStatus(module);
+    if (failed(makeEntryPoint(module)))
+      return signalPassFailure();
     // A line table has one place for an instruction: the line in the callee.
     if (flattenLocations)
       module.walk([](Operation *op) {
@@ -149,12 +150,17 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
     return applyFullConversion(module, target, std::move(patterns));
   }
 
-  /// As in C, `main` gives the exit status, so `lli` and `clang` can use it.
-  static void giveMainAStatus(ModuleOp module) {
+  /// As in C, `main` is external and gives the exit status, so `lli` and
+  /// `clang` can use it.
+  static LogicalResult makeEntryPoint(ModuleOp module) {
     auto main = module.lookupSymbol<LLVM::LLVMFuncOp>("main");
-    if (!main || main.isExternal() || main.getNumArguments() ||
-        main.getNumResults())
-      return;
+    if (!main || main.isExternal())
+      return success();
+    main.setLinkage(LLVM::Linkage::External);
+    if (main.getNumArguments() || main.getNumResults())
+      return success();
+    if (!SymbolTable::symbolKnownUseEmpty(main, module))
+      return main.emitError("'main' starts the program, and cannot be called");
     OpBuilder builder(main);
     Type status = builder.getI32Type();
     main.setFunctionType(LLVM::LLVMFunctionType::get(status, {}));
@@ -163,6 +169,7 @@ struct LowerToLLVMPass : PassWrapper<LowerToLLVMPass, OperationPass<ModuleOp>> {
       Value zero = createOp<LLVM::ConstantOp>(builder, op.getLoc(), status, 0);
       op.getArgMutable().assign(zero);
     });
+    return success();
   }
 
   /// LLVM must not undo splitIfLarge, nor labour over the calls in `main`.
