@@ -26,8 +26,12 @@ COPY docker/entrypoint.sh docker/profile.sh /opt/toyforge/
 COPY docker/cmake.sh /opt/toyforge/bin/cmake
 ENV HOME=/home/toy \
     LANG=C.UTF-8 \
-    PATH=/opt/toyforge/bin:/opt/llvm-mlir/bin:/opt/llvm-mlir/libexec/llvm:/opt/llvm-mlir/tools/bin:/opt/toyforge/venv/bin:${PATH} \
-    CMAKE_PREFIX_PATH=/opt/llvm-mlir \
+    PATH=/opt/toyforge/bin:/opt/toyforge/overlay/bin:/opt/llvm-mlir/bin:/opt/llvm-mlir/libexec/llvm:/opt/llvm-mlir/tools/bin:/opt/toyforge/venv/bin:${PATH} \
+    CC=clang \
+    CXX=clang++ \
+    CMAKE_PREFIX_PATH=/opt/llvm-mlir:/opt/toyforge/overlay \
+    LLVM_DIR=/opt/toyforge/overlay/lib/cmake/llvm \
+    MLIR_DIR=/opt/toyforge/overlay/lib/cmake/mlir \
     TOYFORGE_CONTAINER=false \
     TOYFORGE_TOOLCHAIN=/opt/llvm-mlir \
     TOY_PYTHON=/opt/toyforge/venv/bin/python \
@@ -39,7 +43,8 @@ RUN chmod 755 /opt/toyforge/entrypoint.sh /opt/toyforge/bin/cmake \
  && install -d -m 1777 /home/toy \
  && git config --system safe.directory /work \
  && useradd --non-unique --uid 0 --gid 0 --no-create-home --home-dir /home/toy --shell /bin/bash toy \
- && for name in LANG PATH CMAKE_PREFIX_PATH TOYFORGE_CONTAINER TOYFORGE_TOOLCHAIN TOY_PYTHON TOY_VENV; do \
+ && for name in LANG PATH CC CXX CMAKE_PREFIX_PATH LLVM_DIR MLIR_DIR \
+      TOYFORGE_CONTAINER TOYFORGE_TOOLCHAIN TOY_PYTHON TOY_VENV; do \
       echo "$name=$(printenv "$name")"; \
     done > /opt/toyforge/variables \
  && ln -s /opt/toyforge/profile.sh /etc/profile.d/toyforge.sh \
@@ -59,7 +64,7 @@ COPY llvm llvm
 COPY toyforge/__init__.py toyforge/forwarding.py toyforge/
 COPY toyforge/base toyforge/base
 COPY toyforge/execution/__init__.py toyforge/execution/cmake.py toyforge/execution/command.py \
-     toyforge/execution/host.py toyforge/execution/logged.py toyforge/execution/
+     toyforge/execution/failures.py toyforge/execution/host.py toyforge/execution/logged.py toyforge/execution/
 COPY toyforge/toolchain toyforge/toolchain
 COPY toyforge/container/__init__.py toyforge/container/provision.py toyforge/container/
 COPY docker/local/README.md docker/local/*.tar.zst /local/
@@ -69,3 +74,4 @@ RUN TOYFORGE_HOME=/cache /opt/toyforge/venv/bin/python -m toyforge.container.pro
 
 FROM base AS development
 COPY --from=toolchain /opt/llvm-mlir /opt/llvm-mlir
+COPY --from=toolchain /opt/toyforge/overlay /opt/toyforge/overlay

@@ -13,6 +13,9 @@ conda:
   linux: "4.18"
   # Each toolchain has these, and clang and lld.
   build_tools: [cmake>=4.2, ninja, ccache]
+  # A prebuilt one also has clangd, and the headers of the libraries that LLVM links.
+  # Any later libclang would bring a second LLVM along.
+  for_projects: [clang-tools, "libclang13=={version}", libxml2-devel, zlib]
   # Dependencies that no lock holds, as `name version build`. Not every mirror has MLIR 22's shared libraries, and Toy
   # links the static ones.
   left_out: [libmlir22 22.1.0 hb700be7_0]
@@ -75,6 +78,7 @@ source:
   # Without --full, these and all that they link: what toy/ and llvm/probes/ use. llc brings the three back ends.
   targets:
     - FileCheck
+    - count
     - llc
     - mlir-tblgen
     - not

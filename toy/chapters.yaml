@@ -55,9 +55,10 @@ features:
       - lib/IRGen/IRGen.cpp
       - precompiled/IR.h
     tablegen:
+      # Named as MLIR's add_mlir_dialect names them, which makes them in a chapter's own project.
       include/toy/Dialect/Dialect.td:
-        Dialect.h.inc: -gen-dialect-decls
-        Dialect.cpp.inc: -gen-dialect-defs
+        OpsDialect.h.inc: -gen-dialect-decls
+        OpsDialect.cpp.inc: -gen-dialect-defs
       include/toy/Dialect/Ops.td:
         Ops.h.inc: -gen-op-decls
         Ops.cpp.inc: -gen-op-defs

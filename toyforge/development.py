@@ -52,6 +52,7 @@ def lint(workspace: Workspace, fix: bool) -> list[str]:
 
 def _require_checkout(workspace: Workspace, module: str) -> None:
     if not (workspace.root / "tests").is_dir() or workspace.root != workspace.data:
-        raise UsageError("this task works on toyforge itself", "Run it in a checkout.")
+        remedy = "Run it in a checkout of toyforge; `test` also runs in a CMake project that calls find_package(MLIR)."
+        raise UsageError("this folder is neither an MLIR project nor toyforge itself", remedy)
     if not find_spec(module):
         raise UsageError(f"{module} is not installed", "Run this task through ./inv, which installs what it needs.")

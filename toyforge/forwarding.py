@@ -28,6 +28,7 @@ MOVED: dict[str, tuple[str, ...]] = {
     "workflows.in_container": ("container.launch container_site=container_environment",),
     "workflows.llvm_build": ("toolchain.llvm_build",),
     "workflows.matrix": ("toy.matrix",),
+    "workflows.new_project": ("toy.released", "toy.new_project"),
     "workflows.provision": ("container.provision",),
     "workflows.reproduce": ("toy.released", "project.reproduce"),
     "workflows.run": ("toy.run", "project.driver"),

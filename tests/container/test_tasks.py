@@ -1,11 +1,12 @@
 """The tasks, in the container."""
 
 import shlex
+import shutil
 import signal
 
 import pytest
 from support.checkout import compiles
-from support.harness import run, wait_until
+from support.harness import SMALL_PROJECT, run, wait_until
 from support.terminal import Terminal
 from support.tiny_llvm import TinyLLVM
 
@@ -48,7 +49,7 @@ def test_a_shell_command_without_a_terminal(mine):
     result = mine("shell", "--command", script, stdin="piped\n")
     assert result.status == 7
     lines = result.stdout.splitlines()
-    assert [lines[0], *lines[2:]] == [str(mine.uid), "/work", "piped", "?? made", "/opt/llvm-mlir/bin/clang++"]
+    assert [lines[0], *lines[2:]] == [str(mine.uid), "/work", "piped", "?? made", "/opt/toyforge/overlay/bin/clang++"]
     assert lines[1].isalpha()
     assert mine.foreign_files() == []
 
@@ -96,3 +97,18 @@ def test_llvm_build_in_the_container_shares_its_work_with_the_host(image, checko
 def test_the_wheel_makes_the_same_image_and_builds_in_it(image, installed_toyforge, tmp_path):
     assert "is up to date" in run(installed_toyforge, "docker-build", cwd=tmp_path).check().stderr
     run(installed_toyforge, "test-examples", "--chapter", "1", "--container", cwd=tmp_path).check()
+
+
+def test_a_users_project(image, installed_toyforge, tmp_path):
+    project = shutil.copytree(SMALL_PROJECT, tmp_path / "tally")
+
+    def toyforge(*arguments):
+        return run(installed_toyforge, *arguments, cwd=project)
+
+    assert toyforge("test", "--container", "--junit", "out.xml").check().stdout.endswith("3 passed, 0 failed\n")
+    assert [path.name.split("-")[0] for path in (project / "build/trees").iterdir()] == ["container"]
+    assert "do not start on the host" in toyforge("build", "--container").check().stderr
+    result = toyforge("exec", "--container", "--", "sh", "-c", "tally-opt --show-dialects; exit 7")
+    assert (result.status, "tally" in result.stdout) == (7, True)
+    plain = "cmake -G Ninja -B /tmp/plain && ninja -C /tmp/plain check-tally && clangd --version"
+    assert "Passed: 3" in toyforge("shell", "--command", plain).check().stdout

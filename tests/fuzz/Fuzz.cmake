@@ -3,13 +3,11 @@ add_compile_options(-gline-tables-only -fsanitize=address,undefined,fuzzer-no-li
 add_link_options(-fsanitize=address,undefined,fuzzer)
 
 function(add_fuzzer)
-  toy_objects(fuzz-main PRECOMPILED IR ${common} SOURCES "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/FuzzFrontend.cpp")
   # All but the lowerings, which the target never reaches.
-  foreach(library WithSupport WithIR)
-    get_target_property(sources ${library} SOURCES)
-    list(FILTER sources EXCLUDE REGEX "/Lowering/")
-    set_property(TARGET ${library} PROPERTY SOURCES ${sources})
-  endforeach()
-  toy_program(fuzz OBJECTS fuzz-main WithSupport WithIR LIBRARIES ${libraries})
+  get_target_property(sources obj.MLIRToyCompiler SOURCES)
+  list(FILTER sources EXCLUDE REGEX "Lowering/")
+  set_property(TARGET obj.MLIRToyCompiler PROPERTY SOURCES ${sources})
+  add_llvm_executable(fuzz "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/FuzzFrontend.cpp" PARTIAL_SOURCES_INTENDED)
+  target_link_libraries(fuzz PRIVATE MLIRToyCompiler)
 endfunction()
 cmake_language(DEFER CALL add_fuzzer)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+SMALL_PROJECT = ROOT / "tests/support/small-project"
 
 
 @dataclass

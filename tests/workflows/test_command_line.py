@@ -70,7 +70,7 @@ def test_a_folder_that_is_no_mlir_install(tmp_path):
 
 def test_help_leads_with_the_everyday_tasks():
     names = re.findall(r"(?m)^  (\S+)", toyforge("--help").check().stdout)
-    assert names[:6] == ["build", "run", "test-examples", "shell", "explore", "doctor"]
+    assert names[:7] == ["build", "test", "run", "test-examples", "shell", "explore", "doctor"]
     assert sorted(names) == sorted(namespace.task_names)
 
 

@@ -16,7 +16,7 @@ def test_the_wheel_works_in_an_empty_folder_and_writes_only_there(installed_toyf
     toyforge("new", "calc").check()
     toyforge("test-examples", "--update").refused(2, "cannot be updated")
     assert "compdef" in toyforge("--print-completion-script", "zsh").check().stdout
-    toyforge("test").refused(2, "in a checkout")
+    toyforge("test").refused(2, "neither an MLIR project nor toyforge")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["build", "calc", "mine.toy", "page.html"]
     assert (tmp_path / "calc/include/calc/Dialect/Ops.td").exists()
     assert snapshot() == before

@@ -95,7 +95,7 @@ def test_locks_follow_the_pins_and_name_no_host(checkout):
 def test_the_probes(prebuilt, checkout):
     results = json.loads(checkout("toolchain-verify", "--toolchain", "prebuilt", "--json").check().stdout)
     assert {each["probe"]: each["status"] for each in results if each["status"] != "pass"} == {"type walk": "absent"}
-    assert len(results) == 8
+    assert len(results) == 9
     assert "maps as text, small floats as text; cannot read native" in results[-2]["detail"]
 
 
@@ -104,5 +104,5 @@ def test_a_probe_that_cannot_run_does_not_pass(checkout, tmp_path):
         (tmp_path / "hollow/lib/cmake" / config).parent.mkdir(parents=True)
         (tmp_path / "hollow/lib/cmake" / config).touch()
     results = json.loads(checkout("toolchain-verify", "--toolchain", tmp_path / "hollow", "--json").refused(1).stdout)
-    assert {each["status"] for each in results} <= {"fail", "cannot run"}
+    assert {each["status"] for each in results} <= {"fail", "cannot run", "absent"}
     assert {"probe": "NVPTX", "status": "cannot run", "detail": "the toolchain has no llc"} in results

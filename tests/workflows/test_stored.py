@@ -9,7 +9,7 @@ import sys
 import msgspec
 import pytest
 import yaml
-from support.harness import ROOT, run
+from support.harness import ROOT, run, toyforge
 from support.miniature import shrink
 
 from toyforge.base import documents, settings
@@ -78,6 +78,29 @@ def test_an_installed_and_an_exported_toolchain(checkout):
     listings = json.loads(checkout("toolchain-list", "--json").check().stdout)
     found = {each["id"]: (each["version"], each["assertions"]) for each in listings if each["installed"]}
     assert found == {"prebuilt-92c4c237ad81": ("21.1.8", False), "source-3974ca2dbdfa": ("21.1.8", True)}
+    # Today's lock has more packages, and what the first one installed still serves, with no download.
+    assert checkout("toolchain-install").check().stdout == f"{installed}\n"
+
+
+def test_a_lock_that_was_solved_without_the_packages_for_projects(checkout):
+    path = checkout / "llvm/locks/prebuilt.linux-64.json"
+    specs = json.loads((STORED / "lock.1.json").read_text())["specs"]
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"specs": specs}))
+    checkout("toolchain-install", "--name", "prebuilt").check()
+
+
+def test_a_project_from_the_first_new(tmp_path, toolchain):
+    run("tar", "-xf", STORED / "new.1.tar.gz", "--no-same-owner", "-C", tmp_path).check()
+
+    def in_project(*arguments):
+        return toyforge(*arguments, cwd=tmp_path / "calc").check().stdout
+
+    assert in_project("test").endswith("2 passed, 0 failed\n")
+    assert in_project("test", "--path", "test/ast.calc").endswith("1 passed, 0 failed\n")
+    assert in_project("test", "--select", "errors").endswith("1 passed, 0 failed\n")
+    assert "BinOp: +" in in_project("run", "test/ast.calc")
+    plain = "cmake --preset default && cmake --build --preset default && ctest --preset default"
+    assert "Passed: 2" in run("sh", "-c", in_project("env") + plain, cwd=tmp_path / "calc").check().stdout
 
 
 def test_bytecode_with_a_struct(compilers):

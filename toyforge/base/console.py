@@ -48,6 +48,8 @@ def program_name() -> str:
     if started.name != "tasks.py":
         return started.name if started.name in ("inv", "invoke") else "toyforge"
     relative = os.path.relpath(started.with_name("inv"))
+    if relative.startswith("../../../"):
+        return shlex.quote(str(started.with_name("inv").resolve()))
     return shlex.quote(relative if "/" in relative else f"./{relative}")
 
 

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable
+from typing import NamedTuple
 
 
 class ToyforgeError(Exception):
@@ -58,8 +59,16 @@ class EngineError(ToyforgeError):
     """The container engine is out of reach, or failed."""
 
 
+class FirstError(NamedTuple):
+    place: str
+    message: str
+
+
 class BuildError(ToyforgeError):
     """CMake, the compiler or the linker failed."""
+
+    first_errors: tuple[FirstError, ...] = ()
+    """One for each step that failed."""
 
 
 DISK_FULL_REMEDY = "Free some space, or point TOYFORGE_HOME at a larger disk, then run this again."

@@ -19,6 +19,14 @@ class Platform:
         """What the names of conda's binutils, and of its sysroot's folder, start with."""
         return f"{self.machine}-conda-linux-gnu"
 
+    @property
+    def system_include_folders(self) -> tuple[str, ...]:
+        return ("/usr/local/include", f"/usr/include/{self.machine}-linux-gnu", "/usr/include")
+
+    @property
+    def system_library_folders(self) -> tuple[str, ...]:
+        return ("/usr/local/lib", f"/usr/lib/{self.machine}-linux-gnu", "/usr/lib64", "/usr/lib")
+
 
 HOST = Platform(os.uname().sysname.lower(), os.uname().machine)
 LOCKABLE = tuple(Platform("linux", machine) for machine in ("x86_64", "aarch64", "ppc64le"))

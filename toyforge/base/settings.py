@@ -16,6 +16,17 @@ FILE_NAME = "toyforge.yaml"
 _VARIABLE_PREFIX = "TOYFORGE_"
 
 
+class ProjectSettings(documents.Record, frozen=True):
+    """What cannot be found out about a project. docs/projects.md describes each of these."""
+
+    source: str = "."
+    preset: str | None = None
+    cmake_args: tuple[str, ...] = ()
+    test_target: str | None = None
+    driver: str | None = None
+    opt: str | None = None
+
+
 class Settings(documents.Record, frozen=True):
     """docs/settings.md describes each of these."""
 
@@ -31,6 +42,7 @@ class Settings(documents.Record, frozen=True):
     docker_network: str | None = None
     docker_proxy: str | None = None
     docker_ca_bundle: str | None = None
+    project: ProjectSettings | None = None
 
 
 def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
@@ -43,6 +55,10 @@ def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) 
         return documents.convert(values, Settings, "settings")
     except DocumentError as error:
         raise UsageError(error.cause, error.remedy) from None
+
+
+def declares_project(file: Path) -> bool:
+    return load(file, {}, {}).project is not None
 
 
 def stored_toolchain(file: Path) -> str | None:
@@ -78,6 +94,8 @@ def _checked(values: dict[str, Any], origin: str) -> dict[str, Any]:
 
 def _from_file(file: Path) -> dict[str, Any]:
     values = _checked(documents.read_mapping(file), str(file)) if file.exists() else {}
+    if "project" in values:
+        values["project"] = values["project"] or {}
     # A relative path in the file means the same from any folder of the workspace.
     for key in ("home", "docker_ca_bundle", "toolchain"):
         if values.get(key) and (key != "toolchain" or "/" in values[key]):
@@ -86,7 +104,7 @@ def _from_file(file: Path) -> dict[str, Any]:
 
 
 def _from_variables(variables: Mapping[str, str]) -> dict[str, Any]:
-    keys = {_VARIABLE_PREFIX + key.upper(): key for key in Settings.__struct_fields__}
+    keys = {_VARIABLE_PREFIX + key.upper(): key for key in Settings.__struct_fields__ if key != "project"}
     values: dict[str, Any] = {}
     for name, value in variables.items():
         if not name.startswith(_VARIABLE_PREFIX):

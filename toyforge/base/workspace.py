@@ -2,19 +2,23 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
 from toyforge.base import machine, settings
+from toyforge.base.detection import looks_for_mlir
 from toyforge.base.errors import UsageError
 from toyforge.base.files import nearest_existing
 from toyforge.base.paths import absolute, require_buildable
-from toyforge.base.settings import Settings
+from toyforge.base.settings import ProjectSettings, Settings
 
 PACKAGE = Path(__file__).resolve().parent.parent
+_BUNDLED_DATA = PACKAGE / "data"
 _MEMORY_PER_TOY_JOB = 800_000_000
+_MEMORY_PER_PROJECT_JOB = 2_000_000_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Workspace:
     """The released name of `data`."""
     cache: Path
     settings: Settings
+    settings_above: Path | None = None
+    """For a project that has no settings file: that of a folder above it."""
 
     @property
     def data(self) -> Path:
@@ -33,12 +39,13 @@ class Workspace:
 
     @property
     def source(self) -> Path:
-        """The folder of the CMakeLists.txt that is built."""
-        return self.data
+        """The folder of the CMakeLists.txt that is built: a user's project's, or else Toy's."""
+        return Path(os.path.normpath(self.root / self.settings.project.source)) if self.settings.project else self.data
 
     @property
     def build(self) -> Path:
-        return self.root / "build"
+        """Some projects have a script named `build`."""
+        return self.root / ("toyforge-build" if (self.root / "build").is_file() else "build")
 
     @property
     def toy(self) -> Path:
@@ -50,11 +57,12 @@ class Workspace:
 
     @property
     def settings_file(self) -> Path:
-        return self.root / settings.FILE_NAME
+        return self.settings_above or self.root / settings.FILE_NAME
 
     @property
     def jobs(self) -> int:
-        return self.settings.jobs or machine.jobs_for(_MEMORY_PER_TOY_JOB)
+        memory = _MEMORY_PER_PROJECT_JOB if self.settings.project else _MEMORY_PER_TOY_JOB
+        return self.settings.jobs or machine.jobs_for(memory)
 
     def require_buildable(self) -> None:
         """Refuse, before any tool starts, a folder that the tools would misread."""
@@ -68,16 +76,52 @@ class Workspace:
 
 
 def open_workspace(**flags: object) -> Workspace:
-    """Find the workspace around the current folder, and load its settings under `flags`."""
-    here = Path.cwd()
-    bundled = PACKAGE / "data"
-    own_data = bundled if bundled.is_dir() else PACKAGE.parent
-    root = next(
-        (place for place in (here, *here.parents) if _is_checkout(place) or (place / settings.FILE_NAME).is_file()),
-        here if bundled.is_dir() else own_data,
-    )
+    """Find Toy's workspace around the current folder, and load its settings under `flags`."""
+    marked = (place for place in _marked_folders() if _is_checkout(place) or not _declares_project(place))
+    root = next(marked, Path.cwd() if _BUNDLED_DATA.is_dir() else PACKAGE.parent)
     loaded = settings.load(root / settings.FILE_NAME, os.environ, flags)
-    return Workspace(root, root if _is_checkout(root) else own_data, _cache_folder(loaded), loaded)
+    return Workspace(root, _data_for(root), _cache_folder(loaded), loaded).with_settings(project=None)
+
+
+def open_project(**flags: object) -> Workspace | None:
+    """Open the user's project around the current folder, if there is one."""
+    if not (root := find_project()):
+        return None
+    above = next(_marked_folders(), root)
+    loaded = settings.load(above / settings.FILE_NAME, os.environ, flags)
+    workspace = Workspace(root, _data_for(root), _cache_folder(loaded), loaded)
+    if above != root and (above / settings.FILE_NAME).is_file():
+        workspace = replace(workspace, settings_above=above / settings.FILE_NAME)
+    return workspace.with_settings(project=loaded.project or ProjectSettings())
+
+
+def find_project() -> Path | None:
+    """Return the folder whose settings have `project:`, or else the nearest one below them that looks for MLIR."""
+    marked = next(_marked_folders(), None)
+    if marked and not _is_checkout(marked) and _declares_project(marked):
+        return marked
+    for place in (Path.cwd(), *Path.cwd().parents):
+        if not _is_checkout(place) and looks_for_mlir(place):
+            return place
+        if place == marked:
+            break
+    return None
+
+
+def _marked_folders() -> Iterator[Path]:
+    """Yield the checkouts and the folders with a settings file, from the current folder upwards."""
+    places = (Path.cwd(), *Path.cwd().parents)
+    return (place for place in places if _is_checkout(place) or (place / settings.FILE_NAME).is_file())
+
+
+def _declares_project(folder: Path) -> bool:
+    return settings.declares_project(folder / settings.FILE_NAME)
+
+
+def _data_for(root: Path) -> Path:
+    if _is_checkout(root):
+        return root
+    return _BUNDLED_DATA if _BUNDLED_DATA.is_dir() else PACKAGE.parent
 
 
 def writable_cache(cache: Path, name: str = "") -> Path:

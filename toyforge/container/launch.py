@@ -59,6 +59,8 @@ def container_environment(workspace: Workspace, inputs: Sequence[Path]) -> Itera
         if not any(path.is_relative_to(mount.source) for mount in mounts):
             mounts.append(Mount(path, path, read_only=True))
     environment = build_variables(_without_distcc(workspace), toolchain, "container") | {"TOY_PYTHON": _PYTHON}
+    # The image's own value has the overlay too.
+    del environment["CMAKE_PREFIX_PATH"]
     with open_container(client, recipe.tag, mounts, _network(workspace)) as container:
         yield BuildEnvironment(workspace, toolchain, container, environment)
 
@@ -111,8 +113,9 @@ def _same_path(*folders: Path) -> list[Mount]:
 
 
 def _network(workspace: Workspace) -> str | None:
-    """A build has no use for the network, unless it shares a cache."""
-    return workspace.settings.docker_network if workspace.settings.ccache_remote else "none"
+    """Toy's build has no use for the network, unless it shares a cache. A project may fetch what it depends on."""
+    settings = workspace.settings
+    return settings.docker_network if settings.ccache_remote or settings.project else "none"
 
 
 def _without_distcc(workspace: Workspace) -> Workspace:

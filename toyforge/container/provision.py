@@ -8,16 +8,23 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
-from toyforge.base.workspace import open_workspace
+from toyforge.base.workspace import Workspace, open_workspace
 from toyforge.execution.host import Host
 from toyforge.toolchain import llvm_build, prebuilt
 from toyforge.toolchain.import_export import import_toolchain
-from toyforge.toolchain.model import SOURCE_NAMES
+from toyforge.toolchain.model import SOURCE_NAMES, open_prefix
+from toyforge.toolchain.overlay import IMAGE_OVERLAY, write_overlay
 from toyforge.toolchain.pins import load_pins
 
 
 def provision(name: str, prefix: Path, archive: Path) -> None:
     workspace = open_workspace()
+    _install(workspace, name, prefix, archive)
+    if IMAGE_OVERLAY.parent.is_dir():
+        write_overlay(workspace.llvm, open_prefix(prefix), IMAGE_OVERLAY)
+
+
+def _install(workspace: Workspace, name: str, prefix: Path, archive: Path) -> None:
     pins = load_pins(workspace)
     if archive.exists():
         import_toolchain(workspace, str(archive), None, prefix)

@@ -39,6 +39,10 @@ def request_graph(build: Path) -> None:
     (build / _API / "query" / "codemodel-v2").touch()
 
 
+def has_graph(build: Path) -> bool:
+    return any((build / _API / "reply").glob("index-*.json"))
+
+
 def read_graph(build: Path, with_abstract: bool = False) -> dict[str, Any]:
     """Return each target's description, by its id. Header-only and imported ones are abstract, and need CMake 4.2."""
     reply = build / _API / "reply"

@@ -1,5 +1,6 @@
 """Configures and builds a project."""
 
+import os
 import re
 import shutil
 import time
@@ -10,16 +11,20 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
 from toyforge.base.locks import locked, temporary_folder
-from toyforge.execution.cmake import ConfigureStamp
+from toyforge.execution.cmake import ConfigureStamp, has_graph, request_graph
 from toyforge.execution.logged import StepObserver, run_logged, show_steps
 from toyforge.project import manifest
 from toyforge.project.inputs import tracked
 from toyforge.project.model import Project
-from toyforge.project.trees import remove_useless_trees
+from toyforge.project.trees import create_tree, remove_useless_trees
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
 
 _LOG_NAME = "build.log"
+# Those with another mark, such as (dev), are about CMake's own policies.
+_CMAKE_WARNING = re.compile(r"(?m)^CMake Warning(?: \(unused-cli\))?(?: at .*)?:\n((?:  .*\n|\n)+)")
+# A project may fetch what it depends on while it configures.
+_FOR_DOWNLOADS = re.compile(r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO")
 _DIAGNOSTIC = re.compile(r".*:\d+:\d+: warning: ")
 
 
@@ -32,8 +37,17 @@ class BuildResult:
     """The programs and libraries that were asked for, by name."""
 
 
-def build(project: Project, environment: BuildEnvironment, targets: Sequence[str], debug: bool = False) -> BuildResult:
-    """Build these targets, or without any the default ones, in the environment's own tree."""
+def build(
+    project: Project,
+    environment: BuildEnvironment,
+    targets: Sequence[str],
+    debug: bool = False,
+    keep_going: bool = False,
+) -> BuildResult:
+    """Build these targets, or without any the default ones, in the environment's own tree.
+
+    With `keep_going`, a failure stops only what depends on it.
+    """
     project.require_supported(environment.toolchain)
     in_container = environment.workspace.settings.container
     console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
@@ -46,6 +60,7 @@ def build(project: Project, environment: BuildEnvironment, targets: Sequence[str
     def list_dependencies() -> str:
         return environment.executor.capture(environment.command("ninja", "-C", tree, "-t", "deps")).stdout
 
+    create_tree(tree)
     with locked(tree, "building here"), console.progress("Building") as meter:
 
         def on_step(done: int, total: int, description: str) -> None:
@@ -57,7 +72,8 @@ def build(project: Project, environment: BuildEnvironment, targets: Sequence[str
             if inputs.have_changed:
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             _configure(project, environment, debug, show_steps(meter))
-            messages = _run_ninja(environment, tree, targets, on_step)
+            targets = project.ninja_targets(tree, targets)
+            messages = _run_ninja(environment, tree, ["-k", "0", *targets] if keep_going else targets, on_step)
         outputs = project.publish(tree, targets)
         manifest.record(environment, debug, inputs, outputs)
     for warning in dict.fromkeys(filter(_DIAGNOSTIC.match, messages)):
@@ -72,22 +88,32 @@ def _configure(project: Project, environment: BuildEnvironment, debug: bool, on_
     options = project.cmake_options(environment, debug)
     cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
     read_once = [path.read_bytes() for path in project.files_read_once()]
-    stamp = ConfigureStamp(tree / "configured", [cmake.argv, cmake.env["TOY_PYTHON"], read_once])
+    stamp = ConfigureStamp(
+        tree / "configured", [cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay), read_once]
+    )
     if not stamp.is_current:
         # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
         (tree / "CMakeCache.txt").unlink(missing_ok=True)
-    if (tree / "CMakeCache.txt").exists() and (tree / "build.ninja").exists():
+    lacks_graph = project.reads_graph and not has_graph(tree)
+    if (tree / "CMakeCache.txt").exists() and (tree / "build.ninja").exists() and not lacks_graph:
         return
     remove_useless_trees(environment.workspace.build, tree)
     stamp.clear()
-    run_logged(environment.executor, cmake, tree / _LOG_NAME, "Configuring", on_step)
+    if project.reads_graph:
+        request_graph(tree)
+    downloading = {name: value for name, value in os.environ.items() if _FOR_DOWNLOADS.fullmatch(name)}
+    if not environment.workspace.settings.container:
+        cmake = replace(cmake, env={**cmake.env, **downloading})
+    messages = run_logged(environment.executor, cmake, tree / _LOG_NAME, "Configuring", on_step)
     stamp.set()
+    for warning in _CMAKE_WARNING.findall("\n".join(messages) + "\n"):
+        console.warn(" ".join(warning.split()))
 
 
-def _run_ninja(environment: BuildEnvironment, tree: Path, targets: Sequence[str], on_step: StepObserver) -> list[str]:
+def _run_ninja(environment: BuildEnvironment, tree: Path, arguments: Sequence[str], on_step: StepObserver) -> list[str]:
     workspace = environment.workspace
     jobs = workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
-    ninja = environment.command("ninja", "-C", tree, "-j", str(jobs), *targets)
+    ninja = environment.command("ninja", "-C", tree, "-j", str(jobs), *arguments)
     # ccache maps a file there into memory, and dies of a bus error if a crash has left that file cut short.
     with temporary_folder(tree, "ccache-") as temporary:
         ninja = replace(ninja, env={**ninja.env, "CCACHE_TEMPDIR": compiler_cache.for_ccache(temporary)})

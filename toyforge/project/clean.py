@@ -7,21 +7,21 @@ from pathlib import Path
 
 from toyforge.base.locks import locked, remove_if_idle, remove_when_idle
 from toyforge.base.workspace import Workspace, writable_cache
-from toyforge.project.trees import is_own_link, own_trees
+from toyforge.project import manifest
+from toyforge.project.trees import EDITOR_FILES, has_own_gitignore, is_own_link, own_trees
 from toyforge.toolchain.compiler_cache import ccache_folder
 from toyforge.toolchain.store import ID_PATTERN
 
-_LINKS = ("compile_commands.json", "manifest.json", "tablegen_compile_commands.yml")
 
-
-def clean_trees(workspace: Workspace) -> None:
+def clean_trees(build: Path) -> None:
     """Remove the build trees and the links to them, and build/ itself if that empties it."""
-    build = workspace.build
     for tree in own_trees(build):
         remove_when_idle(tree)
-    for name in _LINKS:
+    for name in (*EDITOR_FILES, manifest.FILE_NAME):
         if is_own_link(build / name, name):
             (build / name).unlink()
+    if has_own_gitignore(build):
+        (build / ".gitignore").unlink()
     for folder in (build / "trees", build):
         with suppress(OSError):
             folder.rmdir()

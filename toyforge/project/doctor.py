@@ -46,6 +46,7 @@ def examine(project: Project) -> list[Finding]:
     except ToyforgeError as error:
         about_toolchain = [Finding("toolchain", "problem", error.cause, error.remedy)]
     return [
+        *_project(workspace),
         _platform(pins),
         _memory(),
         *_paths(workspace),
@@ -56,6 +57,13 @@ def examine(project: Project) -> list[Finding]:
         *_strays(toolchain),
         _engine(workspace),
     ]
+
+
+def _project(workspace: Workspace) -> Iterator[Finding]:
+    if workspace.settings.project and (workspace.source / "CMakeLists.txt").is_file():
+        yield Finding("project", "ok", f"{workspace.source}, built in {workspace.build / 'trees'}")
+    elif workspace.settings.project:
+        yield Finding("project", "problem", f"{workspace.source} has no CMakeLists.txt", "Mend `project: source:`.")
 
 
 def _platform(pins: Pins) -> Finding:
@@ -114,8 +122,25 @@ def _installed(project: Project, toolchain: Toolchain) -> Iterator[Finding]:
     (result,) = run_probes(workspace, toolchain, ["SDK"])
     if result.is_acceptable:
         yield Finding("toolchain", "ok", f"{toolchain}: {result.detail}")
+        if workspace.settings.project:
+            yield from _for_projects(workspace, toolchain)
     else:
         yield Finding("toolchain", "problem", f"{toolchain}: {result.detail}", _repair(workspace, toolchain))
+
+
+def _for_projects(workspace: Workspace, toolchain: Toolchain) -> Iterator[Finding]:
+    """Say whether lit suites run, and what the toolchain lacks of the things that projects often use."""
+    (result,) = run_probes(workspace, toolchain, ["lit project"])
+    yield Finding("lit", "ok" if result.status == "pass" else "problem", result.detail)
+    own = os.pathsep.join(map(str, toolchain.tool_folders))
+    absent = [program for program in ("clangd", "mlir-opt", "mlir-runner") if not shutil.which(program, path=own)]
+    if not any(toolchain.prefix.glob("src/python/*")):
+        absent.append("Python bindings")
+    if absent:
+        remedy = "If the project needs these, name an MLIR that has them with --toolchain."
+        if "clangd" in absent and toolchain.manifest.kind == "prebuilt":
+            remedy += f" For clangd, run `toyforge toolchain-remove {toolchain.manifest.id}` and build again."
+        yield Finding("absent", "warning", f"the toolchain has no {', '.join(absent)}", remedy)
 
 
 def _repair(workspace: Workspace, toolchain: Toolchain) -> str:
@@ -140,7 +165,7 @@ def _strays(toolchain: Toolchain | None) -> Iterator[Finding]:
     stray = shutil.which("mlir-tblgen")
     if stray and not (toolchain and Path(stray).resolve().is_relative_to(toolchain.prefix)):
         yield Finding("PATH", "warning", f"{stray} belongs to another MLIR", remedy)
-    if names := [name for name in _IGNORED_VARIABLES if os.environ.get(name)]:
+    if names := [name for name in _IGNORED_VARIABLES if os.environ.get(name) not in (None, "", "clang", "clang++")]:
         yield Finding("environment", "warning", f"set: {', '.join(names)}", remedy)
 
 

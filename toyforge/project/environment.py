@@ -31,7 +31,7 @@ def shell_environment(workspace: Workspace) -> dict[str, str | None]:
     host = host_environment(workspace)
     console.say(f"Using {host.toolchain}")
     variables: dict[str, str | None] = {**dict.fromkeys(_SOMETIMES_SET), **host.environment}
-    # Last on PATH, toyforge's own environment supplies lit, and hides nothing.
+    # Last on PATH, toyforge's own environment hides nothing.
     for name, last in (("PATH", str(Path(sys.executable).parent)), ("CMAKE_PREFIX_PATH", "")):
         entries = [*host.environment[name].split(os.pathsep), *os.environ.get(name, "").split(os.pathsep), last]
         variables[name] = os.pathsep.join(dict.fromkeys(filter(None, entries)))

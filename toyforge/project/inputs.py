@@ -1,7 +1,6 @@
 """The one answer to "has this input changed". Ninja goes by time stamps, and a restored file keeps its old one."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.files import sha256_of, write_if_changed
+from toyforge.project.ninja_graph import explicit_inputs
 
 _FILE_NAME = "inputs.json"
 _NINJA_LOG = ".ninja_log"
@@ -118,7 +118,7 @@ def _forget_outputs_of(paths: Collection[Path], tree: Path, dependencies: str) -
 
     Return whether CMake itself reads one of them.
     """
-    reads = _explicit_inputs(tree)
+    reads = explicit_inputs(tree)
     for entry in dependencies.split("\n\n"):
         heading, *names = entry.split("\n    ")
         if (output := heading.rpartition(": #deps")[0]) in reads:
@@ -135,19 +135,3 @@ def _forget_outputs_of(paths: Collection[Path], tree: Path, dependencies: str) -
     kept = [line for line in lines if sound.intersection(line.split("\t")[3:4])]
     write_if_changed(tree / _NINJA_LOG, os.fsencode("\n".join([heading, *kept, ""])))
     return "build.ninja" not in sound
-
-
-def _explicit_inputs(tree: Path) -> dict[str, frozenset[str]]:
-    """Read the `build OUTPUTS: RULE INPUTS` lines that CMake wrote."""
-
-    def split(words: str) -> list[str]:
-        escaped = re.findall(r"(?:\$.|[^$ ])+", words)
-        whole = (word.replace("${cmake_ninja_workdir}", f"{tree}/".replace("$", "$$")) for word in escaped)
-        return [re.sub(r"\$(.)", r"\1", word) for word in whole if word != "|"]
-
-    path = tree / "build.ninja"
-    text = os.fsdecode(path.read_bytes()) if path.exists() else ""
-    reads: dict[str, frozenset[str]] = {}
-    for outputs, inputs in re.findall(r"(?m)^build ((?:\$.|[^$:\n])+): \S+(.*)$", text):
-        reads |= dict.fromkeys(split(outputs), frozenset(split(inputs.partition(" || ")[0])))
-    return reads

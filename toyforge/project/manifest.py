@@ -29,17 +29,14 @@ def record(environment: BuildEnvironment, debug: bool, inputs: Inputs, outputs: 
         path.unlink(missing_ok=True)
         console.warn("a source changed during the build, so the programs may not have that change; build again")
         return
-    source = documents.fingerprint(inputs.hashes)
     last = documents.read_or_none(path, BuildManifest)
-    # A no-op hashes no program.
-    is_current = (
-        last
-        and (last.source_sha256, list(last.outputs)) == (source, list(outputs))
-        and all(output.stat().st_ctime_ns < path.stat().st_mtime_ns for output in outputs.values())
-    )
-    if not is_current:
-        options = {"debug": debug, "shared_compiles": "TOY_SHARED_COMPILES" in environment.environment}
-        hashes = {name: sha256_of(output) for name, output in outputs.items()}
-        documents.write_json(path, BuildManifest(environment.toolchain.manifest, source, options, hashes))
-        path.touch()
+
+    def hash_of(name: str) -> str:
+        is_known = last and name in last.outputs and outputs[name].stat().st_ctime_ns < path.stat().st_mtime_ns
+        return last.outputs[name] if last and is_known else sha256_of(outputs[name])
+
+    options = {"debug": debug, "shared_compiles": "TOY_SHARED_COMPILES" in environment.environment}
+    source, hashes = documents.fingerprint(inputs.hashes), {name: hash_of(name) for name in outputs}
+    documents.write_json(path, BuildManifest(environment.toolchain.manifest, source, options, hashes))
+    path.touch()
     link_from_build(tree, FILE_NAME)

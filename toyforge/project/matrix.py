@@ -1,16 +1,30 @@
 """The same work on several toolchains."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.workspace import Workspace
+from toyforge.project.cmake_project import CMakeProject
+from toyforge.project.testing import Selection, TestRun, run_tests
 from toyforge.toolchain import select
 from toyforge.toolchain.model import SOURCE_NAMES
 from toyforge.toolchain.pins import load_pins
 
 T = TypeVar("T")
+
+
+def test_on_each_toolchain(
+    project: CMakeProject, choices: Sequence[str]
+) -> Iterator[tuple[str, TestRun | ToyforgeError]]:
+    """Build as much as can be built, so that a failure shows all that a version would cost."""
+
+    def test(workspace: Workspace) -> TestRun:
+        return run_tests(replace(project, workspace=workspace), Selection(), keep_going=True)
+
+    return on_each_toolchain(project.workspace, choices, test)
 
 
 def on_each_toolchain(

@@ -17,6 +17,8 @@ class Project(ABC):
 
     is_relocatable: ClassVar[bool] = False
     """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""
+    reads_graph: ClassVar[bool] = False
+    """Whether it asks CMake's file API for its targets, which makes configuring slower."""
 
     @property
     def source(self) -> Path:
@@ -37,6 +39,14 @@ class Project(ABC):
     @abstractmethod
     def input_files(self) -> dict[str, Path]:
         """Return all that the outputs are made from, by names that are the same on every machine."""
+
+    def ninja_targets(self, tree: Path, targets: Sequence[str]) -> Sequence[str]:
+        """Return what ninja is asked for, once the tree is configured."""
+        return targets
+
+    @abstractmethod
+    def programs(self, tree: Path) -> dict[str, Path]:
+        """Return where each of the project's programs is, or will be once it is built."""
 
     @abstractmethod
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:

@@ -9,15 +9,31 @@ from toyforge.base import console
 from toyforge.base.files import replacing
 from toyforge.base.locks import LOCK_NAME, remove_if_idle
 
+EDITOR_FILES = ("compile_commands.json", "tablegen_compile_commands.yml")
+
+_GITIGNORE = b"# Made by toyforge.\n*\n"
+
 _TREE_NAME = r"(host|container|image)-[^/]+-[0-9a-f]{8}(-debug)?"
 _MARKS = ("CMakeFiles", "build.log", LOCK_NAME)
+
+
+def create_tree(tree: Path) -> None:
+    """Make the folder, hidden from git. So is build/, unless it was there before and so may be the user's."""
+    for folder in (tree.parents[1], tree):
+        if not folder.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / ".gitignore").write_bytes(_GITIGNORE)
 
 
 def own_trees(build: Path) -> Iterator[Path]:
     for tree in build.glob("trees/*"):
         is_named_so = re.fullmatch(_TREE_NAME, tree.name) and tree.is_dir() and not tree.is_symlink()
-        if is_named_so and (any((tree / mark).exists() for mark in _MARKS) or not any(tree.iterdir())):
+        if is_named_so and (any((tree / mark).exists() for mark in _MARKS) or has_own_gitignore(tree)):
             yield tree
+
+
+def has_own_gitignore(folder: Path) -> bool:
+    return (folder / ".gitignore").is_file() and (folder / ".gitignore").read_bytes() == _GITIGNORE
 
 
 def is_own_link(link: Path, file: str) -> bool:
@@ -27,9 +43,11 @@ def is_own_link(link: Path, file: str) -> bool:
 
 
 def link_from_build(tree: Path, file: str) -> None:
-    """Point build/`file` at this tree's, unless the user has something of that name."""
+    """Point build/`file` at this tree's, unless the user has such a file, or a CMake build of their own, there."""
     link = tree.parents[1] / file
     target = tree.relative_to(link.parent) / file
+    if link.with_name("CMakeCache.txt").exists():
+        return
     if os.path.lexists(link) and not is_own_link(link, file):
         console.warn(f"{link} is not toyforge's link, so it is left as it is; this build's is {tree / file}")
     elif not link.is_symlink() or link.readlink() != target:

@@ -1,16 +1,29 @@
 """Tasks that generate, build and run the compilers."""
 
 import shlex
+from typing import TYPE_CHECKING, Any
 
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.errors import UsageError
 from toyforge.base.paths import require_buildable
+from toyforge.tasks.projects import toy_workspace, users_project
 from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
 from toyforge.tasks.words import after_dashes
 
+if TYPE_CHECKING:
+    from toyforge.project.model import Project
 
-@task(debug="With debug information, in a tree of its own.", tool="Build toy-opt or toy-lsp-server. May be repeated.")
+_DEBUG = "With debug information, in a tree of its own."
+_KEPT_FILES_NAMED = 10
+
+
+@task(
+    debug=_DEBUG,
+    tool="Build Toy's toy-opt or toy-lsp-server. May be repeated.",
+    target="Build this CMake target, not the default ones. May be repeated.",
+)
 def build(
     _: Context,
     chapter: str | None = None,
@@ -19,28 +32,60 @@ def build(
     toolchain: str | None = None,
     container: bool = False,
     jobs: str | None = None,
+    target: list[str] | None = None,
 ) -> None:
-    """Build the compilers, as build/chapterN/toyc-chN."""
+    """Build the project here, or Toy's compilers as build/chapterN/toyc-chN."""
     from toyforge.project.build import build as build_targets
     from toyforge.project.environment import open_environment
-    from toyforge.toy.project import Toy, link_to, targets_of
 
-    workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
-    targets = targets_of(chapters_for(workspace, chapter) if chapter or not tool else (), tool or ())
-    with open_environment(workspace) as environment:
-        built = build_targets(Toy(workspace), environment, targets, debug)
+    flags = {"toolchain": toolchain, "container": container, "jobs": jobs}
+    project: Project | None = users_project(chapter or tool, **flags)
+    targets = target or []
+    if not project:
+        project, targets = _toy_and_targets(chapter, [*(tool or ()), *targets], flags)
+    with open_environment(project.workspace) as environment:
+        built = build_targets(project, environment, targets, debug)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
-    if workspace.settings.container:
+    if project.workspace.settings.container:
         console.say(
             "These programs need the image's libraries, so they do not start on the host. "
-            "Use `toyforge run FILE --container`, or start them in `toyforge shell`."
+            "Use `toyforge run FILE --container`, or `toyforge exec --container -- PROGRAM`."
         )
-    print(*(link_to(workspace, target) for target in targets), sep="\n")
+    programs = project.programs(built.tree)
+    for name, path in built.outputs.items():
+        print(programs.get(name, path))
+
+
+def _toy_and_targets(chapter: str | None, names: list[str], flags: dict[str, Any]) -> tuple["Project", list[str]]:
+    """Return Toy, and the targets for a chapter and these programs; with neither, all chapters."""
+    from toyforge.toy.project import Toy, targets_of
+
+    workspace = toy_workspace(**flags)
+    compilers = [name for name in names if name in targets_of(chapters_for(workspace, None))] if names else []
+    chapters = chapters_for(workspace, chapter) if chapter or not names else ()
+    return Toy(workspace), [*compilers, *targets_of(chapters, [name for name in names if name not in compilers])]
+
+
+@task(debug=_DEBUG, build="Do not build first.", rest="The command, and its arguments.")
+def exec_(
+    _: Context, debug: bool = False, build: bool = True, toolchain: str | None = None, container: bool = False
+) -> None:
+    """Build, then run a command with the toolchain and the built programs on PATH."""
+    from toyforge.project.execute import execute
+
+    if not after_dashes():
+        raise UsageError("exec needs a command after `--`", "For example: `toyforge exec -- mlir-opt --version`")
+    flags = {"toolchain": toolchain, "container": container}
+    project: Project | None = users_project(False, **flags)
+    targets: list[str] = []
+    if not project:
+        project, targets = _toy_and_targets(None, [], flags)
+    finish(execute(project, after_dashes(), targets if build else None, debug))
 
 
 @task(
     file="A .toy, .mlir or bytecode file; - is stdin.",
-    chapter="The compiler to use; by default the last.",
+    chapter="Toy's compiler to use; by default the last.",
     emit="ast, mlir, bytecode, mlir-affine, mlir-llvm, llvm or jit; by default the last that the chapter has.",
     opt="Optimize.",
     rest="More flags for the compiler, such as -mlir-print-debuginfo.",
@@ -55,18 +100,22 @@ def run(
     container: bool = False,
 ) -> None:
     """Build a compiler and run one program; IR and values go to stdout."""
+    if project := users_project(chapter, toolchain=toolchain, container=container):
+        from toyforge.project.run import run_file
+
+        return finish(run_file(project, file, emit, opt, after_dashes()))
     from toyforge.toy.run import run_program
 
-    workspace = workspace_for(toolchain=toolchain, container=container)
-    finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes()))
+    workspace = toy_workspace(toolchain=toolchain, container=container)
+    return finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes()))
 
 
 @task(output="The folder that gets chapterN/; by default build/src.")
 def generate(_: Context, chapter: str | None = None, output: str | None = None) -> None:
-    """Write each chapter's sources as a readable CMake project."""
+    """Write each of Toy's chapters as a readable CMake project."""
     from toyforge.toy.generator.trees import Generator
 
-    workspace = workspace_for()
+    workspace = toy_workspace()
     folder = user_path(output) or workspace.build / "src"
     require_buildable(folder, "the folder", "Choose another --output.")
     generator = Generator(workspace.toy)
@@ -91,7 +140,8 @@ def clean(_: Context, cache: bool = False) -> None:
     from toyforge.toy.clean import clean_build
 
     workspace = workspace_for()
-    for path in clean_build(workspace):
-        console.say(f"Kept {path}: it is edited, or toyforge did not make it")
+    kept = clean_build(workspace)
+    for path in kept if len(kept) <= _KEPT_FILES_NAMED else [f"{len(kept)} files in {workspace.build}"]:
+        console.say(f"Kept {path}: edited, or not made by toyforge")
     if cache:
         clean_cache(workspace)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
+from toyforge.tasks.projects import toy_workspace
 from toyforge.tasks.render import print_diff, print_table, styled
-from toyforge.tasks.support import chapters_for, finish, task, workspace_for
+from toyforge.tasks.support import chapters_for, finish, task
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -26,11 +27,12 @@ def test_examples(
     container: bool = False,
     jobs: str | None = None,
 ) -> None:
-    """Build the compilers, and check every example in every stage."""
+    """Build Toy's compilers, and check every example in every stage."""
+    from toyforge.project.junit import require_replaceable
     from toyforge.toy.examples.check import check_examples
-    from toyforge.toy.examples.junit import require_replaceable, write_junit
+    from toyforge.toy.examples.junit import write_junit
 
-    workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
+    workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
     if junit:
         require_replaceable(Path(junit))
     verdicts = check_examples(workspace, chapters_for(workspace, chapter), update)

@@ -16,7 +16,7 @@ from toyforge.tasks import building, completion, container, examples, llvm, prov
 from toyforge.tasks.words import HELP_FLAGS, after_dashes
 
 _MODULES = (building, container, examples, llvm, proving, toolchains, upkeep, workbench)
-_EVERYDAY = ("build", "run", "test-examples", "shell", "explore", "doctor")
+_EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))
 

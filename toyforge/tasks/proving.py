@@ -4,8 +4,9 @@ from invoke.context import Context
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.tasks.examples import print_failures, tally
+from toyforge.tasks.projects import print_matrix, toy_workspace, users_project
 from toyforge.tasks.render import print_table, styled
-from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_number, workspace_for
+from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_number
 
 
 @task(container="Do the second build in the container.")
@@ -14,8 +15,11 @@ def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = No
     from toyforge.project.reproduce import build_twice
     from toyforge.toy.project import Toy, targets_of
 
-    workspace = workspace_for(toolchain=toolchain, container=container)
-    comparisons = build_twice(Toy(workspace), targets_of(chapters_for(workspace, chapter)))
+    if project := users_project(chapter, toolchain=toolchain, container=container):
+        comparisons = build_twice(project, ())
+    else:
+        workspace = toy_workspace(toolchain=toolchain, container=container)
+        comparisons = build_twice(Toy(workspace), targets_of(chapters_for(workspace, chapter)))
     identical = styled("identical", "green")
     print_table(
         ("program", "SHA-256", "second build"),
@@ -33,10 +37,13 @@ def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = No
 
 @task(toolchain="A name or a prefix. May be repeated; by default the pinned and the installed ones.")
 def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None = None, container: bool = False) -> None:
-    """Check the examples on several toolchains."""
+    """Run the project's tests, or Toy's examples, on several toolchains."""
+    from toyforge.project.matrix import test_on_each_toolchain
     from toyforge.toy.matrix import run_matrix
 
-    workspace = workspace_for(container=container)
+    if project := users_project(chapter, container=container):
+        return finish(not print_matrix(test_on_each_toolchain(project, toolchain or ())))
+    workspace = toy_workspace(container=container)
     chapters = chapters_for(workspace, chapter)
     rows = run_matrix(workspace, toolchain or (), chapters)
     failures = sum(print_failures(row.verdicts) for row in rows)
@@ -47,7 +54,7 @@ def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None =
             for row in rows
         ),
     )
-    finish(failures > 0 or any(row.error for row in rows))
+    return finish(failures > 0 or any(row.error for row in rows))
 
 
 @task(
@@ -64,7 +71,7 @@ def bench(
     seconds: str = "600",
     toolchain: str | None = None,
 ) -> None:
-    """Time builds and programs, beside a baseline."""
+    """Time Toy's builds and programs, beside a baseline."""
     from toyforge.toy.bench import PARTS, measure
 
     for part in set(only or ()) - set(PARTS):
@@ -72,7 +79,7 @@ def bench(
     if not (count := whole_number("--runs", runs)):
         raise UsageError("--runs must be at least 1")
     limits = count, whole_number("--seconds", seconds) or 0
-    measurements = measure(workspace_for(toolchain=toolchain), user_path(baseline), only or PARTS, *limits)
+    measurements = measure(toy_workspace(toolchain=toolchain), user_path(baseline), only or PARTS, *limits)
     print_table(
         ("work", "ours", "beside it", "ratio"),
         (

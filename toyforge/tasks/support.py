@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
 
 _COMMON_HELP = {
-    "chapter": "Only this chapter, 1 to 7.",
+    "chapter": "Only this chapter of Toy, 1 to 7.",
     "toolchain": "A toolchain's name, or the prefix of any MLIR install.",
     "container": "Work in the container, not on the host.",
     "jobs": "How many jobs run at once.",
@@ -71,11 +71,16 @@ def _unwind(number: int, _frame: FrameType | None) -> None:
     raise SystemExit(128 + number)
 
 
-def workspace_for(**flags: object) -> "Workspace":
-    """Open the workspace. A switch that is off was not given, so it leaves the setting alone."""
-    from toyforge.base.workspace import open_workspace
+def given(flags: dict[str, object]) -> dict[str, object]:
+    """Return the flags as settings take them. A switch that is off was not given, so it leaves its setting alone."""
+    return {name: None if value is False else value for name, value in flags.items()}
 
-    return open_workspace(**{name: None if value is False else value for name, value in flags.items()})
+
+def workspace_for(**flags: object) -> "Workspace":
+    """Open the user's project around the current folder, or else Toy's workspace."""
+    from toyforge.base.workspace import open_project, open_workspace
+
+    return open_project(**given(flags)) or open_workspace(**given(flags))
 
 
 def finish(status: int) -> None:

@@ -3,8 +3,10 @@
 from invoke.context import Context
 
 from toyforge.base import console
-from toyforge.base.errors import ToyforgeError
+from toyforge.base.errors import ToyforgeError, UsageError
+from toyforge.base.paths import absolute
 from toyforge.base.secrets import without_secrets
+from toyforge.tasks.projects import toy_workspace, users_project
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.support import finish, task, workspace_for
 from toyforge.tasks.words import after_dashes
@@ -16,7 +18,8 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
     from toyforge.project.doctor import examine
     from toyforge.toy.project import Toy
 
-    findings = examine(Toy(workspace_for(toolchain=toolchain, container=container)))
+    flags = {"toolchain": toolchain, "container": container}
+    findings = examine(users_project(False, **flags) or Toy(workspace_for(**flags)))
     styles = {"ok": "green", "warning": "yellow", "problem": "red"}
     print_table(
         ("check", "result", ""),
@@ -34,14 +37,40 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
 
 @task(
     path="Only the tests in this file or folder. May be repeated.",
-    select="Only tests whose names match, as pytest -k.",
-    rest="More arguments for pytest, such as -x.",
+    select="Only tests whose names match: a regular expression, or for toyforge's own tests as pytest -k.",
+    junit="Also write the results to this XML file.",
+    debug="With debug information, in a tree of its own.",
+    rest="More arguments for lit, ctest or pytest.",
 )
-def test(_: Context, path: list[str] | None = None, select: str | None = None) -> None:
-    """Run toyforge's own tests."""
-    from toyforge.development import run_tests
+def test(
+    _: Context,
+    path: list[str] | None = None,
+    select: str | None = None,
+    junit: str | None = None,
+    debug: bool = False,
+    toolchain: str | None = None,
+    container: bool = False,
+    jobs: str | None = None,
+) -> None:
+    """Build the project here and run its tests; in a checkout of toyforge, run toyforge's own."""
+    from toyforge import development
+    from toyforge.project import junit as reports
+    from toyforge.project.testing import Selection, run_tests
 
-    finish(run_tests(workspace_for(), path or [], select, after_dashes()) != 0)
+    report = absolute(junit) if junit else None
+    if report:
+        reports.require_replaceable(report)
+    if project := users_project(False, toolchain=toolchain, container=container, jobs=jobs):
+        result = run_tests(project, Selection([absolute(each) for each in path or ()], select, after_dashes()), debug)
+        if report:
+            reports.write(report, result.report)
+        print(result.tally)
+        return finish(not result.has_passed)
+    if debug or toolchain or container or jobs:
+        remedy = "For toyforge's own tests, TOYFORGE_TOOLCHAIN chooses the toolchain."
+        raise UsageError("--debug, --toolchain, --container and --jobs are for the tests of a project", remedy)
+    words = [f"--junitxml={report}", *after_dashes()] if report else after_dashes()
+    return finish(development.run_tests(workspace_for(), path or [], select, words) != 0)
 
 
 @task(fix="Mend what can be mended.")
@@ -49,5 +78,5 @@ def lint(_: Context, fix: bool = False) -> None:
     """Run ruff, mypy, clang-format, hadolint and shellcheck."""
     from toyforge import development
 
-    if failed := development.lint(workspace_for(), fix):
+    if failed := development.lint(toy_workspace(), fix):
         raise ToyforgeError(f"{', '.join(failed)} found problems", "`./inv lint --fix` mends the formatting.")

@@ -8,14 +8,15 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute
+from toyforge.tasks.projects import toy_workspace, users_project
 from toyforge.tasks.render import print_diff
-from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
+from toyforge.tasks.support import chapters_for, finish, task, user_path
 from toyforge.tasks.words import after_dashes
 
 if TYPE_CHECKING:
     from toyforge.project.explore.trace import PassTrace
 
-_LAST_CHAPTER = "The compiler to use; by default the last."
+_LAST_CHAPTER = "Toy's compiler to use; by default the last."
 _CONTEXT_LINES = 2
 
 
@@ -24,6 +25,7 @@ _CONTEXT_LINES = 2
     output="Write an HTML page here.",
     chapter=_LAST_CHAPTER,
     opt="Do not optimize.",
+    rest="In a project: the passes for its opt tool, such as --canonicalize.",
 )
 def explore(
     _: Context,
@@ -37,12 +39,18 @@ def explore(
     """Show what each pass does to a program, in the terminal or as a page."""
     from toyforge.project.driver import require_file
     from toyforge.project.explore import page
+    from toyforge.project.run import explore_file
     from toyforge.toy.explore import explore as explore_toy
 
-    workspace = workspace_for(toolchain=toolchain, container=container)
     if path := user_path(output):
         page.require_replaceable(path)
-    result = explore_toy(workspace, require_file(file), chapters_for(workspace, chapter)[-1], opt)
+    if project := users_project(chapter, toolchain=toolchain, container=container):
+        result = explore_file(project, require_file(file), opt, after_dashes())
+    elif after_dashes():
+        raise UsageError(f"Toy's compilers choose their own passes, and explore was given `{' '.join(after_dashes())}`")
+    else:
+        workspace = toy_workspace(toolchain=toolchain, container=container)
+        result = explore_toy(workspace, require_file(file), chapters_for(workspace, chapter)[-1], opt)
     if path:
         page.write_page(path, result)
         print(path)
@@ -58,7 +66,7 @@ def _print_trace(trace: "PassTrace") -> None:
     # The tree and LLVM IR are long and no pass's work; the page has them.
     steps = [step for step in trace.steps if step.title not in ("AST", "LLVM IR")] or list(trace.steps)
     for step in steps:
-        print_diff(f"@@ {step.title}{': no change' * step.is_idle} @@")
+        print_diff(f"@@ {step.title}{': no change' if step.is_idle else ''} @@")
         rows = [] if step.is_idle else list(step.marked())
         was_shown = True
         for index, (mark, line) in enumerate(rows):
@@ -75,12 +83,12 @@ def diff(_: Context, chapter: str, summary: bool = False) -> None:
     from toyforge.toy.chapter_diff import chapter_diff
     from toyforge.toy.generator.trees import Generator
 
-    workspace = workspace_for()
+    workspace = toy_workspace()
     print_diff("\n".join(chapter_diff(Generator(workspace.toy), chapters_for(workspace, chapter)[0], summary)))
 
 
 @task(
-    file="Run this program, in place of the examples.",
+    file="Run this program, in place of the tests.",
     chapter=_LAST_CHAPTER,
     emit="As for `run`.",
     opt="As for `run`.",
@@ -95,29 +103,38 @@ def watch(
     toolchain: str | None = None,
     container: bool = False,
 ) -> None:
-    """Rebuild one chapter on each save, and check its examples or run a file."""
+    """On each save, rebuild the project or one chapter of Toy, and run its tests or a file."""
     from toyforge.project.driver import require_file
+    from toyforge.project.run import run_file
+    from toyforge.project.testing import Selection, run_tests
     from toyforge.project.watch import watch_files
     from toyforge.tasks.examples import print_verdicts
     from toyforge.toy import run
     from toyforge.toy.examples.check import check_examples
 
-    workspace = workspace_for(toolchain=toolchain, container=container)
+    words = after_dashes()
+    if not file and (emit or opt or words):
+        raise UsageError("--emit, --opt and words after `--` go with --file", "Without it, the tests are run.")
+    path = require_file(file) if file else None
+    if project := users_project(chapter, toolchain=toolchain, container=container):
+
+        def check_project() -> None:
+            if file:
+                run_file(project, file, emit, opt, words)
+            else:
+                print(run_tests(project, Selection()).tally, flush=True)
+
+        return watch_files(lambda: [*project.watched_files(), *([path] if path else [])], check_project)
+    workspace = toy_workspace(toolchain=toolchain, container=container)
     number = chapters_for(workspace, chapter)[-1]
-    if file:
-        path = require_file(file)
-        watch_files(
-            lambda: run.watched_files(workspace, path),
-            lambda: run.run_program(workspace, file, number, emit, opt, after_dashes()),
-        )
-    elif emit or opt or after_dashes():
-        raise UsageError(
-            "--emit, --opt and words after `--` go with --file", "The examples are checked in every stage."
-        )
-    else:
-        watch_files(
-            lambda: run.watched_files(workspace, None), lambda: print_verdicts(check_examples(workspace, [number]))
-        )
+
+    def check_toy() -> None:
+        if file:
+            run.run_program(workspace, file, number, emit, opt, words)
+        else:
+            print_verdicts(check_examples(workspace, [number]))
+
+    return watch_files(lambda: run.watched_files(workspace, path), check_toy)
 
 
 @task(
@@ -127,12 +144,13 @@ def watch(
 )
 def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
     """Write a chapter as a plain CMake project of your own."""
+    from toyforge.base.workspace import open_workspace
     from toyforge.toy.generator.trees import Generator
-    from toyforge.toy.new_project import create_project
+    from toyforge.toy.new_project import write_project
 
-    workspace = workspace_for()
+    workspace = open_workspace()
     folder, number = absolute(dir), chapters_for(workspace, chapter)[-1]
-    name = create_project(Generator(workspace.toy), workspace.llvm / "ClangAndLld.cmake", folder, name, number)
+    name = write_project(Generator(workspace.toy), folder, name, number)
     console.say(f"Wrote {name}, from chapter {number}. Its README.md says how to build and test it.", "green")
-    console.say('For a toolchain, run `eval "$(toyforge env)"` here first.')
+    console.say('For plain CMake, run `eval "$(toyforge env)"` here first.')
     print(folder)

@@ -11,6 +11,7 @@ from toyforge.execution.command import Command, Executor, command
 from toyforge.execution.host import Host
 from toyforge.toolchain import compiler_cache, select
 from toyforge.toolchain.model import Toolchain, require_usable_prefix
+from toyforge.toolchain.overlay import IMAGE_OVERLAY, ensure_overlay, variables_of
 
 IMAGE_ENTRYPOINT = Path("/opt/toyforge/entrypoint.sh")
 
@@ -22,9 +23,10 @@ class BuildEnvironment:
     executor: Executor
     environment: Mapping[str, str]
     """The variables of every command."""
+    overlay: Path = IMAGE_OVERLAY
 
     def tree(self, debug: bool = False) -> Path:
-        return self.workspace.build / "trees" / (self.environment["TOY_BUILD_TREE"] + "-debug" * debug)
+        return self.workspace.build / "trees" / (self.environment["TOY_BUILD_TREE"] + ("-debug" if debug else ""))
 
     def command(self, *argv: str | Path, cwd: Path | None = None) -> Command:
         return command(*argv, cwd=cwd, env=self.environment)
@@ -35,8 +37,9 @@ def host_environment(workspace: Workspace) -> BuildEnvironment:
     toolchain = select.ensure(workspace)
     require_usable_prefix(toolchain.prefix)
     place = "image" if IMAGE_ENTRYPOINT.exists() else "host"
-    environment = {"PATH": toolchain.search_path, "TOY_PYTHON": sys.executable}
-    return BuildEnvironment(workspace, toolchain, Host(), environment | build_variables(workspace, toolchain, place))
+    overlay = ensure_overlay(workspace, toolchain)
+    variables = build_variables(workspace, toolchain, place) | variables_of(overlay, toolchain)
+    return BuildEnvironment(workspace, toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, overlay)
 
 
 def build_variables(workspace: Workspace, toolchain: Toolchain, place: str) -> dict[str, str]:

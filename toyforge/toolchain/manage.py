@@ -9,8 +9,9 @@ from toyforge.base.paths import absolute
 from toyforge.base.platform import LOCKABLE
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt, select
-from toyforge.toolchain.lockfile import lock_path
+from toyforge.toolchain.lockfile import Lock, lock_path
 from toyforge.toolchain.model import Toolchain, host_platform
+from toyforge.toolchain.overlay import remove_orphans
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.store import Store
 
@@ -82,7 +83,7 @@ def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[P
         console.say(f"Solving {each} for {platform}")
         solved = conda.solve(pins.conda, specs[each], platform, workspace.settings.conda_mirror, workspace.cache)
         paths.append(lock_path(workspace, each, platform))
-        documents.write_json(paths[-1], solved)
+        documents.write_json(paths[-1], solved.after(documents.read_or_none(paths[-1], Lock)))
     return paths
 
 
@@ -93,6 +94,7 @@ def remove_damaged(workspace: Workspace, choice: str) -> list[Path]:
     chosen = [prefix for prefix in store.damaged() if choice in (prefix.name, _name_in(prefix)) or prefix == place]
     for prefix in chosen:
         store.remove_folder(prefix)
+        remove_orphans(workspace)
     return chosen
 
 
@@ -105,6 +107,7 @@ def remove(workspace: Workspace, choice: str) -> Toolchain:
     if toolchain not in store.installed():
         raise UsageError(f"{toolchain.prefix} is outside toyforge's cache, so toyforge does not delete it")
     store.remove(toolchain)
+    remove_orphans(workspace)
     return toolchain
 
 

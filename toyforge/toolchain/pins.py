@@ -14,6 +14,7 @@ class CondaPins(documents.Record, frozen=True):
     linux: str
     build_tools: tuple[str, ...]
     left_out: tuple[Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+ \d[\d.]* \w+$")], ...] = ()
+    for_projects: tuple[str, ...] = ()
 
 
 class SourcePins(documents.Record, frozen=True):

@@ -8,7 +8,7 @@ from toyforge.base.files import nearest_existing, require_space
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.install import install_in
 from toyforge.toolchain.lockfile import Lock, load_lock
-from toyforge.toolchain.model import Manifest, Toolchain, describe
+from toyforge.toolchain.model import Manifest, Toolchain, describe, toolchain_id
 from toyforge.toolchain.pins import Pins
 from toyforge.toolchain.store import Store
 
@@ -23,17 +23,25 @@ def lockable_specs(pins: Pins) -> dict[str, tuple[str, ...]]:
         return (f"clangxx=={version}", f"lld=={version}", *pins.conda.build_tools)
 
     return {BUILD_TOOLS: tools(pins.source.compiler)} | {
-        name: (f"mlir=={version}", f"llvmdev=={version}", *tools(version)) for name, version in pins.prebuilt.items()
+        name: (f"mlir=={version}", f"llvmdev=={version}", *tools(version), *_for_projects(pins, name))
+        for name, version in pins.prebuilt.items()
     }
 
 
+def _for_projects(pins: Pins, name: str) -> tuple[str, ...]:
+    """Return the packages that Toy does not need, and that a lock from an earlier release may lack."""
+    return tuple(spec.replace("{version}", pins.prebuilt.get(name, "")) for spec in pins.conda.for_projects)
+
+
 def lock_of(workspace: Workspace, pins: Pins, name: str) -> Lock:
-    return load_lock(workspace, name, lockable_specs(pins)[name])
+    return load_lock(workspace, name, lockable_specs(pins)[name], _for_projects(pins, name))
 
 
 def find(workspace: Workspace, pins: Pins, name: str) -> Toolchain | None:
-    """Return the toolchain of today's lock, if it is installed."""
-    return Store(workspace).get(expected_manifest(workspace, pins, name).id)
+    """Return the installed toolchain of today's lock, or else of one that it extends."""
+    lock = lock_of(workspace, pins, name)
+    identities = (documents.fingerprint(_inputs(lock, digest)) for digest in (lock.digest, *lock.extends))
+    return next(filter(None, (Store(workspace).get(toolchain_id(name, each)) for each in identities)), None)
 
 
 def expected_manifest(workspace: Workspace, pins: Pins, name: str) -> Manifest:
@@ -71,9 +79,13 @@ def _require_room(lock: Lock, folder: Path, scratch: Path, purpose: str) -> None
         require_space(folder, unpacked, purpose)
 
 
+def _inputs(lock: Lock, digest: str) -> dict[str, str]:
+    return {"platform": lock.platform, "packages": digest}
+
+
 def _manifest_of(lock: Lock, name: str, version: str) -> Manifest:
     """conda-forge builds with RTTI and without assertions."""
-    inputs = {"platform": lock.platform, "packages": lock.digest}
+    inputs = _inputs(lock, lock.digest)
     identity = documents.fingerprint(inputs)
     return Manifest(
         name, "prebuilt", version, lock.platform, assertions=False, rtti=True, inputs=inputs, identity=identity

@@ -14,6 +14,7 @@ def clean_build(workspace: Workspace) -> list[Path]:
     """Return the files that are left in build/."""
     build = workspace.build
     for project in entries_named(build / "src", r"chapter\d+"):
+        clean_trees(project / "build")
         remove_tree(project)
     folders = list(entries_named(build, r"chapter\d+|tools"))
     for folder in folders:
@@ -24,5 +25,5 @@ def clean_build(workspace: Workspace) -> list[Path]:
     for folder in (*folders, build / "src"):
         with suppress(OSError):
             folder.rmdir()
-    clean_trees(workspace)
+    clean_trees(build)
     return sorted(path for path in build.rglob("*") if path.is_symlink() or not path.is_dir())

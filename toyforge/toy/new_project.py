@@ -5,7 +5,8 @@ from pathlib import Path
 
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import require_buildable
-from toyforge.toy.generator.trees import Generator, render_template
+from toyforge.toy.generator.rendering import render_template
+from toyforge.toy.generator.trees import Generator
 
 # As a namespace, each of these would clash: with a keyword or namespace, the C library, or a name in the project.
 _TAKEN = frozenset(
@@ -27,27 +28,16 @@ _TAKEN = frozenset(
     """.split()  # noqa: SIM905
 )
 
-_EXTRAS = {
-    "frontend": ("README.md", "CMakePresets.json", ".gitignore", "test/lit.cfg.py", "test/ast.toy", "test/errors.toy"),
-    "ir": ("test/roundtrip.mlir",),
-    "simplify": ("test/simplify.mlir",),
-    "inlining": ("test/shapes.mlir",),
-    "affine": ("test/affine.mlir",),
-    "llvm": ("test/jit.toy",),
-    "structs": ("test/structs.toy",),
-}
+_EXTRAS = ("README.md", "CMakePresets.json", ".gitignore")
 
 
-def create_project(generator: Generator, toolchain_file: Path, folder: Path, name: str | None, chapter: int) -> str:
+def write_project(generator: Generator, folder: Path, name: str | None, chapter: int) -> str:
     """Return the name, which by default is the folder's. Writes nothing unless every file is new."""
     name = _checked_name(name or re.sub(r"[^a-z0-9]+", "_", folder.name.lower()).strip("_"))
     require_buildable(folder, "the folder", "Choose another.")
     features = generator.chapters[chapter].features
     texts = {path: file.text for path, file in generator.project(chapter, "toyc").items()}
-    texts["CMakeLists.txt"] += render_template("new/tests.cmake", features=features)
-    texts["cmake/ClangAndLld.cmake"] = toolchain_file.read_text(encoding="utf-8")
-    for extra in (extra for feature in features for extra in _EXTRAS.get(feature, ())):
-        texts[extra] = render_template(f"new/{Path(extra).name.lstrip('.')}", features=features)
+    texts |= {extra: render_template(f"new/{extra.lstrip('.')}", features=features) for extra in _EXTRAS}
 
     files = {folder / _renamed(path, name): _renamed(text, name) for path, text in texts.items()}
     for path in files:

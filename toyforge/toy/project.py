@@ -17,6 +17,7 @@ from toyforge.project.trees import is_own_link
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
 from toyforge.toy.generator import outline
+from toyforge.toy.generator.catalog import load_catalog
 
 CONFIGURE_PRESET = "ninja-clang-lld-linux"
 TOOLS = ("toy-opt", "toy-lsp-server")
@@ -53,6 +54,10 @@ class Toy(Project):
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
         """CMake has made the links, so that a plain `cmake --build` gives them too."""
         return {target: _program_at(link_to(self.workspace, target), tree) for target in targets}
+
+    def programs(self, tree: Path) -> dict[str, Path]:
+        targets = targets_of(load_catalog(self.workspace.toy).choose(None), TOOLS)
+        return {target: link_to(self.workspace, target) for target in targets}
 
     def copy_to(self, root: Path) -> Self:
         root.mkdir(parents=True)

@@ -11,6 +11,8 @@ from toyforge.project.build import build
 from toyforge.project.inputs import Inputs
 from toyforge.project.watch import watch_files
 from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toy.generator.trees import Generator
+from toyforge.toy.new_project import write_project
 from toyforge.toy.project import Built, Toy, link_to, targets_of
 from toyforge.toy.run import watched_files
 
@@ -32,6 +34,14 @@ def record_build(site: BuildEnvironment, tree: Path, places: Sequence[Path], deb
 
 def copy_project(workspace: Workspace, root: Path) -> Workspace:
     return reproducing.unshared_copy(Toy(workspace), root).workspace
+
+
+def create_project(generator: Generator, toolchain_file: Path, folder: Path, name: str | None, chapter: int) -> str:
+    name = write_project(generator, folder, name, chapter)
+    (folder / "cmake").mkdir(exist_ok=True)
+    with (folder / "cmake" / toolchain_file.name).open("xb") as file:
+        file.write(toolchain_file.read_bytes())
+    return name
 
 
 def diagnose(workspace: Workspace) -> list[doctor.Finding]:

@@ -16,7 +16,7 @@
 using namespace mlir;
 using namespace toy;
 
-#include "toy/Dialect/Dialect.cpp.inc"
+#include "toy/Dialect/OpsDialect.cpp.inc"
 
 /// Runs once for each context that loads the dialect.
 void ToyDialect::initialize() {

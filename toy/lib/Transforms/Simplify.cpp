@@ -59,20 +59,40 @@ struct ReshapeLargeLiteral : OpRewritePattern<ReshapeOp> {
     if (elementsLeft <= 0)
       return rewriter.notifyMatchFailure(op, "enough has been copied");
     elementsLeft -= literal.getValue().size();
-    rewriter.replaceOp(op,
-                       createOp<ConstantOp>(
-                           rewriter, op.getLoc(),
-                           reshapeElements(literal.getValue(), op.getType())));
+    Location both = rewriter.getFusedLoc({op.getLoc(), literal.getLoc()});
+    rewriter.replaceOp(
+        op,
+        createOp<ConstantOp>(
+            rewriter, both, reshapeElements(literal.getValue(), op.getType())));
     return success();
   }
 
   /// Atomic, because the threads of a pass share its patterns.
   mutable std::atomic<int64_t> elementsLeft = 1 << 21;
 };
+
+/// A rule gives its result the locations of all that it matched. Along a chain
+/// of reshapes that list would grow with every link, so a long one starts anew.
+template <typename Op>
+struct ShortenLocation : OpRewritePattern<Op> {
+  explicit ShortenLocation(MLIRContext *context)
+      : OpRewritePattern<Op>(context, /*benefit=*/10) {}
+
+  LogicalResult matchAndRewrite(Op op,
+                                PatternRewriter &rewriter) const override {
+    auto fused = dyn_cast<FusedLoc>(op.getLoc());
+    if (!fused || fused.getLocations().size() <= 32)
+      return rewriter.notifyMatchFailure(op, "the location is short");
+    rewriter.modifyOpInPlace(op, [&] { op->setLoc(fused.getLocations()[0]); });
+    return success();
+  }
+};
 } // namespace
 
 void toy::populateSimplifyPatterns(RewritePatternSet &patterns) {
-  patterns.add<CancelTransposes, ReshapeLargeLiteral>(patterns.getContext());
+  patterns.add<CancelTransposes, ReshapeLargeLiteral,
+               ShortenLocation<ConstantOp>, ShortenLocation<ReshapeOp>>(
+      patterns.getContext());
   populateWithGenerated(patterns);
 }
 

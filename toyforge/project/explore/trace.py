@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -73,6 +73,36 @@ def trace_driver(
     return _collect(file, _steps(_Compiler(environment, driver, file), stages, flags, first_title))
 
 
+def trace_passes(environment: BuildEnvironment, opt: Path, file: Path, passes: Sequence[str]) -> PassTrace:
+    """Follow `file` through the passes that an opt tool's flags name."""
+
+    def run(*flags: str) -> Finished:
+        argv = (str(opt), *flags, *_WITH_LOCATIONS, "--mlir-disable-threading", "--", file.name)
+        return environment.executor.capture(environment.command(*argv, cwd=file.parent), timeout=120)
+
+    def steps() -> Iterator[Step]:
+        listing = dumps.mlir_listing(_output_of(run()))
+        if len(listing) > _MAX_IR_LINES:
+            raise _too_large(f"{_MAX_IR_LINES} lines of IR")
+        yield Step("IR", listing)
+        yield from _pass_steps(listing, run(*passes, *_EACH_PASS).stderr)
+        _output_of(run(*passes))
+
+    return _collect(file, steps())
+
+
+def _pass_steps(listing: Listing, dumps_of_passes: str) -> Iterator[Step]:
+    for title, after in dumps.pass_listings(dumps_of_passes):
+        yield Step(title, after, before=listing)
+        listing = after
+
+
+def _output_of(finished: Finished) -> str:
+    if finished.status:
+        raise _Stopped(finished.stderr.strip() or f"the compiler ended with status {finished.status}")
+    return finished.stdout
+
+
 def _collect(file: Path, coming: Iterator[Step]) -> PassTrace:
     steps: list[Step] = []
     error = ""
@@ -97,13 +127,11 @@ class _Compiler:
         return self.environment.executor.capture(self.environment.command(*argv, cwd=self.file.parent), timeout=120)
 
     def output(self, stage: str, *flags: str) -> str:
-        if (finished := self.run(stage, *flags)).status:
-            raise _Stopped(finished.stderr.strip() or f"the compiler ended with status {finished.status}")
-        return finished.stdout
+        return _output_of(self.run(stage, *flags))
 
 
 def _steps(compiler: _Compiler, stages: list[str], flags: list[str], first_title: str) -> Iterator[Step]:
-    if compiler.file.suffix not in (".mlir", ".mlirbc"):
+    if "ast" in stages and compiler.file.suffix not in (".mlir", ".mlirbc"):
         yield Step("AST", dumps.ast_listing(compiler.output("ast")))
     if "mlir" not in stages:
         return
@@ -114,9 +142,7 @@ def _steps(compiler: _Compiler, stages: list[str], flags: list[str], first_title
     if max(len(listing), inlined.count("\n")) > _MAX_IR_LINES:
         raise _too_large(f"{_MAX_IR_LINES} lines of IR")
     last = [stage for stage in stages if stage.startswith("mlir")][-1]
-    for title, after in dumps.pass_listings(compiler.run(last, *flags, *_WITH_LOCATIONS, *_EACH_PASS).stderr):
-        yield Step(title, after, before=listing)
-        listing = after
+    yield from _pass_steps(listing, compiler.run(last, *flags, *_WITH_LOCATIONS, *_EACH_PASS).stderr)
     compiler.output(last, *flags)
 
     if "jit" in stages:

@@ -1,6 +1,8 @@
 """The probes. Each returns what it saw, or raises."""
 
 import math
+import os
+import shutil
 from collections.abc import Callable
 
 from toyforge.toolchain.probes.scratch_project import Absent, Failed, ScratchProject
@@ -30,6 +32,15 @@ def options(bench: ScratchProject) -> str:
     actual, manifest = describe(version, assertions == "1", rtti == "1"), bench.toolchain.manifest
     _expect(actual, describe(manifest.version, manifest.assertions, manifest.rtti), "against the manifest, the build")
     return actual
+
+
+def lit_project(bench: ScratchProject) -> str:
+    for tool in ("FileCheck", "count", "not"):
+        if not shutil.which(tool, path=os.pathsep.join(map(str, bench.toolchain.tool_folders))):
+            raise Absent(f"the toolchain has no {tool}, which lit suites need")
+    if "Passed: 1" not in bench.build_as_a_user("project", "check-ordinary"):
+        raise Failed("lit did not run the test")
+    return "an ordinary project configures, links LLVMSupport and passes its lit suite"
 
 
 def jit(bench: ScratchProject) -> str:
@@ -87,6 +98,7 @@ def type_walk(bench: ScratchProject) -> str:
 PROBES: dict[str, Callable[[ScratchProject], str]] = {
     "SDK": sdk,
     "options": options,
+    "lit project": lit_project,
     "JIT": jit,
     "NVPTX": nvptx,
     "AMDGPU": amdgpu,

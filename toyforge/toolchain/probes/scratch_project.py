@@ -6,6 +6,7 @@ from pathlib import Path
 from toyforge.execution.command import Finished, command
 from toyforge.execution.host import Host
 from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.overlay import variables_of, write_overlay
 
 
 class CannotRun(Exception):
@@ -25,11 +26,12 @@ class ScratchProject:
         self.toolchain = toolchain
         self.sources = llvm_data / "probes"
         self.folder = folder
+        self._llvm_data = llvm_data
+        self._variables = {"PATH": toolchain.search_path}
         self._toolchain_file = llvm_data / "ClangAndLld.cmake"
 
     def run(self, *argv: str | Path) -> Finished:
-        environment = {"PATH": self.toolchain.search_path}
-        return Host().capture(command(*argv, cwd=self.folder, env=environment), timeout=900)
+        return Host().capture(command(*argv, cwd=self.folder, env=self._variables), timeout=900)
 
     def output(self, *argv: str | Path) -> str:
         finished = self.run(*argv)
@@ -45,10 +47,21 @@ class ScratchProject:
             raise CannotRun(f"the toolchain has no {name}")
         return path
 
-    def build(self, program: str) -> Path:
+    def build_as_a_user(self, project: str, target: str) -> str:
+        """Build with plain CMake and the variables of `toyforge env` alone. Return the output."""
+        self._require_cmake()
+        write_overlay(self._llvm_data, self.toolchain, overlay := self.folder / "overlay")
+        env = ["env", *(f"{name}={value}" for name, value in variables_of(overlay, self.toolchain).items())]
+        self.output(*env, "cmake", "-G", "Ninja", "-S", self.sources / project, "-B", self.folder / project)
+        return self.output(*env, "ninja", "-C", self.folder / project, target)
+
+    def _require_cmake(self) -> None:
         for tool in ("cmake", "ninja"):
             if not shutil.which(tool, path=self.toolchain.search_path):
                 raise CannotRun(f"neither the toolchain nor PATH has {tool}")
+
+    def build(self, program: str) -> Path:
+        self._require_cmake()
         if not (self.folder / "build.ninja").exists():
             prefix = self.toolchain.prefix
             options = (

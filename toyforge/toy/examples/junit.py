@@ -5,16 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from toyforge.base.errors import UsageError
+from toyforge.project import junit
 from toyforge.toy.examples.check import Verdict
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def require_replaceable(path: Path) -> None:
-    """Refuse to write a report over anything but an earlier one."""
-    if path.is_dir() or (path.is_file() and path.stat().st_size and b"<testsuite" not in path.read_bytes()[:400]):
-        raise UsageError(f"{path} exists, and is not a JUnit report", "Choose another --junit.")
 
 
 def write_junit(path: Path, verdicts: Sequence[Verdict]) -> None:
@@ -28,6 +22,4 @@ def write_junit(path: Path, verdicts: Sequence[Verdict]) -> None:
         if text := _NOT_IN_XML.sub("?", verdict.problem):
             failure = ElementTree.SubElement(element, "failure", message=text.splitlines()[0])
             failure.text = f"{text}\nRepeat with: {verdict.repeat}"
-    ElementTree.indent(root)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
+    junit.write(path, root)

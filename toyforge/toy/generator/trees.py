@@ -1,9 +1,7 @@
 """The generator's two products: a readable project for each chapter, and the files that the shared build needs."""
 
 from collections.abc import Collection
-from pathlib import Path, PurePosixPath
-
-import jinja2
+from pathlib import Path
 
 from toyforge.base.documents import fingerprint
 from toyforge.base.files import replacing, write_if_changed
@@ -11,20 +9,9 @@ from toyforge.toy.generator import catalog, outline
 from toyforge.toy.generator.chapter import render_chapters, render_files
 from toyforge.toy.generator.conditions import SourceFile
 from toyforge.toy.generator.output import GeneratedFile, write_tree
+from toyforge.toy.generator.rendering import render_template as render_template
 from toyforge.toy.generator.sharing import Unit, share
-
-COMPILER = "tools/toyc.cpp"
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    undefined=jinja2.StrictUndefined,
-    line_statement_prefix="%%",
-    keep_trailing_newline=True,
-    # CMake has its own uses for braces.
-    variable_start_string="<<",
-    variable_end_string=">>",
-)
-_TEMPLATES.filters["stem"] = lambda path: PurePosixPath(path).stem
+from toyforge.toy.generator.standalone import COMPILER, project_files
 
 
 class Generator:
@@ -43,14 +30,11 @@ class Generator:
     def project(self, number: int, compiler_name: str | None = None) -> dict[str, GeneratedFile]:
         """Return a chapter as a CMake project that stands on its own."""
         chapter = self.chapters[number]
-        files = {name: GeneratedFile(file.for_reading(), file.origin) for name, file in chapter.files.items()}
-        groups: dict[str, list[str]] = {}
-        for source in chapter.library_sources:
-            groups.setdefault(chapter.precompiled_for(source), []).append(source)
-        names = {source: PurePosixPath(source).stem for source in chapter.programs}
-        names[COMPILER] = compiler_name or f"toyc-ch{number}"
-        text = render_template("CMakeLists.txt", chapter=chapter, groups=groups, names=names, compiler=names[COMPILER])
-        return files | {"CMakeLists.txt": GeneratedFile(text, self.toy / catalog.FILE_NAME)}
+        # toy/cmake/ serves the build of all chapters at once.
+        sources = {name: file for name, file in chapter.files.items() if not name.startswith("cmake/")}
+        files = {name: GeneratedFile(file.for_reading(), file.origin) for name, file in sources.items()}
+        around = project_files(chapter, compiler_name or f"toyc-ch{number}")
+        return files | {name: GeneratedFile(text, self.toy / catalog.FILE_NAME) for name, text in around.items()}
 
     def write_project(self, number: int, output: Path) -> list[Path]:
         """Write `output`/chapterN, and return its files."""
@@ -128,10 +112,6 @@ class Generator:
     def _start_order(self, unit: Unit) -> int:
         """Ninja starts jobs in the order of their targets. Later features have the slower headers, so they go first."""
         return -list(self.catalog.features).index(self.inventory.owners[unit.source])
-
-
-def render_template(name: str, **values: object) -> str:
-    return _TEMPLATES.get_template(f"{name}.jinja").render(values)
 
 
 def _for_make(path: Path) -> str:

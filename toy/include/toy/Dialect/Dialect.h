@@ -2,4 +2,4 @@
 
 #include "mlir/IR/Dialect.h"
 
-#include "toy/Dialect/Dialect.h.inc"
+#include "toy/Dialect/OpsDialect.h.inc"

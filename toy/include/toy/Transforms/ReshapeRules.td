@@ -20,14 +20,12 @@ def DropReshapeToSameShape : Pat<
     (replaceWithValue $input),
     [(HaveOneType $input, $result)]>;
 
-// Without `location`, a new operation gets the locations of all that matched.
-// Along a chain of reshapes, that list would grow with every link.
 def SkipInnerReshape : Pat<
     (Toy_ReshapeOp:$outer (Toy_ReshapeOp:$inner $input)),
-    (Toy_ReshapeOp $input, (location $outer)),
+    (Toy_ReshapeOp $input),
     [(FitsInto $input, $inner), (FitsInto $inner, $outer)]>;
 
 def ReshapeLiteral : Pat<
     (Toy_ReshapeOp:$result (Toy_ConstantOp:$literal $elements)),
-    (Toy_ConstantOp (Reshaped $elements, $result), (location $result)),
+    (Toy_ConstantOp (Reshaped $elements, $result)),
     [(FitsInto $literal, $result), (IsCheapToCopy $elements)]>;

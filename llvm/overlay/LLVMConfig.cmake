@@ -1,0 +1,28 @@
+# Loads the toolchain's own LLVMConfig.cmake, and then points projects at the overlay, where all that they expect is.
+get_filename_component(_toyforge_overlay "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+get_filename_component(_toyforge_config "${CMAKE_CURRENT_LIST_DIR}/original" REALPATH)
+include("${_toyforge_config}")
+
+set(LLVM_BINARY_DIR "${_toyforge_overlay}")
+set(LLVM_TOOLS_BINARY_DIR "${_toyforge_overlay}/bin")
+set(LLVM_LIBRARY_DIR "${_toyforge_overlay}/lib")
+set(LLVM_LIBRARY_DIRS "${LLVM_LIBRARY_DIR}")
+set(LLVM_DEFAULT_EXTERNAL_LIT "${LLVM_TOOLS_BINARY_DIR}/llvm-lit")
+set(LLVM_EXTERNAL_LIT "${LLVM_DEFAULT_EXTERNAL_LIT}" CACHE STRING "The program that runs lit tests")
+
+# LLVM's libraries name these in their link lines. To link one, its headers are not needed.
+foreach(_toyforge_pair "ZLIB::ZLIB;libz.so" "LibXml2::LibXml2;libxml2.so")
+  list(GET _toyforge_pair 0 _toyforge_target)
+  list(GET _toyforge_pair 1 _toyforge_file)
+  if(NOT TARGET ${_toyforge_target} AND EXISTS "${LLVM_LIBRARY_DIR}/${_toyforge_file}")
+    add_library(${_toyforge_target} UNKNOWN IMPORTED)
+    set_property(TARGET ${_toyforge_target} PROPERTY IMPORTED_LOCATION "${LLVM_LIBRARY_DIR}/${_toyforge_file}")
+  endif()
+endforeach()
+
+# Conda's clang finds LLVM's headers by itself, but an editor only knows what is on the command line.
+if(NOT LLVM_INSTALL_PREFIX STREQUAL "/usr")
+  foreach(_toyforge_language C CXX)
+    list(REMOVE_ITEM CMAKE_${_toyforge_language}_IMPLICIT_INCLUDE_DIRECTORIES ${LLVM_INCLUDE_DIRS})
+  endforeach()
+endif()

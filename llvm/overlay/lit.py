@@ -1,0 +1,29 @@
+"""The overlay's `lit` and `llvm-lit`. Projects start it with a Python of their own choice, so it brings its package."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
+
+
+def site_configs(source: Path, tree: Path) -> dict[str, str]:
+    """Map each named test's lit.cfg.py to the configured file that loads it, so that it runs by its source path."""
+    tests = [Path(word).resolve() for word in sys.argv[1:]]
+    folders = {folder for test in tests for folder in (test, *test.parents) if source in (folder, *folder.parents)}
+    pairs = ((folder / "lit.cfg.py", tree / folder.relative_to(source) / "lit.site.cfg.py") for folder in folders)
+    return {str(config): str(site) for config, site in pairs if site.exists()}
+
+
+if __name__ == "__main__":
+    from lit.main import main
+
+    # One target may start lit several times, and each run needs a report of its own.
+    if reports := os.environ.get("TOY_LIT_REPORTS"):
+        # A run that selects no test writes no report.
+        Path(reports, "lit-has-run").touch()
+        option = shlex.quote(f"--xunit-xml-output={reports}/lit-{os.getpid()}.xml")
+        os.environ["LIT_OPTS"] = f"{os.environ.get('LIT_OPTS', '')} {option}"
+    source, tree = os.environ.get("TOY_LIT_SOURCE"), os.environ.get("TOY_LIT_TREE")
+    main({"config_map": site_configs(Path(source), Path(tree))} if source and tree else {})

@@ -1,0 +1,111 @@
+"""Which folders are projects, and the ways in which they differ. None of these includes a header of MLIR."""
+
+import os
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support.harness import run, toyforge, unavailable
+
+from toyforge.base.workspace import find_project, open_project
+
+HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(small C CXX)\nfind_package(MLIR REQUIRED CONFIG)\n"
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(text.encode())
+    return root
+
+
+@pytest.mark.parametrize(
+    ("files", "found"),
+    [
+        ({"CMakeLists.txt": HEAD}, "."),
+        ({"CMakeLists.txt": "\ufeffPROJECT (a)\r\nFIND_PACKAGE (\r\n  MLIR)\r\n"}, "."),
+        ({"CMakeLists.txt": "project(a)", "cmake/deps/llvm.cmake": "find_package(MLIR)"}, "."),
+        ({"CMakeLists.txt": "project(a)", "lib/CMakeLists.txt": "find_package(MLIR)"}, "."),
+        ({"CMakeLists.txt": HEAD, "lib/CMakeLists.txt": HEAD}, "lib"),
+        ({"toyforge.yaml": "project:\n", "lib/CMakeLists.txt": HEAD}, "."),
+        ({"toyforge.yaml": "jobs: 1\n", "lib/CMakeLists.txt": HEAD}, "lib"),
+        ({"CMakeLists.txt": "project(a)\n# find_package(MLIR)\nfind_package(MLIRish)"}, None),
+        ({"toyforge.yaml": "jobs: 1\n"}, None),
+    ],
+)
+def test_what_is_a_project(tmp_path, monkeypatch, files, found):
+    (tmp_path / "lib/deep").mkdir(parents=True)
+    monkeypatch.chdir(write(tmp_path, files) / "lib/deep")
+    assert find_project() == (found and tmp_path / found)
+
+
+def test_settings_of_a_folder_above_still_hold(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"toyforge.yaml": "jobs: 7\n", "mine/CMakeLists.txt": HEAD}) / "mine")
+    assert (open_project().root, open_project().jobs) == (tmp_path / "mine", 7)
+
+
+def test_ctest_with_a_source_folder_a_preset_and_a_build_of_the_users_own(tmp_path, toolchain):
+    tests = "enable_testing()\nadd_executable(one one.c)\nadd_test(NAME good COMMAND one)\nadd_test(bad ${VERDICT})\n"
+    preset = '{"version": 3, "configurePresets": [{"name": "dev", "cacheVariables": {"VERDICT": "false"}}]}'
+    own = {"build/CMakeCache.txt": "mine", "build/compile_commands.json": "mine"}
+    files = {"src/CMakeLists.txt": HEAD + tests, "src/one.c": "int main() {}", "src/CMakePresets.json": preset}
+    root = write(tmp_path, files | own | {"toyforge.yaml": "project: {source: src, preset: dev}"})
+
+    assert toyforge("test", "--junit", "out.xml", cwd=root).refused(1).stdout.endswith("1 passed, 1 failed\n")
+    assert len(list(ElementTree.parse(root / "out.xml").iter("failure"))) == 1
+    assert toyforge("test", "--select", "good", cwd=root).check().stdout.endswith("1 passed, 0 failed\n")
+    write(root, {"src/CMakePresets.json": preset.replace("false", "true")})
+    assert toyforge("test", cwd=root).check().stdout.endswith("2 passed, 0 failed\n")
+
+    assert sorted(path.name for path in (root / "build").iterdir()) == [
+        "CMakeCache.txt",
+        "compile_commands.json",
+        "trees",
+    ]
+    toyforge("clean", cwd=root).check()
+    assert {f"build/{path.name}": path.read_text() for path in (root / "build").iterdir()} == own
+
+
+def test_a_runner_of_the_projects_own_a_glob_and_a_script_named_build(tmp_path, toolchain):
+    lists = HEAD + "file(GLOB all *.c)\nadd_executable(one ${all})\nadd_custom_target(verify COMMAND one)\n"
+    root = write(tmp_path, {"CMakeLists.txt": lists, "a.c": "int status; int main() { return status; }", "build": "#!"})
+    toyforge("test", cwd=root).refused(1, "neither a `check` target nor tests for ctest", "test_target")
+    write(root, {"toyforge.yaml": "project: {test_target: verfy}"})
+    toyforge("test", cwd=root).refused(2, "Did you mean verify?")
+    write(root, {"toyforge.yaml": "project: {test_target: verify}"})
+    assert "does not run lit" in toyforge("test", "--select", "x", cwd=root).check().stderr
+    write(root, {"b.c": "extern int status; __attribute__((constructor)) void fail() { status = 1; }"})
+    assert toyforge("test", cwd=root).refused(1).stdout.endswith("0 passed, 1 failed\n")
+    toyforge("clean", cwd=root).check()
+    assert sorted(path.name for path in root.iterdir()) == ["CMakeLists.txt", "a.c", "b.c", "build", "toyforge.yaml"]
+
+
+def test_wrong_settings(tmp_path, toolchain):
+    toyforge("build", cwd=write(tmp_path, {"toyforge.yaml": "project: {}"})).refused(2, "has no CMakeLists.txt")
+    toyforge("build", cwd=write(tmp_path, {"toyforge.yaml": "project: {sorce: .}"})).refused(2, "unknown", "sorce")
+
+
+def test_plain_clang_reaches_the_systems_libraries_and_mlirs_runtime(tmp_path, prebuilt):
+    """Only the system has ffi.h, which the toolchain's sysroot would hide."""
+    if not Path("/usr/include", f"{os.uname().machine}-linux-gnu/ffi.h").exists():
+        unavailable("libffi-dev is not installed")
+    write(tmp_path, {"main.cpp": "#include <ffi.h>\n#include <memory>\n" + _USES_BOTH, "empty.c": "int main() {}"})
+    script = """
+        clang++ -Wall -Werror -c main.cpp && clang++ -Werror main.o -lffi -lz -lmlir_c_runner_utils && ./a.out
+        clang -Werror -x c-header empty.c -o empty.pch && clang -Werror -E empty.c > /dev/null
+        ls "$LLVM_DIR"/../../libMLIR.so "$LLVM_DIR"/../../libmlir_runner_utils.so
+    """
+    exports = toyforge("env", "--toolchain", "prebuilt").check().stdout
+    assert re.match(r"8\n.*libMLIR.so", run("sh", "-ec", exports + script, cwd=tmp_path).check().stdout)
+
+
+_USES_BOTH = """
+extern "C" void printI64(long), printNewline();
+int main() {
+  auto size = std::make_shared<long>(ffi_type_double.size);
+  auto copy = size;
+  printI64(*copy);
+  printNewline();
+}
+"""

@@ -1,0 +1,65 @@
+"""Finds the cause in the output of a failed CMake or ninja."""
+
+import re
+import signal
+from itertools import takewhile
+from pathlib import Path
+
+from toyforge.base.errors import DISK_FULL_REMEDY, BuildError, FirstError
+from toyforge.base.files import free_space
+
+_OUT_OF_MEMORY = re.compile(r"^FAILED: \[code=137\]|^Killed$|command: Killed|Killed signal|LLVM ERROR: out of memory")
+_ERROR = re.compile(r"(?:(.*?): )?(?:fatal )?error: (.*)")
+_CMAKE_ERROR = re.compile(r"CMake Error(?: at (\S+))?[^:]*:(.*)")
+_CONTEXT = ("In file included from ", "Included from ")
+_DETAIL_LINES = 40
+_BYTES_OF_A_FULL_DISK = 1_000_000
+
+
+def explain(title: str, status: int, messages: list[str], jobs: list[list[str]], log: Path) -> BuildError:
+    """Describe a failure. For each failed job, ninja has printed FAILED, the command, and what the command said."""
+    outputs = [_from_first_error(job[2:]) or job[:1] for job in jobs] or [_from_first_error(messages)]
+    reason, remedy = _diagnose(status, messages, jobs, log.parent)
+    details = "\n".join(outputs[0][:_DETAIL_LINES])
+    error = BuildError(f"{title} failed{reason}", remedy or f"The full log is {log}", details)
+    error.first_errors = tuple(map(_first_error, filter(None, outputs)))
+    return error
+
+
+def _from_first_error(lines: list[str]) -> list[str]:
+    """Leave out the warnings before the first error, and CMake's chatter. With no error to see, keep the end."""
+    errors = (index for index, line in enumerate(lines) if _ERROR.match(line) or _CMAKE_ERROR.match(line))
+    start = next(errors, max(len(lines) - _DETAIL_LINES, 0))
+    includers = list(takewhile(lambda line: line.startswith(_CONTEXT), reversed(lines[:start])))
+    # Of a long way through headers, the start is in the user's own code.
+    return [line for line in (*includers[::-1][:2], *lines[start:]) if not line.startswith("-- ")]
+
+
+def _first_error(lines: list[str]) -> FirstError:
+    for index, line in enumerate(lines):
+        if found := _CMAKE_ERROR.match(line):
+            paragraph = "\n".join([found[2], *lines[index + 1 :]]).strip().split("\n\n")[0].split("\nCall Stack")[0]
+            return FirstError(found[1] or "", " ".join(paragraph.split()))
+        if found := _ERROR.match(line):
+            return FirstError(found[1] or "", found[2])
+    return FirstError("", lines[-1])
+
+
+def _diagnose(status: int, messages: list[str], jobs: list[list[str]], folder: Path) -> tuple[str, str]:
+    """Recognise the failures that are the machine's and not the code's."""
+    text = " ".join(" ".join(messages).split())
+    # CMake does not pass on why it could not write.
+    if re.search("No space left on device|quota exceeded", text) or free_space(folder) < _BYTES_OF_A_FULL_DISK:
+        return ": the disk is full", DISK_FULL_REMEDY
+    # ccache turns the signal that killed its compiler into this status, and says nothing.
+    died_silently = any(len(job) == 2 and job[0].startswith("FAILED: [code=255]") for job in jobs)
+    if status == 128 + signal.SIGKILL or died_silently or any(map(_OUT_OF_MEMORY.search, messages)):
+        return (
+            ": a job was killed, as the kernel does when it runs out of memory",
+            "Run this again with fewer jobs (--jobs N or TOYFORGE_JOBS); finished work is kept.",
+        )
+    if "still dirty after 100 tries" in text:
+        return ": a file is dated in the future", "Check the clock, and `touch` files that came from another machine."
+    if re.search(r"The imported target \S+ references the file", text):
+        return ": the toolchain has lost a file", "`toyforge doctor` says how to repair it."
+    return "", ""

@@ -1,0 +1,28 @@
+"""Runs the user's own command, with the toolchain and the project's programs at hand."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from toyforge.execution.host import Host
+from toyforge.project.build import build
+from toyforge.project.environment import open_environment
+from toyforge.project.model import Project
+
+# Only a shell knows the container's own PATH.
+_WITH_MORE_PATH = ("/bin/sh", "-c", 'PATH="$1$PATH" && shift && exec "$@"', "toyforge")
+
+
+def execute(project: Project, argv: Sequence[str], targets: Sequence[str] | None, debug: bool) -> int:
+    """Build `targets`, unless that is None, and return the command's exit status."""
+    workspace = project.workspace
+    here = Path.cwd()
+    with open_environment(workspace, [here]) as environment:
+        if targets is not None:
+            build(project, environment, targets, debug)
+        tree = environment.tree(debug)
+        folders = dict.fromkeys(f"{program.parent}{os.pathsep}" for program in project.programs(tree).values())
+        lit = ("env", f"TOY_LIT_SOURCE={project.source}", f"TOY_LIT_TREE={tree}")
+        # Unlike a build, the user's command gets the user's environment.
+        executor = environment.executor if workspace.settings.container else Host(os.environ)
+        return executor.attach(environment.command(*lit, *_WITH_MORE_PATH, "".join(folders), *argv, cwd=here))

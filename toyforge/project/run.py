@@ -1,0 +1,72 @@
+"""Takes one file through a project's own compiler or opt tool."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base.errors import UsageError, suggest
+from toyforge.project.build import build
+from toyforge.project.cmake_project import CMakeProject
+from toyforge.project.driver import compiler_argv, input_file, stage_flags
+from toyforge.project.environment import open_environment
+from toyforge.project.explore.trace import PassTrace, require_small, trace_driver, trace_passes
+from toyforge.project.trees import cached_value
+from toyforge.toolchain.environment import BuildEnvironment
+
+
+@dataclass(frozen=True)
+class Tool:
+    path: Path
+    stages: list[str]
+    """The values of its `-emit`, in order; none unless it is called as project/driver.py describes."""
+    has_opt: bool
+
+
+def run_file(project: CMakeProject, file: str, stage: str | None, optimize: bool, words: Sequence[str]) -> int:
+    """Return the tool's exit status. Without a stage, a driver goes as far as it can."""
+    program = input_file(project.workspace, file)
+    with open_environment(project.workspace, program.mounts) as environment:
+        tool = _build_tool(project, environment, ("driver", "opt"))
+        if tool.stages:
+            if stage and stage not in tool.stages:
+                raise UsageError(f"{tool.path.name} has no --emit {stage}", suggest(stage, tool.stages))
+            flags = stage_flags(stage or [each for each in tool.stages if each != "bytecode"][-1], optimize)
+            argv = compiler_argv(tool.path, [*flags, *words], program.name)
+        else:
+            flags = [f"-emit={stage}"] if stage else []
+            argv = (str(tool.path), *flags, *(["-opt"] if optimize else []), *words, program.name)
+        return environment.executor.attach(environment.command(*argv, cwd=program.cwd))
+
+
+def explore_file(project: CMakeProject, file: Path, optimize: bool, passes: Sequence[str]) -> PassTrace:
+    """Follow the file through the driver's stages or, if `passes` are named, through those in the opt tool."""
+    require_small(file)
+    with open_environment(project.workspace, [file]) as environment:
+        tool = _build_tool(project, environment, ("opt",) if passes else ("driver", "opt"))
+        if passes:
+            return trace_passes(environment, tool.path, file, passes)
+        if not tool.stages:
+            remedy = "Name them after `--`, as in `toyforge explore FILE -- --canonicalize --cse`."
+            raise UsageError(f"{tool.path.name} runs no passes of its own accord", remedy)
+        flags = ["-opt"] if optimize and tool.has_opt else []
+        return trace_driver(environment, tool.path, file, tool.stages, flags, first_title="IR")
+
+
+def _build_tool(project: CMakeProject, environment: BuildEnvironment, roles: Sequence[str]) -> Tool:
+    """Build the program that the settings name for the first of `roles`, or else the only one that suits."""
+    named = next(filter(None, (getattr(project.settings, role) for role in roles)), None)
+    tree = build(project, environment, [named] if named else []).tree
+    programs = {name: path for name, path in project.programs(tree).items() if path.exists()}
+    suited = {
+        "driver": [name for name in programs if name == cached_value(tree, "CMAKE_PROJECT_NAME")],
+        "opt": [name for name in programs if name.endswith("-opt")],
+    }
+    name = named or next((suited[role][0] for role in roles if len(suited[role]) == 1), None)
+    if name not in programs:
+        remedy = f"Name one under `project: {roles[0]}:` in {project.workspace.settings_file}."
+        raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
+    usage = environment.executor.capture(environment.command(programs[name], "--help"), timeout=60).stdout
+    values = re.search(r"(?m)^ +--emit=<value>.*\n((?: +=.*\n)+)", usage)
+    stages = re.findall(r"(?m)^ +=(\S+)", values[1]) if values and re.search(r"(?m)^ +-o ", usage) else []
+    return Tool(programs[name], stages, has_opt=bool(re.search(r"(?m)^ +--opt ", usage)))

@@ -1,0 +1,159 @@
+"""A folder of links over a toolchain, with all that ordinary MLIR projects expect of an LLVM install.
+
+It lies beside the toolchain, not in it, so it serves any: one that is read-only, imported, or the system's.
+"""
+
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from toyforge.base import documents
+from toyforge.base.files import sha256_of
+from toyforge.base.locks import remove_if_idle, temporary_folder
+from toyforge.base.platform import HOST
+from toyforge.base.workspace import Workspace, writable_cache
+from toyforge.toolchain.model import Toolchain, cmake_config
+
+IMAGE_OVERLAY = Path("/opt/toyforge/overlay")
+
+_FOLDER_NAME = "toyforge-overlays"
+_TOOLCHAIN_LINK = "toolchain"
+# Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.
+_NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
+
+
+def ensure_overlay(workspace: Workspace, toolchain: Toolchain) -> Path:
+    """Return the toolchain's overlay in the cache. Its name follows from its contents, so it never changes."""
+    if (IMAGE_OVERLAY / _TOOLCHAIN_LINK).resolve() == toolchain.prefix:
+        return IMAGE_OVERLAY
+    templates = sorted(path for path in (workspace.llvm / "overlay").rglob("*.*") if path.suffix != ".pyc")
+    sources = [*templates, Path(__file__), _lit_package() / "__init__.py"]
+    inputs = [toolchain.manifest.identity, str(toolchain.prefix), _python(), str(_find(toolchain, "clang"))]
+    name = f"{toolchain.manifest.name}-{documents.fingerprint([*inputs, *map(sha256_of, sources)])[:12]}"
+    if (shared := workspace.cache / _FOLDER_NAME / name).exists():
+        return shared
+    overlay = writable_cache(workspace.cache, _FOLDER_NAME) / name
+    if not overlay.exists():
+        remove_orphans(workspace)
+        write_overlay(workspace.llvm, toolchain, overlay)
+    return overlay
+
+
+def remove_orphans(workspace: Workspace) -> None:
+    """Remove the overlays whose toolchain has gone."""
+    for overlay in writable_cache(workspace.cache, _FOLDER_NAME).glob("*/"):
+        # Inside the image, the host's toolchains may be out of sight.
+        is_gone = (overlay / _TOOLCHAIN_LINK).is_symlink() and not (overlay / _TOOLCHAIN_LINK).exists()
+        if is_gone and not IMAGE_OVERLAY.exists():
+            remove_if_idle(overlay)
+
+
+def variables_of(overlay: Path, toolchain: Toolchain) -> dict[str, str]:
+    """Return what leads CMake, and a shell, to the overlay. The Dockerfile sets the same."""
+    compilers = {"CC": "clang", "CXX": "clang++"} if (overlay / "clang.cfg").exists() else {}
+    return {
+        "PATH": f"{overlay / 'bin'}{os.pathsep}{toolchain.search_path}",
+        "CMAKE_PREFIX_PATH": f"{toolchain.prefix}{os.pathsep}{overlay}",
+        "LLVM_DIR": str(overlay / "lib/cmake/llvm"),
+        "MLIR_DIR": str(overlay / "lib/cmake/mlir"),
+        **compilers,
+    }
+
+
+def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
+    """Make `overlay` in one step."""
+    with temporary_folder(overlay.parent, ".draft-") as folder:
+        draft = folder / "overlay"
+        shutil.copytree(_lit_package(), draft / "python/lit", ignore=shutil.ignore_patterns("__pycache__"))
+        (draft / _TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
+        _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
+        _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
+        _link_missing(draft, [toolchain.prefix])
+        try:
+            draft.rename(overlay)
+        except OSError:
+            if not overlay.exists():  # Otherwise another run has made the same.
+                raise
+
+
+def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay: Path) -> None:
+    programs = draft / "bin"
+    programs.mkdir()
+    # The second line is a command for sh and a string for Python: a #! line cannot hold a path with a space.
+    lit = f"""'''exec' {shlex.quote(_python())} "$0" "$@"\n'''\n""" + (templates / "lit.py").read_text(encoding="utf-8")
+    scripts = {"lit": lit, "llvm-lit": lit}
+    if clang := _find(toolchain, "clang"):
+        shutil.copytree(templates / "include", draft / "system-include", copy_function=shutil.copyfile)
+        (draft / "clang.cfg").write_text(_clang_options(toolchain, clang), encoding="utf-8")
+        for name in ("clang", "clang++"):
+            real, config = (shlex.quote(str(path)) for path in (clang.with_name(name), overlay / "clang.cfg"))
+            scripts[name] = f'case $1 in -cc1*) exec {real} "$@" ;; esac\nexec {real} --config {config} "$@"\n'
+    if clangd := _find(toolchain, "clangd", on_path=False):
+        # clangd learns where the C++ library's headers are by asking the compiler, if it is allowed to.
+        drivers = f"--query-driver={overlay}/bin/clang*,{toolchain.prefix}/bin/clang*"
+        scripts["clangd"] = f'exec {shlex.join([str(clangd), drivers])} "$@"\n'
+    for name, script in scripts.items():
+        (programs / name).write_text(f"#!/bin/sh\n{script}", encoding="utf-8")
+        (programs / name).chmod(0o755)
+    _link_missing(programs, toolchain.tool_folders)
+
+
+def _clang_options(toolchain: Toolchain, clang: Path) -> str:
+    """Return a configuration file for clang. An option that starts with `$` comes last, and only in a link."""
+    options = ["-fuse-ld=lld"] if _find(toolchain, "ld.lld") else []
+    if (clang.parents[1] / HOST.conda_triple / "sysroot").is_dir():
+        # Conda's sysroot hides the system's headers and libraries. They must come after its own C library's.
+        includes = ("<CFGDIR>/system-include", *HOST.system_include_folders)
+        options += [f"-idirafter {folder}" for folder in includes]
+        options += [f"$-Wl,-L,{folder}" for folder in ("<CFGDIR>/lib", *HOST.system_library_folders)]
+        # The system's libraries use a newer C library than the sysroot's, and find it when they run.
+        options.append("$-Wl,--allow-shlib-undefined")
+    return "".join(f"{option}\n" for option in options)
+
+
+def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> None:
+    for package, name in (("llvm", "LLVMConfig.cmake"), ("mlir", "MLIRConfig.cmake")):
+        original = cmake_config(toolchain.prefix, package, name)
+        folder = libraries / "cmake" / package
+        folder.mkdir(parents=True)
+        shutil.copyfile(templates / name, folder / name)
+        (folder / "original").symlink_to(original)
+        _link_missing(folder, [original.parent])
+    _link_missing(libraries / "cmake", [original.parents[1]])
+    _link_missing(libraries, [original.parents[2]])
+    for path in sorted(libraries.iterdir()):
+        if (versioned := _NEEDS_A_PLAIN_NAME.fullmatch(path.name)) and not os.path.lexists(libraries / versioned[1]):
+            (libraries / versioned[1]).symlink_to(path.name)
+
+
+def _link_missing(folder: Path, sources: Iterable[Path]) -> None:
+    for path in (path for source in sources for path in source.iterdir()):
+        if not os.path.lexists(folder / path.name):
+            (folder / path.name).symlink_to(path)
+
+
+def _find(toolchain: Toolchain, program: str, on_path: bool = True) -> Path | None:
+    """Return the toolchain's own program, or else the system's. An overlay's would only lead to another."""
+    others = os.get_exec_path() if on_path else []
+    folders = [
+        *toolchain.tool_folders,
+        *(each for each in others if not Path(each, "..", _TOOLCHAIN_LINK).is_symlink()),
+    ]
+    found = shutil.which(program, path=os.pathsep.join(map(str, folders)))
+    return Path(found).absolute() if found else None
+
+
+def _python() -> str:
+    """Return the interpreter behind toyforge's environment, which stays where it is when a checkout moves."""
+    return os.path.realpath(sys.executable)
+
+
+def _lit_package() -> Path:
+    spec = importlib.util.find_spec("lit")
+    assert spec and spec.origin, "lit is one of toyforge's requirements"
+    return Path(spec.origin).parent
