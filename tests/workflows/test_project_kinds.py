@@ -109,3 +109,9 @@ int main() {
   printNewline();
 }
 """
+
+
+def test_a_library_of_another_llvm_version(tmp_path, toolchain):
+    lists = HEAD + "add_executable(one one.c)\ntarget_link_libraries(one MLIRNotYet)\n"
+    root = write(tmp_path, {"CMakeLists.txt": lists, "one.c": "int main() {}"})
+    toyforge("build", cwd=root).refused(1, "this LLVM has no library MLIRNotYet", "matrix")

@@ -46,7 +46,7 @@ def _first_error(lines: list[str]) -> FirstError:
 
 
 def _diagnose(status: int, messages: list[str], jobs: list[list[str]], folder: Path) -> tuple[str, str]:
-    """Recognise the failures that are the machine's and not the code's."""
+    """Recognise the failures that are the machine's or the toolchain's, and not the code's."""
     text = " ".join(" ".join(messages).split())
     # CMake does not pass on why it could not write.
     if re.search("No space left on device|quota exceeded", text) or free_space(folder) < _BYTES_OF_A_FULL_DISK:
@@ -62,4 +62,7 @@ def _diagnose(status: int, messages: list[str], jobs: list[list[str]], folder: P
         return ": a file is dated in the future", "Check the clock, and `touch` files that came from another machine."
     if re.search(r"The imported target \S+ references the file", text):
         return ": the toolchain has lost a file", "`toyforge doctor` says how to repair it."
+    if lacking := re.search(r"(?:unable to find library|cannot find) -l((?:MLIR|LLVM)\w+)", text):
+        remedy = "The project may be for another version of LLVM. `toyforge matrix` tries each that toyforge pins."
+        return f": this LLVM has no library {lacking[1]}", remedy
     return "", ""
