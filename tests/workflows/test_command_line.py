@@ -104,7 +104,7 @@ def test_a_quoted_line_of_the_users_program_is_not_taken_for_a_remedy(compilers,
 
 
 def test_the_manual_has_every_task_option_and_setting():
-    from toyforge.base.settings import Settings
+    from toyforge.base.settings import ProjectSettings, Settings
 
     rows = {
         row.split("`")[1].split()[0]: row
@@ -115,6 +115,9 @@ def test_the_manual_has_every_task_option_and_setting():
         options = {flag for flag, option in context.flags.items() if not option.positional}
         options -= {"--toolchain", "--container", "--jobs"}
         assert {option for option in options if option.removeprefix("--") not in rows[context.name]} == set()
+    assert [
+        key for key in ProjectSettings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/projects.md").read_text()
+    ] == []
     assert [
         key for key in Settings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/settings.md").read_text()
     ] == []
