@@ -93,6 +93,9 @@ def test_the_first_real_error_comes_before_any_warnings(project):
     project.edit(SOURCE, "void tally::", "#warning noise\n" * 30 + "chr mistake;\nvoid tally::")
     stderr = project("test").refused(1, f"{project.root / SOURCE}:40:1: error: unknown type name 'chr'").stderr
     assert "noise" not in stderr
+    project.edit(SOURCE, "chr mistake;", "")
+    stderr = project("build").check().stderr
+    assert (stderr.count("noise"), "20 more warnings are in" in stderr) == (10, True)
 
 
 def test_exec_and_run(project):

@@ -21,6 +21,7 @@ from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
 
 _LOG_NAME = "build.log"
+_WARNINGS_SHOWN = 10
 # Those with another mark, such as (dev), are about CMake's own policies.
 _CMAKE_WARNING = re.compile(r"(?m)^CMake Warning(?: \(unused-cli\))?(?: at .*)?:\n((?:  .*\n|\n)+)")
 # A project may fetch what it depends on while it configures.
@@ -76,10 +77,17 @@ def build(
             messages = _run_ninja(environment, tree, ["-k", "0", *targets] if keep_going else targets, on_step)
         outputs = project.publish(tree, targets)
         manifest.record(environment, debug, inputs, outputs)
-    for warning in dict.fromkeys(filter(_DIAGNOSTIC.match, messages)):
-        console.say(warning, "yellow")
+    _show_warnings(messages, tree / _LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
     return BuildResult(tree, compiles, time.monotonic() - started, outputs)
+
+
+def _show_warnings(messages: Sequence[str], log: Path) -> None:
+    warnings = list(dict.fromkeys(filter(_DIAGNOSTIC.match, messages)))
+    for warning in warnings[:_WARNINGS_SHOWN]:
+        console.say(warning, "yellow")
+    if len(warnings) > _WARNINGS_SHOWN:
+        console.say(f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in {log}", "yellow")
 
 
 def _configure(project: Project, environment: BuildEnvironment, debug: bool, on_step: StepObserver) -> None:
