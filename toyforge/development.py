@@ -31,11 +31,14 @@ def lint(workspace: Workspace, fix: bool) -> list[str]:
     c_files = sorted(
         path for name in _C_FOLDERS for path in (root / name).rglob("*") if path.suffix in (".c", ".cpp", ".h")
     )
+    # Two of these are Python scripts, whose #! line is wrong once the checkout has been moved.
     linters = {
         "ruff check": command(installed / "ruff", "check", *(["--fix"] if fix else [])),
         "ruff format": command(installed / "ruff", "format", *([] if fix else ["--diff"])),
-        "mypy": command(installed / "mypy", "--strict"),
-        "clang-format": command(installed / "clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"]), *c_files),
+        "mypy": command(sys.executable, installed / "mypy", "--strict"),
+        "clang-format": command(
+            sys.executable, installed / "clang-format", *(["-i"] if fix else ["--dry-run", "--Werror"]), *c_files
+        ),
         "hadolint": command(installed / "hadolint", "Dockerfile"),
     }
     if shutil.which("shellcheck") or os.environ.get("CI"):

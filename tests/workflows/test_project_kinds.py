@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -63,7 +64,9 @@ def test_ctest_with_a_source_folder_a_preset_and_a_build_of_the_users_own(tmp_pa
         "compile_commands.json",
         "trees",
     ]
+    (root / "build/tools").mkdir()
     toyforge("clean", cwd=root).check()
+    (root / "build/tools").rmdir()
     assert {f"build/{path.name}": path.read_text() for path in (root / "build").iterdir()} == own
 
 
@@ -84,6 +87,18 @@ def test_a_runner_of_the_projects_own_a_glob_and_a_script_named_build(tmp_path, 
 def test_wrong_settings(tmp_path, toolchain):
     toyforge("build", cwd=write(tmp_path, {"toyforge.yaml": "project: {}"})).refused(2, "has no CMakeLists.txt")
     toyforge("build", cwd=write(tmp_path, {"toyforge.yaml": "project: {sorce: .}"})).refused(2, "unknown", "sorce")
+
+
+def test_a_log_holds_no_password_and_a_file_from_the_future_is_named_as_such(tmp_path, toolchain):
+    root = write(tmp_path, {"CMakeLists.txt": HEAD + 'message(STATUS "https://me:hunter2@files.example/a")\n'})
+    toyforge("build", cwd=root).check()
+    log = next(root.glob("build/trees/*/build.log")).read_text()
+    assert ("https://files.example/a" in log, "hunter2" in log) == (True, False)
+    lists = write(
+        root, {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(a NONE)", "toyforge.yaml": "project:"}
+    )
+    os.utime(lists / "CMakeLists.txt", (time.time() + 3600,) * 2)
+    toyforge("build", cwd=root).refused(1, "dated in the future")
 
 
 def test_plain_clang_reaches_the_systems_libraries_and_mlirs_runtime(tmp_path, prebuilt):

@@ -22,7 +22,7 @@ _SOURCE_SUFFIXES = frozenset(
 _TEST_SUFFIXES = frozenset((".cfg", ".ll", ".mlir", ".test"))
 _PRESET_FILES = ("CMakePresets.json", "CMakeUserPresets.json")
 # One of these marks a folder as a build tree, a Python environment or a copy of LLVM.
-_NOT_THE_PROJECTS_OWN = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "llvm/CMakeLists.txt")
+_NOT_THE_PROJECTS_OWN = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "llvm/cmake/modules/AddLLVM.cmake")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class CMakeProject(Project):
         if not (self.source / "CMakeLists.txt").is_file():
             remedy = f"Name the folder that has it under `project: source:` in {self.workspace.settings_file}."
             raise UsageError(f"{self.source} has no CMakeLists.txt", remedy)
+        if not self.source.is_relative_to(self.workspace.root):
+            raise UsageError(f"{self.source} is outside the project", "Put toyforge.yaml in that folder, or above it.")
         options = ["--preset", self.settings.preset] if self.settings.preset else []
         options += ["-G", "Ninja", "-C", str(self._defaults), *self.settings.cmake_args]
         if debug:

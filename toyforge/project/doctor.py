@@ -177,6 +177,4 @@ def _engine(workspace: Workspace) -> Finding:
             info = engine.connect().info()
     except ToyforgeError as error:
         return Finding("engine", "problem" if workspace.settings.container else "warning", error.cause, error.remedy)
-    return Finding(
-        "engine", "ok", f"Docker {info['ServerVersion']}; containers run as {engine.identity_for(info).user}"
-    )
+    return Finding("engine", "ok", f"Docker {info['ServerVersion']} answers")

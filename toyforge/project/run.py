@@ -41,6 +41,8 @@ def run_file(project: CMakeProject, file: str, stage: str | None, optimize: bool
 
 def explore_file(project: CMakeProject, file: Path, optimize: bool, passes: Sequence[str]) -> PassTrace:
     """Follow the file through the driver's stages or, if `passes` are named, through those in the opt tool."""
+    if passes and not optimize:
+        raise UsageError("--no-opt is for a driver's own passes, and does not go with passes after `--`")
     require_small(file)
     with open_environment(project.workspace, [file]) as environment:
         tool = _build_tool(project, environment, ("opt",) if passes else ("driver", "opt"))

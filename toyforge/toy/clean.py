@@ -22,7 +22,8 @@ def clean_build(workspace: Workspace) -> list[Path]:
             link = folder / name
             if link.is_symlink() and is_own_link(link, f"bin/{link.readlink().name}"):
                 link.unlink()
-    for folder in (*folders, build / "src"):
+    # In a CMake build of the user's own, folders of these names are that build's.
+    for folder in () if (build / "CMakeCache.txt").exists() else (*folders, build / "src"):
         with suppress(OSError):
             folder.rmdir()
     clean_trees(build)
