@@ -18,10 +18,13 @@ class Tally:
         return f"{self.passed} passed, {self.failed} failed" + (f", {self.skipped} skipped" if self.skipped else "")
 
 
-def require_replaceable(path: Path) -> None:
-    """Refuse to write a report over anything but an earlier one."""
-    if path.is_dir() or (path.is_file() and path.stat().st_size and b"<testsuite" not in path.read_bytes()[:400]):
+def remove_earlier(path: Path) -> None:
+    """Remove an earlier report, which a failed build would leave standing as its own. Refuse any other file."""
+    content = path.read_bytes() if path.is_file() else b""
+    if path.is_dir() or (content and b"<testsuite" not in content[:400]):
         raise UsageError(f"{path} exists, and is not a JUnit report", "Choose another --junit.")
+    if content:
+        path.resolve().unlink()
 
 
 def write(path: Path, report: ElementTree.Element) -> None:

@@ -56,7 +56,9 @@ def run_tests(project: CMakeProject, selection: Selection, debug: bool = False, 
             sys.stdout.flush()
             has_passed = environment.executor.attach(runner) == 0
             has_reports = any(reports.glob("[!.]*"))
-            report = junit.merge(_suites(reports) if has_reports else [_as_one_case(targets, has_passed)])
+            report = junit.merge(_suites(reports))
+    if not has_reports or not (has_passed or junit.tally(report).failed):
+        report.extend(junit.merge([_as_one_case(targets, has_passed)]))
     is_narrowed = selection.paths or selection.pattern
     if not has_reports and has_passed and (is_narrowed or selection.words):
         console.warn(f"{' '.join(targets)} does not run lit, so it ran as it always does")
@@ -139,7 +141,7 @@ def _suites(reports: Path) -> Iterator[tuple[str, list[ElementTree.Element]]]:
 
 
 def _as_one_case(targets: Sequence[str], has_passed: bool) -> tuple[str, list[ElementTree.Element]]:
-    """Stand in for the report of a runner that wrote none."""
+    """Stand in for the report of a runner that wrote none, or that failed outside of any test."""
     case = ElementTree.Element("testcase", classname="targets", name=" ".join(targets) or "ctest")
     if not has_passed:
         ElementTree.SubElement(case, "failure", message="it ended with an error")

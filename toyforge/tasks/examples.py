@@ -28,13 +28,13 @@ def test_examples(
     jobs: str | None = None,
 ) -> None:
     """Build Toy's compilers, and check every example in every stage."""
-    from toyforge.project.junit import require_replaceable
+    from toyforge.project.junit import remove_earlier
     from toyforge.toy.examples.check import check_examples
     from toyforge.toy.examples.junit import write_junit
 
     workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
     if junit:
-        require_replaceable(Path(junit))
+        remove_earlier(Path(junit))
     verdicts = check_examples(workspace, chapters_for(workspace, chapter), update)
     print_verdicts(verdicts)
     if junit:

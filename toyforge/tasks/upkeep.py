@@ -59,7 +59,7 @@ def test(
 
     report = absolute(junit) if junit else None
     if report:
-        reports.require_replaceable(report)
+        reports.remove_earlier(report)
     if project := users_project(False, toolchain=toolchain, container=container, jobs=jobs):
         result = run_tests(project, Selection([absolute(each) for each in path or ()], select, after_dashes()), debug)
         if report:
