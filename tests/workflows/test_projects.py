@@ -86,7 +86,7 @@ def test_a_failing_test_is_shown_and_reported(project, tmp_path):
     assert output.endswith("2 passed, 1 failed\n")
     report = ElementTree.parse(tmp_path / "junit.xml")
     assert [case.get("name") for case in report.iter("testcase") if case.find("failure") is not None] == ["mark.mlir"]
-    project.edit("test/lit.cfg.py", "import lit.formats", "import missing")
+    project.edit("test/lit.cfg.py", "import lit.formats", "lit_config.fatal('the suite is broken')")
     assert project("test").refused(1).stdout.endswith("0 passed, 1 failed\n")
     project.edit("lib/CMakeLists.txt", "Tally.cpp", "Missing.cpp")
     project("test", "--junit", tmp_path / "junit.xml").refused(1, "Missing.cpp")
