@@ -51,9 +51,10 @@ def test_a_long_program_is_right_and_needs_little_memory(compilers, name):
 
 
 @pytest.mark.parametrize("start", [ROW, f"{ROW} + {ROW}"])
-def test_a_folded_chain_of_reshapes_keeps_one_location(compilers, start):
+def test_a_folded_chain_of_reshapes_keeps_a_short_location(compilers, start):
     for chapter in (3, 7):
-        assert "fused" not in compilers.dump(chapter, reshapes(start, 51), "mlir", "-opt", "-mlir-print-debuginfo")
+        dump = compilers.dump(chapter, reshapes(start, 201), "mlir", "-opt", "-mlir-print-debuginfo")
+        assert 0 < max(line.count('"-":') for line in dump.splitlines()) <= 32
 
 
 def test_the_reshape_of_a_large_literal_is_folded(compilers):

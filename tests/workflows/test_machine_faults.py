@@ -51,9 +51,11 @@ def test_truncated_ccache_files(small):
     run("sh", "-c", script, cwd=small.root).check()
     small("build").check()
     small("clean").check()
-    for path in Path(small.env["TOYFORGE_HOME"]).rglob("*"):
-        if path.is_file():
-            os.truncate(path, 0)
+    # Only ccache's own: the cache also holds links into the real toolchain.
+    files = [path for path in Path(small.env["TOYFORGE_HOME"], "toyforge-ccache").rglob("*") if path.is_file()]
+    assert files
+    for path in files:
+        os.truncate(path, 0)
     small("build").check()
 
 

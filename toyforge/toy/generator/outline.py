@@ -43,7 +43,7 @@ def of_sources(toy: Path) -> str:
 
 
 def generator_files() -> list[Path]:
-    package = Path(__file__).parent
+    package = Path(__file__).resolve().parent
     return sorted([*package.glob("*.py"), *package.glob("templates/**/*.jinja")])
 
 
