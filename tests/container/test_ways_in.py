@@ -38,7 +38,7 @@ def test_docker_exec_is_the_owner_of_the_mount(image, owned_by, owner, name):
     options = ("--rm", "--network=none", "--group-add=50", f"-v{folder}:/work")
     expected = run("docker", "run", *options, image, "sh", "-c", REPORT).check().stdout
     assert expected.splitlines()[:3] == [*owner.split(":"), name]
-    assert "/opt/llvm-mlir/bin/clang++\n" in expected
+    assert "/opt/toyforge/overlay/bin/clang++\n" in expected
     with running(image, folder, "--group-add=50") as container:
         for shell in [("sh", "-c"), ("sh", "-lc"), ("bash", "-lc"), ("bash", "-ic"), (ENTRYPOINT, "sh", "-c")]:
             assert report(container, *shell) == expected, shell
@@ -110,7 +110,7 @@ def test_devcontainer_up_without_a_terminal(mine, uid):
     try:
         assert json.loads(devcontainer("up", "--buildkit=never"))["outcome"] == "success"
         script = "id -u; touch made; cmake --preset ninja-clang-lld-linux >&2; command -v mlir-tblgen"
-        assert devcontainer("exec", "sh", "-ec", script).split() == [str(uid), "/opt/llvm-mlir/bin/mlir-tblgen"]
+        assert devcontainer("exec", "sh", "-ec", script).split() == [str(uid), "/opt/toyforge/overlay/bin/mlir-tblgen"]
     finally:
         found = run("docker", "ps", "-aq", f"--filter=label=devcontainer.local_folder={mine.root}").stdout.split()
         run("docker", "rm", "--force", *found)

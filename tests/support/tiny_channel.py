@@ -55,7 +55,7 @@ def publish(checkout, server, padding=0):
 
     pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
     pins |= {"basic_probes": [], "prebuilt": {"prebuilt": "21.1.8"}}
-    pins["conda"]["build_tools"] = ["ninja"]
+    pins["conda"] |= {"build_tools": ["ninja"], "for_projects": []}
     (checkout / "llvm/toolchains.yaml").write_text(yaml.safe_dump(pins))
     lock = {"format": 1, "channel": "conda-forge", "platform": "linux-64"}
     lock["specs"] = [name if name == "ninja" else f"{name}==21.1.8" for name in FILES]

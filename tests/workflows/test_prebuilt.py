@@ -79,7 +79,7 @@ def test_a_disk_that_is_too_small(checkout):
         'mount -t tmpfs -o size=20m none "$0" && exec "$@"',
     ]
     result = run(*small_disk, cache, *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env)
-    result.refused(1, "needs 2.9 GB", "Free some space")
+    result.refused(1, "needs 3.2 GB", "Free some space")
 
 
 def test_locks_follow_the_pins_and_name_no_host(checkout):

@@ -88,7 +88,7 @@ def test_a_failing_test_is_shown_and_reported(project, tmp_path):
     assert [case.get("name") for case in report.iter("testcase") if case.find("failure") is not None] == ["mark.mlir"]
     project.edit("test/lit.cfg.py", "import lit.formats", "lit_config.fatal('the suite is broken')")
     assert project("test").refused(1).stdout.endswith("0 passed, 1 failed\n")
-    project.edit("lib/CMakeLists.txt", "Tally.cpp", "Missing.cpp")
+    project.edit("lib/CMakeLists.txt", "Tally.cpp", "Tally.cpp Missing.cpp")
     project("test", "--junit", tmp_path / "junit.xml").refused(1, "Missing.cpp")
     assert not (tmp_path / "junit.xml").exists()
     project("test", "--junit", SOURCE).refused(2, "not a JUnit report")

@@ -46,4 +46,6 @@ def test_the_how_to_for_mlir_runner(compilers, prebuilt):
     section = (ROOT / "docs/how-to.md").read_text().partition("## Run a program with `mlir-runner`")[2]
     script = re.search(r"(?s)```sh\n(.*?)```", section)[1]
     printed = run("sh", "-ec", script, cwd=ROOT, env={"TOYFORGE_TOOLCHAIN": "prebuilt"}).check().stdout
-    assert printed == (ROOT / "examples/transpose/values.ch6.txt").read_text() + "0\n"
+    values = (ROOT / "examples/transpose/values.ch6.txt").read_text()
+    # The status and the values go through two buffers, so in a pipe either may come first.
+    assert printed in (f"{values}0\n", f"0\n{values}")

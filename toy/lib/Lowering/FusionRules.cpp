@@ -46,8 +46,8 @@ static bool fillsBuffer(AffineStoreOp store, ArrayRef<AffineForOp> loops) {
 }
 
 /// Returns the place of an element in row-major order.
-static AffineExpr linearize(ArrayRef<AffineExpr> indices,
-                            ArrayRef<int64_t> shape) {
+static AffineExpr linearPosition(ArrayRef<AffineExpr> indices,
+                                 ArrayRef<int64_t> shape) {
   AffineExpr position = indices.front();
   for (size_t axis = 1; axis < shape.size(); ++axis)
     position = position * shape[axis] + indices[axis];
@@ -79,14 +79,14 @@ static bool readsBuffer(AffineLoadOp load, AffineStoreOp store) {
     operands.push_back(turns[loop - loops.begin()]);
   }
   AffineExpr read =
-      linearize(load.getAffineMap().getResults(), source.getShape())
+      linearPosition(load.getAffineMap().getResults(), source.getShape())
           .replaceDims(operands);
   auto matches = [&](AffineExpr position) {
     return simplifyAffineExpr(read - position, shape.size(), 0) == 0;
   };
-  return matches(linearize(turns, shape)) ||
-         matches(linearize(llvm::to_vector(llvm::reverse(turns)),
-                           llvm::to_vector(llvm::reverse(shape))));
+  return matches(linearPosition(turns, shape)) ||
+         matches(linearPosition(llvm::to_vector(llvm::reverse(turns)),
+                                llvm::to_vector(llvm::reverse(shape))));
 }
 
 /// Whether `op` only computes scalars from scalars.
