@@ -31,8 +31,14 @@ find_program(TOY_CCACHE ccache PATH_SUFFIXES tools/bin)
 if(TOY_CCACHE AND TOY_SHARED_COMPILES)
   set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}")
 elseif(TOY_CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER
-    env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros "${TOY_CCACHE}")
+  set(variables CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    # Clones share objects: ccache makes paths relative, and a precompiled header names its own files through $PWD.
+    cmake_path(SET clone NORMALIZE "${TOY_BUILD}/..")
+    string(REPLACE "$" "$$" clone "${clone}")
+    list(APPEND variables "CCACHE_BASEDIR=${clone}" CCACHE_ABSSTDERR=1 PWD=/proc/self/cwd)
+  endif()
+  set(CMAKE_CXX_COMPILER_LAUNCHER env ${variables} "${TOY_CCACHE}")
 endif()
 
 # The binaries hold no path of this machine: they reach their libraries through two links beside them.
@@ -47,8 +53,12 @@ if(conda_sysroot)
   add_link_options(--no-default-config "--sysroot=${conda_sysroot}" "-L${compiler_prefix}/lib")
 endif()
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  add_compile_options("-ffile-prefix-map=${CMAKE_SOURCE_DIR}=." "-ffile-prefix-map=${MLIR_INSTALL_PREFIX}=llvm"
-                      "-ffile-prefix-map=${CMAKE_BINARY_DIR}=build")
+  # ccache may name a file from the build folder, so both spellings must give the same text.
+  toy_relative_path(relative_toy "${TOY_SOURCE}")
+  toy_relative_path(relative_llvm "${MLIR_INSTALL_PREFIX}")
+  add_compile_options("-ffile-prefix-map=${CMAKE_BINARY_DIR}/="
+    "-ffile-prefix-map=${TOY_SOURCE}=toy" "-ffile-prefix-map=${relative_toy}=toy"
+    "-ffile-prefix-map=${MLIR_INSTALL_PREFIX}=llvm" "-ffile-prefix-map=${relative_llvm}=llvm")
 endif()
 
 # In an installed toyforge, this file is inside the package and not beside it.

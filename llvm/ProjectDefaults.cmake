@@ -3,8 +3,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON CACHE BOOL "For editors")
 set(CMAKE_POLICY_VERSION_MINIMUM 3.5 CACHE STRING "CMake 4 would refuse a project that asks for less")
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF CACHE BOOL "Scanning costs time, and LLVM has no C++ modules")
 
-find_program(TOY_CCACHE ccache)
-if(TOY_CCACHE)
-  set(CMAKE_C_COMPILER_LAUNCHER "${TOY_CCACHE}" CACHE STRING "")
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}" CACHE STRING "")
-endif()
+# Where there is a ccache, it starts the other for each compile that it cannot answer.
+find_program(TOY_LAUNCHER NAMES ccache toyforge-compile REQUIRED)
+set(CMAKE_C_COMPILER_LAUNCHER "${TOY_LAUNCHER}" CACHE STRING "")
+set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_LAUNCHER}" CACHE STRING "")

@@ -38,6 +38,7 @@ MOVED: dict[str, tuple[str, ...]] = {
         "project.environment open_site=open_environment",
     ),
     "workflows.stages": ("toy.stages", "project.driver"),
+    "workflows.timing": ("project.timing",),
     "workflows.toolchains": ("toolchain.manage",),
     "workflows.transfer": ("toolchain.import_export",),
     "workflows.watch": ("toy.released",),

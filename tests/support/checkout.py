@@ -42,15 +42,14 @@ class Checkout:
 
     def start(self, *arguments, **options):
         argv = self.argv(*arguments)
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
             argv,
-            cwd=self.root,
             env=os.environ | self.env,
             text=True,
             start_new_session=True,
             preexec_fn=_accept_ctrl_c,
-            **pipes,
+            **{"cwd": self.root, **pipes, **options},
         )
 
     def use_empty_cache(self):

@@ -4,7 +4,7 @@ import pytest
 
 from toyforge.base.errors import BuildError
 from toyforge.execution.command import command
-from toyforge.toy.timing import Timing, Work, time_in_turn, with_peak_memory
+from toyforge.project.timing import Timing, Work, time_in_turn, with_peak_memory
 
 
 @pytest.mark.parametrize(("budget", "turns"), [(600, "ababab"), (0, "ab")])

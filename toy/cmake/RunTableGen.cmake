@@ -2,6 +2,7 @@
 get_filename_component(folder "${OUTPUT}" DIRECTORY)
 file(MAKE_DIRECTORY "${folder}")
 execute_process(COMMAND ${COMMAND} RESULT_VARIABLE status ERROR_VARIABLE messages)
+string(REPLACE "${NAME}:" "${SOURCE}:" messages "${messages}")
 if(ORIGINAL_OF)
   string(REPLACE ${ORIGINAL_OF} messages "${messages}")
 endif()

@@ -36,17 +36,27 @@ add_compile_options(-Wall -Wextra -fno-exceptions
   $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
 add_link_options(-Wl,--gc-sections)
 
+# toy_relative_path(VARIABLE FILE)
+# Names FILE from the build folder. Generated text that does so is the same in every clone, so ccache can share it.
+function(toy_relative_path variable file)
+  file(REAL_PATH "${CMAKE_BINARY_DIR}" from)
+  file(REAL_PATH "${file}" to)
+  file(RELATIVE_PATH relative "${from}" "${to}")
+  set(${variable} "${relative}" PARENT_SCOPE)
+endfunction()
+
 # toy_tablegen(OUTPUT FLAG SOURCE [INCLUDES folder...] [FLAGS flag...] [ORIGINAL_OF copy original])
 # Writes OUTPUT from the .td file SOURCE. Messages about the folder `copy` name the folder `original`.
 function(toy_tablegen output flag source)
   cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "INCLUDES;FLAGS;ORIGINAL_OF")
   set(includes ${arg_INCLUDES} ${MLIR_INCLUDE_DIRS})
   list(TRANSFORM includes PREPEND -I)
-  set(command "${TOY_TABLEGEN}" ${flag} "${source}" ${includes} ${arg_FLAGS}
+  toy_relative_path(name "${source}")
+  set(command "${TOY_TABLEGEN}" ${flag} "${name}" ${includes} ${arg_FLAGS}
     --write-if-changed -o "${output}" -d "${output}.d")
   add_custom_command(OUTPUT "${output}" DEPFILE "${output}.d"
     COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${command}" "-DORIGINAL_OF=${arg_ORIGINAL_OF}" "-DOUTPUT=${output}"
-            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RunTableGen.cmake"
+            "-DNAME=${name}" "-DSOURCE=${source}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RunTableGen.cmake"
     DEPENDS "${source}" "${TOY_TABLEGEN}" VERBATIM)
 endfunction()
 
@@ -73,6 +83,7 @@ function(toy_precompile name header)
     return()
   endif()
   set(source "${CMAKE_BINARY_DIR}/${name}.cpp")
+  toy_relative_path(header "${header}")
   set(text "#include \"${header}\"\n")
   set(chain ${ARGN})
   # Clang 20 loses some of libstdc++'s macros along a chain, so there each header is parsed on its own.

@@ -4,13 +4,15 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
 from toyforge.base.locks import locked as locked
 from toyforge.base.locks import temporary_folder
+
+_BLOCK_BYTES = 512
 
 
 def write_if_changed(path: Path, content: bytes) -> bool:
@@ -46,6 +48,16 @@ def nearest_existing(path: Path) -> Path:
 def free_space(path: Path) -> int:
     """Return the free bytes on the disk that holds `path`, which need not exist yet."""
     return shutil.disk_usage(nearest_existing(path)).free
+
+
+def disk_usage(path: Path) -> int:
+    """Return the bytes that a file or a folder takes. What another run removes meanwhile counts as nothing."""
+    blocks = 0
+    inside = (Path(folder, name) for folder, folders, files in os.walk(path) for name in folders + files)
+    for each in (path, *inside):
+        with suppress(OSError):
+            blocks += each.lstat().st_blocks
+    return blocks * _BLOCK_BYTES
 
 
 def require_space(path: Path, needed: int, purpose: str) -> None:

@@ -21,10 +21,10 @@ def locked(folder: Path, purpose: str) -> Iterator[None]:
     """Make `folder` and hold it against other runs. The kernel frees the lock, so kill -9 blocks nobody."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(_held(folder, wait=False))
+            stack.enter_context(held(folder, wait=False))
         except BlockingIOError:
             console.say(f"Waiting for another run that is {purpose}")
-            stack.enter_context(_held(folder, wait=True))
+            stack.enter_context(held(folder))
         yield
 
 
@@ -39,7 +39,7 @@ def remove_if_idle(folder: Path) -> None:
     with suppress(OSError):
         status = folder.lstat()
         if stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid():
-            with _then_removed(folder, _held(folder, wait=False)):
+            with _then_removed(folder, held(folder, wait=False)):
                 pass
 
 
@@ -49,12 +49,13 @@ def temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
     for abandoned in parent.glob(prefix + "[0-9a-f]" * 2 * _RANDOM_BYTES):
         remove_if_idle(abandoned)
     folder = parent / (prefix + os.urandom(_RANDOM_BYTES).hex())
-    with _then_removed(folder, _held(folder, wait=True)):
+    with _then_removed(folder, held(folder)):
         yield folder
 
 
 @contextmanager
-def _held(folder: Path, wait: bool) -> Iterator[None]:
+def held(folder: Path, wait: bool = True) -> Iterator[None]:
+    """Do as `locked` does, without a word. If `wait` is false, a folder in use raises BlockingIOError."""
     path = folder / LOCK_NAME
     while True:
         descriptor = _create(path)

@@ -43,6 +43,12 @@ class Settings(documents.Record, frozen=True):
     docker_proxy: str | None = None
     docker_ca_bundle: str | None = None
     project: ProjectSettings | None = None
+    precompile: bool = True
+    precompiled_gigabytes: Annotated[float, msgspec.Meta(gt=0, le=1e6)] = 5
+
+    @property
+    def precompiled_bytes(self) -> int:
+        return int(self.precompiled_gigabytes * 1e9)
 
 
 def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:

@@ -99,9 +99,9 @@ def _choose(workspace: Workspace) -> tuple[image.Recipe, Toolchain]:
 
 
 def _caches(workspace: Workspace) -> list[Path]:
-    """Return the cache, and the user's own ccache where the cache is somebody else's."""
-    ccache = compiler_cache.ccache_folder(workspace.cache)
-    return [workspace.cache] if ccache.is_relative_to(workspace.cache) else [workspace.cache, ccache]
+    """Return the cache, and the user's own caches of compiles where the cache is somebody else's."""
+    compiled = (compiler_cache.ccache_folder(workspace.cache), compiler_cache.precompiled_folder(workspace.cache))
+    return [workspace.cache, *(folder for folder in compiled if not folder.is_relative_to(workspace.cache))]
 
 
 def _same_path(*folders: Path) -> list[Mount]:

@@ -1,5 +1,6 @@
 """Runs CMake and ninja quietly: a progress bar, a log file, and on failure the first real error."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from toyforge.execution.command import Command, Executor
 from toyforge.execution.failures import explain
 
 _STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
+_RELATIVE_PLACE = re.compile(r"^((?:In file included from )?)(\.\./[^:]+)(?=:\d)")
 
 StepObserver = Callable[[int, int, str], None]
 
@@ -25,6 +27,8 @@ def run_logged(executor: Executor, command: Command, log: Path, title: str, on_s
 
         def on_line(line: str) -> None:
             nonlocal in_failure
+            # Compilers name a file as they were given it, and ccache gives it relative to the build folder.
+            line = _RELATIVE_PLACE.sub(lambda found: found[1] + os.path.realpath(log.parent / found[2]), line)
             file.write(without_secrets(line) + "\n")
             if step := _STEP.fullmatch(line):
                 in_failure = False

@@ -15,7 +15,9 @@ from toyforge.execution.cmake import ConfigureStamp, has_graph, request_graph
 from toyforge.execution.logged import StepObserver, run_logged, show_steps
 from toyforge.project import manifest
 from toyforge.project.inputs import tracked
+from toyforge.project.launching import compile_variables, store_of
 from toyforge.project.model import Project
+from toyforge.project.profile import Profile, Recorder
 from toyforge.project.trees import create_tree, remove_useless_trees
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
@@ -36,6 +38,7 @@ class BuildResult:
     seconds: float
     outputs: dict[str, Path]
     """The programs and libraries that were asked for, by name."""
+    profile: Profile | None = None
 
 
 def build(
@@ -44,6 +47,7 @@ def build(
     targets: Sequence[str],
     debug: bool = False,
     keep_going: bool = False,
+    profile: bool = False,
 ) -> BuildResult:
     """Build these targets, or without any the default ones, in the environment's own tree.
 
@@ -74,12 +78,19 @@ def build(
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             _configure(project, environment, debug, show_steps(meter))
             targets = project.ninja_targets(tree, targets)
-            messages = _run_ninja(environment, tree, ["-k", "0", *targets] if keep_going else targets, on_step)
+            with temporary_folder(tree, "ccache-") as scratch:
+                recorder = Recorder(environment.workspace, tree, scratch) if profile else None
+                variables = compile_variables(environment, debug, scratch, profile)
+                arguments = ["-k", "0", *targets] if keep_going else targets
+                messages = _run_ninja(environment, tree, arguments, variables, on_step)
+                recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
         manifest.record(environment, debug, inputs, outputs)
     _show_warnings(messages, tree / _LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
-    return BuildResult(tree, compiles, time.monotonic() - started, outputs)
+    if compiles:
+        store_of(environment.workspace).shrink_to(environment.workspace.settings.precompiled_bytes)
+    return BuildResult(tree, compiles, time.monotonic() - started, outputs, recorded)
 
 
 def _show_warnings(messages: Sequence[str], log: Path) -> None:
@@ -118,14 +129,18 @@ def _configure(project: Project, environment: BuildEnvironment, debug: bool, on_
         console.warn(" ".join(warning.split()))
 
 
-def _run_ninja(environment: BuildEnvironment, tree: Path, arguments: Sequence[str], on_step: StepObserver) -> list[str]:
+def _run_ninja(
+    environment: BuildEnvironment,
+    tree: Path,
+    arguments: Sequence[str],
+    variables: dict[str, str],
+    on_step: StepObserver,
+) -> list[str]:
     workspace = environment.workspace
     jobs = workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
     ninja = environment.command("ninja", "-C", tree, "-j", str(jobs), *arguments)
-    # ccache maps a file there into memory, and dies of a bus error if a crash has left that file cut short.
-    with temporary_folder(tree, "ccache-") as temporary:
-        ninja = replace(ninja, env={**ninja.env, "CCACHE_TEMPDIR": compiler_cache.for_ccache(temporary)})
-        return run_logged(environment.executor, ninja, tree / _LOG_NAME, "The build", on_step)
+    ninja = replace(ninja, env={**ninja.env, **variables})
+    return run_logged(environment.executor, ninja, tree / _LOG_NAME, "The build", on_step)
 
 
 def _require_build_tools(environment: BuildEnvironment) -> None:

@@ -9,7 +9,7 @@ from toyforge.base.locks import locked, remove_if_idle, remove_when_idle
 from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.project import manifest
 from toyforge.project.trees import EDITOR_FILES, has_own_gitignore, is_own_link, own_trees
-from toyforge.toolchain.compiler_cache import ccache_folder
+from toyforge.toolchain.compiler_cache import ccache_folder, precompiled_folder
 from toyforge.toolchain.store import ID_PATTERN
 
 
@@ -37,7 +37,8 @@ def clean_cache(workspace: Workspace) -> None:
         with locked(cache / "downloads", "downloading"):
             for download in downloads:
                 download.unlink(missing_ok=True)
-    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata)"), ccache_folder(workspace.cache)):
+    compiled = (ccache_folder(workspace.cache), precompiled_folder(workspace.cache))
+    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata)"), *compiled):
         remove_if_idle(folder)
 
 

@@ -10,10 +10,12 @@ from typing import Literal
 
 from toyforge.base import console, machine
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
-from toyforge.base.files import free_space, nearest_existing
+from toyforge.base.files import disk_usage, free_space, nearest_existing
 from toyforge.base.workspace import Workspace, writable_cache
+from toyforge.project.launching import store_of
 from toyforge.project.model import Project
 from toyforge.toolchain import select
+from toyforge.toolchain.compiler_cache import ccache_folder
 from toyforge.toolchain.model import Toolchain, host_platform, repair_remedy
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.probes.verify import run_probes
@@ -51,6 +53,7 @@ def examine(project: Project) -> list[Finding]:
         _memory(),
         *_paths(workspace),
         _cache(workspace, is_filled=toolchain is not None),
+        _compiles(workspace),
         _disk("workspace", workspace.build, _SPACE_TO_BUILD),
         *about_toolchain,
         *_damaged(workspace),
@@ -96,6 +99,13 @@ def _cache(workspace: Workspace, is_filled: bool) -> Finding:
     if is_filled:
         return _disk("cache", writable_cache(workspace.cache), _SPACE_TO_BUILD)
     return _disk("cache", workspace.cache, _SPACE_TO_INSTALL)
+
+
+def _compiles(workspace: Workspace) -> Finding:
+    headers, limit = store_of(workspace).size(), workspace.settings.precompiled_bytes
+    objects = disk_usage(ccache_folder(workspace.cache))
+    precompiled = f"{console.size(headers)} of precompiled headers (at most {console.size(limit)})"
+    return Finding("compiles", "ok", f"{precompiled}, {console.size(objects)} in ccache")
 
 
 def _disk(topic: str, folder: Path, needed: int) -> Finding:

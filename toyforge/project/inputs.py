@@ -9,10 +9,9 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.files import sha256_of, write_if_changed
-from toyforge.project.ninja_graph import explicit_inputs
+from toyforge.project.ninja_graph import LOG_NAME, explicit_inputs
 
 _FILE_NAME = "inputs.json"
-_NINJA_LOG = ".ninja_log"
 # A file system's clock may tick as seldom as this, so a file that was changed so shortly before may change unseen.
 _TICK_NS = 2_000_000_000
 _UNKNOWN = ""
@@ -58,7 +57,7 @@ def tracked(tree: Path, files: Mapping[str, Path], list_dependencies: Callable[[
     """
     last = documents.read_or_none(tree / _FILE_NAME, Snapshot)
     now = _scan(files, last)
-    log = _stamp(tree / _NINJA_LOG)
+    log = _stamp(tree / LOG_NAME)
     known = last.files if last else {}
     trusts_hashes = last is not None and last.ninja_log == log
     changed = {
@@ -89,7 +88,7 @@ def tracked(tree: Path, files: Mapping[str, Path], list_dependencies: Callable[[
         moved = {name for name, seen in now.files.items() if _stamp(files[name]) != seen.stamp}
         inputs.held_still = not moved
         after = now.files | {name: Seen(now.files[name].stamp, _UNKNOWN) for name in moved}
-        documents.write_json(tree / _FILE_NAME, Snapshot(now.taken, after, _stamp(tree / _NINJA_LOG)))
+        documents.write_json(tree / _FILE_NAME, Snapshot(now.taken, after, _stamp(tree / LOG_NAME)))
 
 
 def _scan(files: Mapping[str, Path], last: Snapshot | None) -> Snapshot:
@@ -131,7 +130,7 @@ def _forget_outputs_of(paths: Collection[Path], tree: Path, dependencies: str) -
     sound = {output for output, names in reads.items() if names.isdisjoint(spellings)}
 
     # After its heading, each line of the log is: start, end, time, output, hash of the command.
-    heading, *lines = os.fsdecode((tree / _NINJA_LOG).read_bytes()).split("\n")
+    heading, *lines = os.fsdecode((tree / LOG_NAME).read_bytes()).split("\n")
     kept = [line for line in lines if sound.intersection(line.split("\t")[3:4])]
-    write_if_changed(tree / _NINJA_LOG, os.fsencode("\n".join([heading, *kept, ""])))
+    write_if_changed(tree / LOG_NAME, os.fsencode("\n".join([heading, *kept, ""])))
     return "build.ninja" not in sound

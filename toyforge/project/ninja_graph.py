@@ -4,6 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
+
+LOG_NAME = ".ninja_log"
 
 
 def explicit_inputs(tree: Path) -> dict[str, frozenset[str]]:
@@ -31,3 +34,16 @@ def files_behind(tree: Path, targets: Iterable[str]) -> set[str]:
         found |= fresh
         pending += fresh
     return found
+
+
+class Step(NamedTuple):
+    start: int
+    """In milliseconds from the start of its build, as is the end."""
+    end: int
+    output: str
+
+
+def logged_steps(tree: Path) -> set[Step]:
+    log = tree / LOG_NAME
+    rows = (line.split("\t") for line in (os.fsdecode(log.read_bytes()).splitlines() if log.exists() else ()))
+    return {Step(int(row[0]), int(row[1]), row[3]) for row in rows if len(row) == 5}

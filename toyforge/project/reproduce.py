@@ -58,7 +58,7 @@ def scratch_folder(workspace: Workspace) -> Iterator[Path]:
 
 def unshared_copy(project: P, root: Path) -> P:
     """Return a copy of the project at `root` that shares no compile with any other."""
-    return _with_settings(project.copy_to(root), ccache=False, ccache_remote=None, distcc_hosts=None)
+    return _with_settings(project.copy_to(root), ccache=False, ccache_remote=None, distcc_hosts=None, precompile=False)
 
 
 def build_twice(project: Project, targets: Sequence[str]) -> list[Comparison]:

@@ -23,6 +23,7 @@ _KEPT_FILES_NAMED = 10
     debug=_DEBUG,
     tool="Build Toy's toy-opt or toy-lsp-server. May be repeated.",
     target="Build this CMake target, not the default ones. May be repeated.",
+    profile="Say where the time went: the slowest files, the costliest headers, and what the caches saved.",
 )
 def build(
     _: Context,
@@ -33,6 +34,7 @@ def build(
     container: bool = False,
     jobs: str | None = None,
     target: list[str] | None = None,
+    profile: bool = False,
 ) -> None:
     """Build the project here, or Toy's compilers as build/chapterN/toyc-chN."""
     from toyforge.project.build import build as build_targets
@@ -44,7 +46,7 @@ def build(
     if not project:
         project, targets = _toy_and_targets(chapter, [*(tool or ()), *targets], flags)
     with open_environment(project.workspace) as environment:
-        built = build_targets(project, environment, targets, debug)
+        built = build_targets(project, environment, targets, debug, profile=profile)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
     if project.workspace.settings.container:
         console.say(
@@ -54,6 +56,10 @@ def build(
     programs = project.programs(built.tree)
     for name, path in built.outputs.items():
         print(programs.get(name, path))
+    if built.profile:
+        from toyforge.tasks.speed import print_profile
+
+        print_profile(built.profile, project.workspace.root)
 
 
 def _toy_and_targets(chapter: str | None, names: list[str], flags: dict[str, Any]) -> tuple["Project", list[str]]:
@@ -133,7 +139,7 @@ def env(_: Context, toolchain: str | None = None) -> None:
         print(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
 
 
-@task(cache="Also empty the shared cache of downloads, ccache and LLVM's build folders. Toolchains stay.")
+@task(cache="Also empty the shared cache of downloads, compiles and LLVM's build folders. Toolchains stay.")
 def clean(_: Context, cache: bool = False) -> None:
     """Remove what toyforge put in build/."""
     from toyforge.project.clean import clean_cache

@@ -58,8 +58,9 @@ def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None =
 
 
 @task(
+    edit="In a project: the source to edit; by default the one of median compile time.",
     baseline="A program that builds LLVM's own Toy; see docs/performance.md.",
-    only="build, run or scale. May be repeated.",
+    only="For Toy: build, run or scale. May be repeated.",
     runs="How many runs a median is taken from.",
     seconds="Stop repeating a measurement once it has taken this long.",
 )
@@ -70,8 +71,11 @@ def bench(
     runs: str = "3",
     seconds: str = "600",
     toolchain: str | None = None,
+    edit: str | None = None,
 ) -> None:
-    """Time Toy's builds and programs, beside a baseline."""
+    """Time the project's builds beside plain CMake, or Toy's builds and programs beside a baseline."""
+    from toyforge.project.bench import measure_builds
+    from toyforge.tasks.speed import print_measurements
     from toyforge.toy.bench import PARTS, measure
 
     for part in set(only or ()) - set(PARTS):
@@ -79,16 +83,9 @@ def bench(
     if not (count := whole_number("--runs", runs)):
         raise UsageError("--runs must be at least 1")
     limits = count, whole_number("--seconds", seconds) or 0
+    if project := users_project(baseline or only, toolchain=toolchain):
+        return print_measurements(measure_builds(project, user_path(edit), *limits), "CPU time", "plain CMake")
+    if edit:
+        raise UsageError("--edit is for a project of your own", "Toy's benchmark chooses its own edits.")
     measurements = measure(toy_workspace(toolchain=toolchain), user_path(baseline), only or PARTS, *limits)
-    print_table(
-        ("work", "ours", "beside it", "ratio"),
-        (
-            (
-                m.work,
-                str(m.ours),
-                str(m.baseline or ""),
-                f"{m.baseline.seconds / m.ours.seconds:.2f}" if m.baseline else "",
-            )
-            for m in measurements
-        ),
-    )
+    return print_measurements(measurements, "ours", "beside it")

@@ -25,6 +25,10 @@ def ccache_folder(cache: Path) -> Path:
     return writable_cache(cache, "toyforge-ccache")
 
 
+def precompiled_folder(cache: Path) -> Path:
+    return writable_cache(cache, "toyforge-precompiled")
+
+
 def for_ccache(path: Path) -> str:
     """Spell a path for one of ccache's settings, in which `$` starts a variable."""
     return str(path).replace("$", "$$")

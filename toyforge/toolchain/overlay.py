@@ -20,6 +20,7 @@ from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.toolchain.model import Toolchain, cmake_config
 
 IMAGE_OVERLAY = Path("/opt/toyforge/overlay")
+LAUNCHER = "toyforge-compile"
 
 _FOLDER_NAME = "toyforge-overlays"
 _TOOLCHAIN_LINK = "toolchain"
@@ -86,7 +87,7 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
     programs.mkdir()
     # The second line is a command for sh and a string for Python: a #! line cannot hold a path with a space.
     lit = f"""'''exec' {shlex.quote(_python())} "$0" "$@"\n'''\n""" + (templates / "lit.py").read_text(encoding="utf-8")
-    scripts = {"lit": lit, "llvm-lit": lit}
+    scripts = {"lit": lit, "llvm-lit": lit, LAUNCHER: (templates / "compile.sh").read_text(encoding="utf-8")}
     if clang := _find(toolchain, "clang"):
         shutil.copytree(templates / "include", draft / "system-include", copy_function=shutil.copyfile)
         (draft / "clang.cfg").write_text(_clang_options(toolchain, clang), encoding="utf-8")

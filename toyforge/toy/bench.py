@@ -4,7 +4,6 @@ import itertools
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import console
@@ -12,11 +11,11 @@ from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Command, command
 from toyforge.project.reproduce import scratch_folder, unshared_copy
+from toyforge.project.timing import Measurement, Work, execute, time_in_turn, with_peak_memory
 from toyforge.toolchain import select
 from toyforge.toolchain.environment import host_environment
 from toyforge.toy import bench_programs
 from toyforge.toy.project import Toy
-from toyforge.toy.timing import Timing, Work, execute, time_in_turn, with_peak_memory
 
 PARTS = ("build", "run", "scale")
 _QUICK_RUNS_PER_RUN = 7
@@ -33,13 +32,6 @@ _EDITS = (
         {"Ops.td": "include/toy/Dialect/Ops.td", "ProgramOps.td": "include/toy/Dialect/ProgramOps.td"},
     ),
 )
-
-
-@dataclass(frozen=True)
-class Measurement:
-    work: str
-    ours: Timing
-    baseline: Timing | None
 
 
 class Bench:
@@ -156,6 +148,6 @@ def measure(
         bench = Bench(workspace, scratch, baseline, runs, budget)
         steps = dict(zip(PARTS, (bench.builds, bench.runs, bench.scaling), strict=True))
         for measurement in itertools.chain.from_iterable(steps[part]() for part in parts):
-            console.say(f"{measurement.work}: {measurement.ours}, beside {measurement.baseline or 'nothing'}")
+            console.say(str(measurement))
             measurements.append(measurement)
     return measurements

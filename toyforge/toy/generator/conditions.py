@@ -1,5 +1,6 @@
 """The `//% if FEATURE` lines in a source file, and the lines that they keep."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -36,12 +37,16 @@ class Rendering:
     def for_reading(self) -> str:
         return re.sub(r"\n{3,}", "\n\n", "".join(line + "\n" for _, line in self.numbered()))
 
-    def for_compiling(self) -> str:
-        """Keep each line at its number, so that errors and debuggers can point at the original."""
+    def for_compiling(self, seen_from: Path | None = None) -> str:
+        """Keep each line at its number, so that errors and debuggers can point at the original.
+
+        If it is named as seen from the compiler's folder, the text is the same in every clone.
+        """
         text = "".join("\n" if index in self.dropped else line + "\n" for index, line in enumerate(self.lines))
         if self.origin.suffix == ".td":
             return text
-        quoted = str(self.origin).replace("\\", "\\\\").replace('"', '\\"')
+        name = os.path.relpath(self.origin.resolve(), seen_from.resolve()) if seen_from else str(self.origin)
+        quoted = name.replace("\\", "\\\\").replace('"', '\\"')
         return f'#line 1 "{quoted}"\n{text}'
 
 

@@ -57,7 +57,7 @@ class Generator:
         """Write what CMake compiles, and how."""
         # A file of which a chapter keeps every line is compiled where it stands, in toy/.
         variants = {
-            f"chapter{number}/{name}": GeneratedFile(file.for_compiling(), file.origin)
+            f"chapter{number}/{name}": GeneratedFile(file.for_compiling(folder.parent), file.origin)
             for number, chapter in self.chapters.items()
             for name, file in chapter.files.items()
             if file.dropped

@@ -38,16 +38,28 @@ class Timing:
         return f"{self.seconds:.3f} s (n={self.runs}){memory}"
 
 
-def time_in_turn(works: Sequence[Work], runs: int, budget: float) -> list[Timing]:
+@dataclass(frozen=True)
+class Measurement:
+    work: str
+    ours: Timing
+    baseline: Timing | None
+
+    def __str__(self) -> str:
+        return f"{self.work}: {self.ours}, beside {self.baseline or 'nothing'}"
+
+
+def time_in_turn(
+    works: Sequence[Work], runs: int, budget: float, clock: Callable[[], float] = time.perf_counter
+) -> list[Timing]:
     """Time each work `runs` times, or for `budget` seconds. Turns make a machine whose speed drifts treat all alike."""
     samples: list[list[float]] = [[] for _ in works]
     for _ in range(runs):
         for work, times in zip(works, samples, strict=True):
             if not times or sum(times) < budget:
                 work.prepare()
-                started = time.perf_counter()
+                started = clock()
                 execute(work.command)
-                times.append(time.perf_counter() - started)
+                times.append(clock() - started)
     return [Timing(statistics.median(times), len(times)) for times in samples]
 
 

@@ -1,0 +1,125 @@
+"""What clones and projects share of their compiles, and how those caches bear faults."""
+
+import os
+import re
+import shutil
+import signal
+
+import pytest
+from support.harness import processes_mentioning, wait_until
+from support.tiny_project import HEADER, MAIN, TinyProject
+
+NO_ENGINE = {"DOCKER_HOST": "unix:///dev/null/none"}
+
+
+@pytest.fixture
+def tiny(tmp_path, toolchain):
+    return TinyProject.create(tmp_path, toolchain)
+
+
+def test_a_second_clone_needs_nothing_of_the_first(tiny, tmp_path):
+    assert tiny.counts() == (2, 2, 0)
+    (header,) = tiny.headers
+    made = header.stat().st_mtime_ns
+    second, third = tiny.clone(tmp_path / "deeper/second"), tiny.clone(tmp_path / "third")
+    shutil.rmtree(tiny.root)
+    assert second.counts() == (0, 0, 2)
+    assert third.counts(ccache=False) == (2, 2, 0)
+    assert (second.tree / "tiny").read_bytes() == (third.tree / "tiny").read_bytes()
+    assert second.write({"main.cpp": f"{HEADER}int more;\n{MAIN}"}).counts() == (1, 1, 0)
+    assert [path.stat().st_mtime_ns for path in second.headers] == [made]
+
+
+def test_a_warning_from_ccache_names_this_clone(tiny, tmp_path):
+    tiny.write({"main.cpp": f"{HEADER}#warning mine\n{MAIN}"})("build").check()
+    second = tiny.clone(tmp_path / "second")
+    assert second.counts() == (0, 0, 2)
+    assert second.diagnostics() == [f"{second.root}/main.cpp:2:2: warning: mine [-W#warnings]"]
+
+
+def test_only_flags_that_matter_need_another_header(tiny):
+    cmake = (tiny.root / "CMakeLists.txt").read_text() + "target_compile_options(tiny PRIVATE -fPIC {})\n"
+    for flags, headers in [("", 1), ("-DOWN_MACRO -I${CMAKE_SOURCE_DIR} SHELL:-fPIC", 1), ("-DNDEBUG", 2)]:
+        assert tiny.write({"CMakeLists.txt": cmake.replace("{}", flags)}).counts(ccache=False) == (2, 2, 0)
+        assert len(tiny.headers) == headers
+
+
+def test_one_setting_turns_it_off(tiny):
+    assert tiny.write({"toyforge.yaml": "precompile: false\n"}).counts() == (2, 0, 0)
+    assert tiny.headers == []
+
+
+def test_the_header_that_was_used_longest_ago_goes_first(tiny):
+    def build_with(value, **settings):
+        before = set(tiny.headers)
+        text = f"{cmake}target_compile_definitions(tiny PRIVATE NDEBUG={value})\n"
+        assert tiny.write({"CMakeLists.txt": text}).counts(ccache=False, **settings) == (2, 2, 0)
+        return set(tiny.headers) - before
+
+    cmake = (tiny.root / "CMakeLists.txt").read_text()
+    (first,), _ = build_with(1), build_with(2)
+    assert build_with(1) == set()
+    (third,) = build_with(3, precompiled_gigabytes=2.9 * first.stat().st_size / 1e9)
+    assert set(tiny.headers) == {first, third}
+
+    tiny.env |= NO_ENGINE
+    megabytes = float(re.search(r"([\d.]+) MB of precompiled headers", tiny("doctor").stdout)[1])
+    assert megabytes == pytest.approx(2 * first.stat().st_size / 1e6, rel=0.1)
+    tiny("clean", "--cache").check()
+    assert tiny.headers == []
+
+
+def test_two_builds_at_once_make_one_header(tiny, tmp_path):
+    builds = [clone.start("build") for clone in (tiny, tiny.clone(tmp_path / "second"))]
+    assert [build.communicate(timeout=300) and build.returncode for build in builds] == [0, 0]
+    assert len(tiny.headers) == 1
+
+
+def test_a_build_that_is_killed_while_it_makes_a_header(tiny, tmp_path):
+    build = tiny.start("build")
+    wait_until(lambda: any("-fpch-instantiate" in each for each in processes_mentioning(tmp_path)), "it is being made")
+    os.killpg(build.pid, signal.SIGKILL)
+    build.communicate()
+    wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone")
+    assert tiny.counts() == (2, 2, 0)
+    (header,) = tiny.headers
+    assert sorted(path.name for path in header.parent.iterdir()) == ["header.json", "header.pch"]
+
+
+@pytest.mark.parametrize("damage", ["cut short", "overwritten", "its record lost"])
+def test_a_damaged_header_is_made_again(tiny, damage):
+    tiny("build").check()
+    (header,) = tiny.headers
+    if damage == "its record lost":
+        header.with_name("header.json").write_text("{")
+    else:
+        header.write_bytes(bytes(100 if damage == "cut short" else header.stat().st_size))
+    tiny.write({"main.cpp": f"{HEADER}int first;\n{MAIN}"})("build").check()
+    assert tiny.write({"main.cpp": f"{HEADER}int second;\n{MAIN}"}).counts() == (1, 1, 0)
+
+
+def test_a_profile(tiny):
+    tiny.write({"other.cpp": '#include "mlir/IR/Types.h"\n'})
+    report = tiny("build", "--profile", precompile=False).check().stdout
+    assert re.search(r"slowest files.*\nother.cpp +[\d.]+ *\nmain.cpp ", report)
+    assert re.search(r"costliest headers.*\nmlir/IR/Types.h +[\d.]+ +1 *\nllvm/ADT/StringMap.h ", report)
+    tiny("clean").check()
+    assert re.search(
+        r"From ccache: 2, saving at least [\d.]+ CPU s", tiny("build", "--profile", precompile=False).check().stdout
+    )
+    assert "No compile was timed" in tiny("build", "--profile").check().stdout
+
+
+def test_a_projects_benchmark(tiny):
+    table = tiny("bench", "--runs", "1", "--edit", "main.cpp").check().stdout
+    rows = re.findall(r"(?m)^(\S.*?) +([\d.]+) s \(n=\d\) +([\d.]+) s \(n=\d\) +([\d.]+) *$", table)
+    assert [row[0].split(",")[0] for row in rows] == [
+        "first build",
+        "cold build in another clone",
+        "another clone",
+        "edit main.cpp",
+    ]
+    for _, ours, plain, ratio in rows:
+        assert float(ratio) == pytest.approx(float(plain) / float(ours), abs=0.02)
+    assert (tiny.root / "main.cpp").read_text() == HEADER + MAIN
+    tiny("bench", "--edit", "none.cpp").refused(2, "not a file of the project")

@@ -1,0 +1,115 @@
+"""A precompiled header never changes what a source means, or what clang says about it."""
+
+import pytest
+from support.tiny_project import HEADER, MAIN, TinyProject
+
+LARGER = '#include "mlir/IR/Types.h"\n'
+
+
+def printing(expression):
+    return f'#include <cstdio>\nint main() {{ std::printf("%d", (int)({expression})); }}\n'
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory, toolchain):
+    """The cache holds a header for HEADER, and a larger one that most of the sources below must not get."""
+    project = TinyProject.create(tmp_path_factory.mktemp("meaning"), toolchain)
+    assert project.counts() == (2, 2, 0)
+    assert project.write({"main.cpp": LARGER + MAIN}).counts() == (1, 1, 0)
+    assert len(project.headers) == 2
+    return project
+
+
+FAULTY = {
+    "a missing include": ({"main.cpp": HEADER + "mlir::Type type;\n"}, "undeclared identifier 'mlir'"),
+    "a use before the include": ({"main.cpp": "llvm::StringRef name;\n" + HEADER}, "undeclared identifier 'llvm'"),
+    "a header that leans on a later include": (
+        {"own.h": "mlir::Type make();\n", "main.cpp": HEADER + '#include "own.h"\n' + LARGER},
+        "undeclared identifier 'mlir'",
+    ),
+    "an include that is switched off": (
+        {"main.cpp": f"{HEADER}#if 0\n{LARGER}#endif\nmlir::Type type;\n"},
+        "undeclared identifier 'mlir'",
+    ),
+    "an include inside a namespace": (
+        {"main.cpp": f"{HEADER}namespace own {{\n{LARGER}}}\n"},
+        "error: ",
+    ),
+    "a macro that breaks the header": ({"main.cpp": "#define StringMapImpl 1\n" + HEADER}, "error: "),
+    "a declaration that clashes with the header": ({"main.cpp": "int mlir;\n" + LARGER}, "redefinition of 'mlir'"),
+    "an error inside the header's template": (
+        {"main.cpp": HEADER + "llvm::StringMap<void> map{1, 2, 3};\n"},
+        "cannot form a reference to 'void'",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_an_error_is_the_same(tiny, name):
+    files, message = FAULTY[name]
+    tiny.write(files)("build").refused(1, message)
+    assert tiny.diagnostics() == tiny.plain_diagnostics()
+
+
+def test_warnings_are_the_same(tiny):
+    own = "inline int early() { int unused; return 1; }\n"
+    main = f'#include "own.h"\n{LARGER}static int late(llvm::StringRef name) {{ name.empty(); }}\n{MAIN}'
+    assert tiny.write({"own.h": own, "main.cpp": main}).counts() == (1, 1, 0)
+    assert tiny.diagnostics() == tiny.plain_diagnostics()
+    assert sum("warning" in line for line in tiny.diagnostics()) == 4
+
+
+SOUND = {
+    "a macro ahead of the header": (
+        "#define NDEBUG\n" + HEADER + printing("(assert(false), 7)"),
+        "7",
+    ),
+    "a macro that the header defines later": (
+        f"#ifdef LLVM_VERSION_MAJOR\n#define EARLY 1\n#else\n#define EARLY 0\n#endif\n{HEADER}{printing('EARLY')}",
+        "0",
+    ),
+    "a pragma ahead of the header": (
+        f"#pragma pack(1)\n{HEADER}#pragma pack()\n{printing('alignof(llvm::StringMapEntryBase)')}",
+        "1",
+    ),
+    "a counter": (f"int first = __COUNTER__;\n{HEADER}{printing('first')}", "0"),
+    "an overload that the header would add": (
+        "namespace llvm { inline int NextPowerOf2(double) { return 5; } }\n"
+        f"int early = llvm::NextPowerOf2(1UL);\n{HEADER}{printing('early')}",
+        "5",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_value_is_the_same(tiny, name):
+    source, value = SOUND[name]
+    tiny.write({"main.cpp": source})("build").check()
+    assert tiny.output() == value
+
+
+def test_what_is_harmless_ahead_of_an_include_keeps_the_header(tiny):
+    source = f'\ufeff// A comment.\r\n#define OWN_NAME "tiny"\r\nstruct Early {{}};\r\n{LARGER}{MAIN}'
+    assert tiny.write({"main.cpp": source}).counts() == (1, 1, 0)
+
+
+def test_a_remembered_choice_does_not_outlive_its_reasons(tiny):
+    source = f'#include "own.h"\n{LARGER}mlir::Type type;\n{MAIN}'
+    assert tiny.write({"own.h": "struct Own {};\n", "main.cpp": source}).counts() == (1, 1, 0)
+    tiny.write({"own.h": "struct Own { mlir::Type type; };\n"})("build").refused(1, "undeclared identifier 'mlir'")
+    assert tiny.write({"own.h": "struct Other {};\n"}).counts() == (1, 1, 0)
+
+    hiding = tiny.root / "mlir/IR/Types.h"
+    hiding.parent.mkdir(parents=True)
+    hiding.touch()
+    try:
+        tiny.write({"main.cpp": f"{source}int more;\n"})("build").refused(1, "undeclared identifier 'mlir'")
+    finally:
+        hiding.unlink()
+
+
+def test_each_clone_sees_its_own_path(tiny, tmp_path):
+    tiny.write({"main.cpp": HEADER + "#include <cstdio>\nint main() { std::puts(__FILE__); }\n"})
+    for clone in (tiny, tiny.clone(tmp_path / "second")):
+        clone("build").check()
+        assert clone.output() == f"{clone.root / 'main.cpp'}\n"

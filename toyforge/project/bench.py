@@ -1,0 +1,143 @@
+"""Times a project's builds beside those of plain CMake. docs/performance.md describes the method."""
+
+import itertools
+import resource
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from toyforge.base import console
+from toyforge.base.errors import UsageError
+from toyforge.base.workspace import PACKAGE
+from toyforge.execution.command import Command, command
+from toyforge.project.cmake_project import CMakeProject
+from toyforge.project.ninja_graph import logged_steps
+from toyforge.project.precompile.compiler import CXX_SUFFIXES
+from toyforge.project.reproduce import scratch_folder
+from toyforge.project.timing import Measurement, Work, time_in_turn
+from toyforge.toolchain import compiler_cache
+from toyforge.toolchain.environment import host_environment
+
+_EDITS_PER_RUN = 3
+
+
+class _Compile(msgspec.Struct):
+    file: str
+    output: str = ""
+
+
+def measure_builds(project: CMakeProject, edited: Path | None, runs: int, budget: float) -> list[Measurement]:
+    root = project.workspace.root
+    if edited and not (edited.is_file() and edited.is_relative_to(root)):
+        raise UsageError(f"{edited} is not a file of the project in {root}")
+    measurements = []
+    with scratch_folder(project.workspace) as scratch:
+        bench = _Bench(project, scratch, runs, budget)
+        for measurement in itertools.chain(bench.whole_builds(), bench.edits(edited and edited.relative_to(root))):
+            console.say(str(measurement))
+            measurements.append(measurement)
+    return measurements
+
+
+class _Bench:
+    """Works on three copies, with caches of its own: two clones for toyforge, and one for plain CMake."""
+
+    def __init__(self, project: CMakeProject, scratch: Path, runs: int, budget: float) -> None:
+        copies = (replace(project.copy_to(scratch / name), hides_paths=False) for name in ("one", "two", "plain"))
+        self._first, self._second, self._plain = copies
+        self._environment = host_environment(self._plain.workspace)
+        self._cache, self._plain_tree = scratch / "cache", self._environment.tree()
+        self._runs, self._budget = runs, budget
+        console.say(f"Using {self._environment.toolchain}")
+
+    def whole_builds(self) -> Iterator[Measurement]:
+        def forget_all() -> None:
+            _remove(compiler_cache.ccache_folder(self._cache), compiler_cache.precompiled_folder(self._cache))
+            _clean(self._first)
+
+        ours = {
+            "first build, empty caches": Work(self._build(self._first), forget_all),
+            "cold build in another clone, no ccache": Work(
+                self._build(self._second, False), lambda: _clean(self._second)
+            ),
+            "another clone, warm ccache": Work(self._build(self._second), lambda: _clean(self._second)),
+        }
+        plain = Work(self._plain_build(), lambda: _clean(self._plain))
+        *timings, baseline = time_in_turn([*ours.values(), plain], self._runs, self._budget, _cpu_of_children)
+        return (Measurement(name, timing, baseline) for name, timing in zip(ours, timings, strict=True))
+
+    def edits(self, name: Path | None) -> Iterator[Measurement]:
+        name = name or self._median_source()
+        ours = Work(self._build(self._first), _editor(self._first.workspace.root / name))
+        plain = Work(self._ninja(), _editor(self._plain.workspace.root / name))
+        timings = time_in_turn([ours, plain], self._runs * _EDITS_PER_RUN, self._budget, _cpu_of_children)
+        yield Measurement(f"edit {name}, rebuild", *timings)
+
+    def _build(self, clone: CMakeProject, ccache: bool = True) -> Command:
+        workspace = clone.workspace
+        variables = {
+            "PYTHONPATH": str(PACKAGE.parent),
+            "TOYFORGE_HOME": str(self._cache),
+            "TOYFORGE_CCACHE": str(ccache),
+            "TOYFORGE_PRECOMPILE": str(workspace.settings.precompile),
+            "TOYFORGE_CONTAINER": "false",
+        }
+        options = ["--toolchain", str(self._environment.toolchain.prefix), "--jobs", str(workspace.jobs)]
+        return command(sys.executable, "-Pm", "toyforge", "build", *options, cwd=workspace.root, env=variables)
+
+    def _plain_build(self) -> Command:
+        source = self._plain.source
+        options = [
+            *self._plain.cmake_options(self._environment, False),
+            *(f"-DCMAKE_{each}_COMPILER_LAUNCHER=" for each in ("C", "CXX")),
+        ]
+        cmake = self._environment.command("cmake", "-S", source, "-B", self._plain_tree, *options)
+        script = f"{shlex.join(cmake.argv)} && {shlex.join(self._ninja().argv)}"
+        return self._environment.command("sh", "-c", script, cwd=source)
+
+    def _ninja(self) -> Command:
+        return self._environment.command("ninja", "-C", self._plain_tree, "-j", str(self._plain.workspace.jobs))
+
+    def _median_source(self) -> Path:
+        """Return the project's C++ source that has as many slower ones as quicker ones in the plain build."""
+        root, tree = self._plain.workspace.root, self._plain_tree
+        milliseconds = {tree / step.output: step.end - step.start for step in logged_steps(tree)}
+        compiles = msgspec.json.decode((tree / "compile_commands.json").read_bytes(), type=list[_Compile])
+        timed = sorted(
+            (milliseconds[tree / each.output], Path(each.file).relative_to(root))
+            for each in compiles
+            if tree / each.output in milliseconds and each.file.endswith(CXX_SUFFIXES)
+            if Path(each.file).is_relative_to(root) and not Path(each.file).is_relative_to(tree)
+        )
+        if not timed:
+            raise UsageError("the build compiles no C++ source of the project's", "Name a file to edit with --edit.")
+        return timed[len(timed) // 2][1]
+
+
+def _editor(path: Path) -> Callable[[], None]:
+    numbers = itertools.count()
+
+    def edit() -> None:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\nint benchEdit{next(numbers)};\n")
+
+    return edit
+
+
+def _clean(project: CMakeProject) -> None:
+    _remove(project.workspace.build / "trees")
+
+
+def _remove(*folders: Path) -> None:
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime

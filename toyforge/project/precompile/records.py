@@ -1,0 +1,32 @@
+"""What toyforge tells the launcher about a build, and what the launcher reports about each compile."""
+
+from toyforge.base import documents
+
+BUILD_VARIABLE = "TOY_COMPILE"
+LOCATION_FILE = "location.txt"
+"""In the build tree, whose path it holds."""
+REPORT_SUFFIX = ".report.json"
+TRACE_SUFFIX = ".trace.json"
+
+
+class Build(documents.Record, frozen=True):
+    root: str
+    tree: str
+    toolchain: str
+    cache: str
+    """The folder of the precompiled headers."""
+    cache_bytes: int
+    precompiles: bool
+    profile: str | None = None
+    """The folder for reports and clang's time traces, if they are wanted."""
+
+
+class Report(documents.Record, frozen=True):
+    source: str
+    output: str
+    seconds: float
+    """CPU time, as are the others. It includes the launcher's own, and excludes `making`."""
+    making: float
+    """The time spent on new precompiled headers."""
+    saved: float | None
+    """An estimate of what its precompiled header saved, if it had one."""
