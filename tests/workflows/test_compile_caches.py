@@ -1,5 +1,6 @@
 """What clones and projects share of their compiles, and how those caches bear faults."""
 
+import json
 import os
 import re
 import shutil
@@ -96,6 +97,16 @@ def test_a_damaged_header_is_made_again(tiny, damage):
         header.write_bytes(bytes(100 if damage == "cut short" else header.stat().st_size))
     tiny.write({"main.cpp": f"{HEADER}int first;\n{MAIN}"})("build").check()
     assert tiny.write({"main.cpp": f"{HEADER}int second;\n{MAIN}"}).counts() == (1, 1, 0)
+
+
+def test_a_layer_adds_to_a_shared_header_and_goes_with_it(tiny):
+    source = f'{HEADER}#include "llvm/Support/CommandLine.h"\n{MAIN}'
+    assert tiny.write({"main.cpp": source}).counts() == (2, 2, 0)
+    layer, base = sorted(tiny.headers, key=lambda path: path.stat().st_size)
+    assert json.loads(layer.with_name("header.json").read_text())["base"] == base.parent.name
+    shutil.rmtree(base.parent)
+    assert tiny.write({"main.cpp": f"{source}int more;\n"}).counts() == (1, 1, 0)
+    assert base in tiny.headers
 
 
 def test_a_profile(tiny):

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
@@ -17,10 +18,12 @@ from toyforge.project import manifest
 from toyforge.project.inputs import tracked
 from toyforge.project.launching import compile_variables, store_of
 from toyforge.project.model import Project
-from toyforge.project.profile import Profile, Recorder
 from toyforge.project.trees import create_tree, remove_useless_trees
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
+
+if TYPE_CHECKING:
+    from toyforge.project.profile import Profile, Recorder
 
 _LOG_NAME = "build.log"
 _WARNINGS_SHOWN = 10
@@ -38,7 +41,7 @@ class BuildResult:
     seconds: float
     outputs: dict[str, Path]
     """The programs and libraries that were asked for, by name."""
-    profile: Profile | None = None
+    profile: "Profile | None" = None
 
 
 def build(
@@ -79,7 +82,7 @@ def build(
             _configure(project, environment, debug, show_steps(meter))
             targets = project.ninja_targets(tree, targets)
             with temporary_folder(tree, "ccache-") as scratch:
-                recorder = Recorder(environment.workspace, tree, scratch) if profile else None
+                recorder = _recorder(environment, tree, scratch) if profile else None
                 variables = compile_variables(environment, debug, scratch, profile)
                 arguments = ["-k", "0", *targets] if keep_going else targets
                 messages = _run_ninja(environment, tree, arguments, variables, on_step)
@@ -91,6 +94,13 @@ def build(
     if compiles:
         store_of(environment.workspace).shrink_to(environment.workspace.settings.precompiled_bytes)
     return BuildResult(tree, compiles, time.monotonic() - started, outputs, recorded)
+
+
+def _recorder(environment: BuildEnvironment, tree: Path, scratch: Path) -> "Recorder":
+    # A build with nothing to do would notice the time of this import.
+    from toyforge.project.profile import Recorder
+
+    return Recorder(environment.workspace, tree, scratch)
 
 
 def _show_warnings(messages: Sequence[str], log: Path) -> None:

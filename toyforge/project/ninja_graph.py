@@ -13,6 +13,8 @@ def explicit_inputs(tree: Path) -> dict[str, frozenset[str]]:
     """Return what each output is made from, less the headers that compiles discover."""
 
     def split(words: str) -> list[str]:
+        if "$" not in words:
+            return [word for word in words.split(" ") if word not in ("", "|")]
         escaped = re.findall(r"(?:\$.|[^$ ])+", words)
         whole = (word.replace("${cmake_ninja_workdir}", f"{tree}/".replace("$", "$$")) for word in escaped)
         return [re.sub(r"\$(.)", r"\1", word) for word in whole if word != "|"]

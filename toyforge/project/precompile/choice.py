@@ -6,6 +6,7 @@ from pathlib import Path
 from toyforge.base import documents
 from toyforge.project.precompile.compiler import FOLDER_OPTIONS, Compile
 from toyforge.project.precompile.includes import File, Origins
+from toyforge.project.precompile.planning import reaches_past_code
 from toyforge.project.precompile.preamble import Group, Preamble
 from toyforge.project.precompile.records import Build
 from toyforge.project.precompile.store import Choice, Store
@@ -24,8 +25,11 @@ class Chooser:
 
     def choose(self) -> Choice | None:
         """Return None if no header pays, or none is safe."""
-        if not (header := self.supply.header_within(self._preamble.files(), self._trace("header"))):
+        leading, whole = self._preamble.files(1), self._preamble.files()
+        wanted = whole if reaches_past_code(*map(self._preamble.weight, (leading, whole))) else leading
+        if not (base := self.supply.base_within(wanted, self._trace("base"))):
             return None
+        header = self.supply.layer_on(base, self._trace("layer")) or base
         last = next(group for group in reversed(self._preamble.groups) if group.files & header.recipe.files)
         warnings = self._check_code_before(last)
         return None if warnings is None else Choice(header, last.overtakes, warnings)
@@ -37,11 +41,11 @@ class Chooser:
         """
         if not group.code_before:
             return ""
-        options = [each for each in self._call.options if each[0] not in FOLDER_OPTIONS]
+        options = [each for each in self._call.meaningful_options if each[0] not in FOLDER_OPTIONS]
         name = documents.fingerprint([self._call.compiler, options, group.code_before, group.headers[0].path])
         if (noted := self._store.note(name)) is not None:
             return noted.decode(errors="replace")
-        first = self.supply.header_within(self._preamble.files(1), self._trace("first"))
+        first = self.supply.base_within(self._preamble.files(1), self._trace("first"))
         stop = ["-Xclang", "-remap-file", "-Xclang", f"{group.headers[0].path};{_END_OF_CHECK}", "-Wfatal-errors"]
         outcome = self._call.inspect("-fsyntax-only", *stop, *(["-include-pch", str(first.file)] if first else []))
         if not any(each.kind == "error" and each.message.endswith(_CHECK_PASSED) for each in outcome.diagnostics):

@@ -16,6 +16,7 @@ _OUTPUT_OPTIONS = ("-o", "-MF", "-MT", "-MQ")
 _OUTPUT_SWITCHES = ("-c", "-MD", "-MMD", "-MP")
 # These add text to the source, change how it is read, or write more files.
 _UNUSUAL = re.compile(r"@|--?(include|imacros|ivfsoverlay|save-temps)|-(x|X|E$|S$|fmodule|fplugin|fdelayed-template)")
+_COLOUR_OPTION = re.compile(r"-f(no-)?(diagnostics-color|color-diagnostics).*")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _DIAGNOSTIC = re.compile(r"(?m)^(\S.*?):(\d+:\d+): (?:fatal )?(error|warning|note): (.*)$")
 
@@ -78,6 +79,12 @@ class Compile:
     @property
     def folders(self) -> list[str]:
         return [value for name, value in self.options if name in FOLDER_OPTIONS]
+
+    @property
+    def meaningful_options(self) -> list[Option]:
+        """Return the options in a form that is the same before and after ccache has rearranged them."""
+        plain = (each for each in self.options if not _COLOUR_OPTION.fullmatch(each[0]))
+        return sorted(plain, key=lambda each: (each[0] in FOLDER_OPTIONS, each[0] in MACRO_OPTIONS))
 
     def with_paths(self, change: Callable[[str], str]) -> Self:
         options = tuple((name, change(value) if name in FOLDER_OPTIONS else value) for name, value in self.options)

@@ -102,9 +102,10 @@ class _Launcher:
     def _unless_it_may_differ(self, outcome: Outcome, choice: Choice) -> Outcome | None:
         """Return None if the header may be the cause of a failure, or may have changed what the compiler said."""
         header = choice.header
-        if os.fsencode(header.folder.name) in outcome.stderr:
-            # Clang could not read it, so the next compile makes it again.
-            remove_if_idle(header.folder)
+        if unreadable := [folder for folder in header.folders if os.fsencode(folder.name) in outcome.stderr]:
+            # The next compile makes them again.
+            for folder in unreadable:
+                remove_if_idle(folder)
             return None
         if os.fsencode(STDIN_NAME) in outcome.stderr or outcome.said_about(choice.overtakes) != choice.warnings:
             return None

@@ -39,7 +39,7 @@ class Memory:
     def __init__(self, build: Build, call: Compile, origins: Origins) -> None:
         self._call, self._origins, self._store = call, origins, Store(Path(build.cache))
         portable = call.with_paths(lambda path: origins.portable(os.path.realpath(path)))
-        self._name = documents.fingerprint([call.compiler, portable.options, portable.source])
+        self._name = documents.fingerprint([call.compiler, portable.meaningful_options, portable.source])
         self._listing = dict(call.outputs).get("-MF") if ("-MD", "") in call.outputs else None
         self._note: _Note | None = None
         with suppress(msgspec.DecodeError):
@@ -56,7 +56,7 @@ class Memory:
             return None
         with suppress(FileNotFoundError):
             if header.is_made and header.is_current and self._digest(header, note.lines, note.inputs) == note.digest:
-                os.utime(header.folder)
+                header.mark_as_used()
                 return Choice(header, frozenset(map(self._origins.in_this_clone, note.overtakes)), note.warnings)
         return None
 

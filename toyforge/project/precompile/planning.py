@@ -11,7 +11,7 @@ _LEAST_GROWTH = 1.5
 
 
 def reaches_past_code(leading: int, whole: int) -> bool:
-    """Say whether a source should get headers from beyond its first declarations, given the weights of both choices.
+    """Say whether a source's base should hold headers from beyond its first declarations, given both weights.
 
     Those declarations must then be checked in their true order, which costs a parse of the leading headers.
     """

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from toyforge.project.precompile.includes import File, Macro, Origins, read_bytes
-from toyforge.project.precompile.planning import reaches_past_code
 
 _COMMENT_OR_LITERAL = re.compile(rb"""//(?:\\\r?\n|[^\n])*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.S)
 _INCLUDE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b.*")
@@ -41,8 +40,6 @@ class Preamble:
         self.groups = [Group("", frozenset())]
         """The first has nothing before it, and may be empty."""
         self._fill_groups(steps)
-        if not reaches_past_code(self.weight(self.files(1)), self.weight(self.files())):
-            del self.groups[1:]
 
     def files(self, groups: int | None = None) -> set[str]:
         """Return the files of the first so many groups."""

@@ -32,6 +32,11 @@ class Recipe(documents.Record, frozen=True):
     size: int = 0
     """Of the finished file; 0 until there is one."""
     seconds: float = 0
+    """What it took to make, with its base."""
+    base: str | None = None
+    """A layer holds only what the header in this folder lacks."""
+    base_time: int = 0
+    """Of the base's file. A layer fits no other."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,23 @@ class Header:
 
     @property
     def is_current(self) -> bool:
+        base = self.base_file
+        if base and not (base.exists() and base.stat().st_mtime_ns == self.recipe.base_time):
+            return False
         return self.recipe.stamp == stamp_of(self.recipe.files)
+
+    @property
+    def base_file(self) -> Path | None:
+        return self.folder.with_name(self.recipe.base) / self.file.name if self.recipe.base else None
+
+    @property
+    def folders(self) -> list[Path]:
+        """Return its own, and then its base's."""
+        return [self.folder, self.base_file.parent] if self.base_file else [self.folder]
+
+    def mark_as_used(self) -> None:
+        for folder in self.folders:
+            os.utime(folder)
 
     def save(self) -> None:
         documents.write_json(self.folder / _RECORD, self.recipe)
