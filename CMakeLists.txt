@@ -32,9 +32,11 @@ if(TOY_CCACHE AND TOY_SHARED_COMPILES)
   set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}")
 elseif(TOY_CCACHE)
   set(variables CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros)
-  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-    # Clones share objects: ccache makes paths relative, and a precompiled header names its own files through $PWD.
-    cmake_path(SET clone NORMALIZE "${TOY_BUILD}/..")
+  # Clones share objects: ccache makes paths relative, and a precompiled header names its own files through $PWD.
+  # Ninja would misread /proc/self/cwd/.., which a toolchain inside the clone leads to.
+  cmake_path(SET clone NORMALIZE "${TOY_BUILD}/..")
+  cmake_path(IS_PREFIX clone "${MLIR_INSTALL_PREFIX}" holds_toolchain)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT holds_toolchain)
     string(REPLACE "$" "$$" clone "${clone}")
     list(APPEND variables "CCACHE_BASEDIR=${clone}" CCACHE_ABSSTDERR=1 PWD=/proc/self/cwd)
   endif()
@@ -55,10 +57,8 @@ endif()
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   # ccache may name a file from the build folder, so both spellings must give the same text.
   toy_relative_path(relative_toy "${TOY_SOURCE}")
-  toy_relative_path(relative_llvm "${MLIR_INSTALL_PREFIX}")
-  add_compile_options("-ffile-prefix-map=${CMAKE_BINARY_DIR}/="
-    "-ffile-prefix-map=${TOY_SOURCE}=toy" "-ffile-prefix-map=${relative_toy}=toy"
-    "-ffile-prefix-map=${MLIR_INSTALL_PREFIX}=llvm" "-ffile-prefix-map=${relative_llvm}=llvm")
+  add_compile_options("-ffile-prefix-map=${CMAKE_BINARY_DIR}/=" "-ffile-prefix-map=${MLIR_INSTALL_PREFIX}=llvm"
+                      "-ffile-prefix-map=${TOY_SOURCE}=toy" "-ffile-prefix-map=${relative_toy}=toy")
 endif()
 
 # In an installed toyforge, this file is inside the package and not beside it.

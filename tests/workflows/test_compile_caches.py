@@ -7,6 +7,7 @@ import shutil
 import signal
 
 import pytest
+from support.checkout import Checkout, compiles
 from support.harness import processes_mentioning, wait_until
 from support.tiny_project import HEADER, MAIN, TinyProject
 
@@ -29,6 +30,19 @@ def test_a_second_clone_needs_nothing_of_the_first(tiny, tmp_path):
     assert (second.tree / "tiny").read_bytes() == (third.tree / "tiny").read_bytes()
     assert second.write({"main.cpp": f"{HEADER}int more;\n{MAIN}"}).counts() == (1, 1, 0)
     assert [path.stat().st_mtime_ns for path in second.headers] == [made]
+
+
+def test_a_second_clone_of_toy_gets_every_object_from_the_first(toolchain, tmp_path):
+    env = {"TOYFORGE_HOME": str(tmp_path / "cache"), "TOYFORGE_TOOLCHAIN": str(toolchain.prefix)}
+    first, second = (Checkout(Checkout.copy_to(tmp_path / name).root, env) for name in ("one", "two/a deeper"))
+    count = compiles(first("build", "--chapter", "3"))
+    program = (first / "build/chapter3/toyc-ch3").read_bytes()
+    shutil.rmtree(first.root)
+    assert f"From ccache: {count}" in second("build", "--chapter", "3", "--profile").check().stdout
+    assert (second / "build/chapter3/toyc-ch3").read_bytes() == program
+    assert compiles(second("build", "--chapter", "3")) == 0
+    second.edit("toy/lib/Frontend/Lexer.cpp", "#include", "int added;\n#include")
+    assert compiles(second("build", "--chapter", "3")) == 1
 
 
 def test_a_warning_from_ccache_names_this_clone(tiny, tmp_path):

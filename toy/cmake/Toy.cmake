@@ -83,8 +83,9 @@ function(toy_precompile name header)
     return()
   endif()
   set(source "${CMAKE_BINARY_DIR}/${name}.cpp")
-  toy_relative_path(header "${header}")
-  set(text "#include \"${header}\"\n")
+  # Through a link, the result names no file outside the build folder, and so serves every clone.
+  file(CREATE_LINK "${header}" "${CMAKE_BINARY_DIR}/${name}.h" SYMBOLIC)
+  set(text "#include \"${name}.h\"\n")
   set(chain ${ARGN})
   # Clang 20 loses some of libstdc++'s macros along a chain, so there each header is parsed on its own.
   if(chain AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 21)
