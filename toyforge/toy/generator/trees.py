@@ -30,8 +30,9 @@ class Generator:
     def project(self, number: int, compiler_name: str | None = None) -> dict[str, GeneratedFile]:
         """Return a chapter as a CMake project that stands on its own."""
         chapter = self.chapters[number]
-        # toy/cmake/ serves the build of all chapters at once.
-        sources = {name: file for name, file in chapter.files.items() if not name.startswith("cmake/")}
+        # These serve the build of all chapters at once.
+        left_out = ("cmake/", *self.catalog.precompiled)
+        sources = {name: file for name, file in chapter.files.items() if not name.startswith(left_out)}
         files = {name: GeneratedFile(file.for_reading(), file.origin) for name, file in sources.items()}
         around = project_files(chapter, compiler_name or f"toyc-ch{number}")
         return files | {name: GeneratedFile(text, self.toy / catalog.FILE_NAME) for name, text in around.items()}
