@@ -74,8 +74,13 @@ SOUND = {
     ),
     "a counter": (f"int first = __COUNTER__;\n{HEADER}{printing('first')}", "0"),
     "an overload that the header would add": (
-        "namespace llvm { inline int NextPowerOf2(double) { return 5; } }\n"
-        f"int early = llvm::NextPowerOf2(1UL);\n{HEADER}{printing('early')}",
+        "struct Any { Any(unsigned long) {} };\nnamespace llvm { inline int NextPowerOf2(Any) { return 5; } }\n"
+        f"int early = llvm::NextPowerOf2(1UL);\n{LARGER}{printing('early')}",
+        "5",
+    ),
+    "an overload that the standard library would add": (
+        "namespace std { inline int abs(long double, int = 0) { return 5; } }\n"
+        f"int early = std::abs(-1);\n{LARGER}{printing('early')}",
         "5",
     ),
 }

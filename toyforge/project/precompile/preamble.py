@@ -11,6 +11,11 @@ _COMMENT_OR_LITERAL = re.compile(rb"""//(?:\\\r?\n|[^\n])*|/\*.*?\*/|"(?:\\.|[^"
 _INCLUDE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b.*")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:\\\r?\n|.)*")
 _WORD = re.compile(rb"\w+")
+_CALL = re.compile(rb"(?:[-=(,{;}!|?+/<]|(?<!:):|\breturn\b)\s*(?:\w*::)*(\w+)\s*(?:<[^;(){}]*>\s*)?\(")
+# LLVM does not indent what is in a namespace. The C++ library does a little, and starts a line with a function's name.
+_STANDARD_FUNCTION = re.compile(rb"\n(?:[A-Za-z\[][^(\n={;]*?[ *&]| {0,4})(\w+) ?\(")
+_LLVM_FUNCTION = re.compile(rb"\n(?:[A-Za-z\[][^(\n={;]*?[ *&])?(\w+)\(")
+_KEYWORD_OR_MACRO = re.compile(rb"if|for|while|switch|return|sizeof|decltype|noexcept|(static_)?assert|[A-Z0-9_]+")
 _RENUMBERS_LINES = re.compile(rb"(?m)^[ \t]*#[ \t]*(line\b|\d)")
 _ACTS_ON_LATER_HEADERS = re.compile(
     rb"\busing\s+namespace\b|\b_Pragma\b|#[ \t]*pragma[ \t]+(?!once\b|(GCC|clang)[ \t]+diagnostic\b)"
@@ -55,6 +60,12 @@ class Preamble:
             self._mentioning[name] = {path for path, text in self._texts.items() if whole_word.search(text)}
         return self._mentioning[name]
 
+    def _free_functions(self, files: Iterable[str]) -> Iterator[bytes]:
+        """Yield the names that these headers might add an overload to."""
+        for path in files:
+            pattern = _LLVM_FUNCTION if self._origins.is_llvm(path) else _STANDARD_FUNCTION
+            yield from pattern.findall(self._texts[path])
+
     def _steps(self, file: File) -> Iterator["File | Macro | _Lines"]:
         """Yield the library headers, and the text and the macros of all other files, in the order of reading."""
         start = 1
@@ -83,6 +94,8 @@ class Preamble:
             text.catch_up()
             if is_affected or text.acts_on_later_headers or not text.words.isdisjoint(macros.set_by_library(step)):
                 return
+            if text.calls and not text.calls.isdisjoint(self._free_functions(files - seen)):
+                return
             if step.path not in seen:
                 if text.take_new_code():
                     self.groups.append(Group(text.digest.hexdigest(), frozenset(text.files_with_code)))
@@ -104,6 +117,8 @@ class _TextSoFar:
 
     def __init__(self) -> None:
         self.words: set[bytes] = set()
+        self.calls: set[bytes] = set()
+        """The functions that it calls, other than through an object."""
         self.files_with_code: set[str] = set()
         self.digest = hashlib.sha256()
         self.acts_on_later_headers = False
@@ -119,6 +134,7 @@ class _TextSoFar:
             lines = self._lines_of(each.path)[each.start - 1 : each.stop and each.stop - 1]
             text = _INCLUDE.sub(b"", b"\n".join(lines)).strip()
             self.words.update(_WORD.findall(text))
+            self.calls.update(name for name in _CALL.findall(text) if not _KEYWORD_OR_MACRO.fullmatch(name))
             self.digest.update(text and text + b"\n")
             self.acts_on_later_headers |= bool(_ACTS_ON_LATER_HEADERS.search(text))
             if _DIRECTIVE.sub(b"", text).strip():
