@@ -1,6 +1,5 @@
 """The tasks, in an unedited project of the usual LLVM style."""
 
-import json
 import re
 import shutil
 import signal
@@ -11,8 +10,6 @@ from xml.etree import ElementTree
 import pytest
 from support.checkout import compiles
 from support.harness import ROOT, SMALL_PROJECT, run, toyforge, unavailable, wait_until
-
-from toyforge.base.files import sha256_of
 
 SOURCE = "lib/Tally.cpp"
 
@@ -55,9 +52,6 @@ def test_build_and_test_leave_the_project_as_it_is(project):
     result = project("build", folder="lib")
     program = project.root / result.check().stdout.strip()
     assert (program.name, compiles(project("build"))) == ("tally-opt", 0)
-    assert json.loads((project.root / "build/manifest.json").read_text())["outputs"] == {
-        "tally-opt": sha256_of(program)
-    }
     assert project.summary() == "3 passed, 0 failed"
     assert "Toy" not in result.stderr
     assert [

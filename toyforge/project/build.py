@@ -88,7 +88,10 @@ def build(
                 messages = _run_ninja(environment, tree, arguments, variables, on_step)
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
-        manifest.record(environment, debug, inputs, outputs)
+        if project.has_manifest:
+            manifest.record(environment, debug, inputs, outputs)
+    if not inputs.held_still:
+        console.warn("a source changed during the build, so the programs may not have that change; build again")
     _show_warnings(messages, tree / _LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
     if compiles:

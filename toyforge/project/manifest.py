@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from toyforge.base import console, documents
+from toyforge.base import documents
 from toyforge.base.files import sha256_of
 from toyforge.project.inputs import Inputs
 from toyforge.project.trees import link_from_build
@@ -27,7 +27,6 @@ def record(environment: BuildEnvironment, debug: bool, inputs: Inputs, outputs: 
     path = tree / FILE_NAME
     if not inputs.held_still:
         path.unlink(missing_ok=True)
-        console.warn("a source changed during the build, so the programs may not have that change; build again")
         return
     last = documents.read_or_none(path, BuildManifest)
 

@@ -19,6 +19,8 @@ class Project(ABC):
     """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""
     reads_graph: ClassVar[bool] = False
     """Whether it asks CMake's file API for its targets, which makes configuring slower."""
+    has_manifest: ClassVar[bool] = False
+    """Whether each build records the hashes of its outputs, which is slow for large ones."""
 
     @property
     def source(self) -> Path:

@@ -27,6 +27,7 @@ MLIR_VERSIONS = range(20, 23)
 @dataclass(frozen=True)
 class Toy(Project):
     is_relocatable = True
+    has_manifest = True
 
     def require_supported(self, toolchain: Toolchain) -> None:
         major = re.match(r"\d+", toolchain.manifest.version)
