@@ -27,7 +27,8 @@ def compiler_of(checkout):
     for process in Path("/proc").glob("[0-9]*"):
         try:
             is_clang = process.joinpath("exe").readlink().name.startswith("clang")
-            if is_clang and f"{checkout.root}/toy/lib".encode() in process.joinpath("cmdline").read_bytes():
+            is_ours = process.joinpath("cwd").readlink().is_relative_to(checkout.root)
+            if is_clang and is_ours and b"toy/lib/Empty.cpp" in process.joinpath("cmdline").read_bytes():
                 return int(process.name)
         except OSError:
             continue
