@@ -2,10 +2,10 @@
 
 import io
 import os
+import socket
 import subprocess
 import tarfile
 import tempfile
-from pathlib import Path
 
 import pytest
 from support.harness import require, run, unavailable, wait_until
@@ -13,6 +13,12 @@ from support.harness import require, run, unavailable, wait_until
 from toyforge.base.errors import EngineError
 from toyforge.execution import images
 from toyforge.execution.engine import Client, is_podman
+
+
+def is_listening(path):
+    """The socket's file is there a moment earlier."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(path) == 0
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +32,7 @@ def podman(engine):
         run(*program, "load", "--input", f"{folder}/bookworm.tar").check()
         with subprocess.Popen([*program, "system", "service", "--time=0", f"unix://{folder}/socket"]) as service:
             try:
-                wait_until(Path(folder, "socket").exists, "Podman listens")
+                wait_until(lambda: is_listening(f"{folder}/socket"), "Podman listens")
                 yield Client(f"unix://{folder}/socket", version="auto")
             finally:
                 service.terminate()
