@@ -1,7 +1,6 @@
 """Times a project's builds beside those of plain CMake. docs/performance.md describes the method."""
 
 import itertools
-import resource
 import shlex
 import shutil
 import sys
@@ -17,7 +16,7 @@ from toyforge.base.workspace import PACKAGE
 from toyforge.execution.command import Command, command
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.ninja_graph import logged_steps
-from toyforge.project.precompile.compiler import CXX_SUFFIXES
+from toyforge.project.precompile.compiler import CXX_SUFFIXES, cpu_of_children
 from toyforge.project.reproduce import scratch_folder
 from toyforge.project.timing import Measurement, Work, time_in_turn
 from toyforge.toolchain import compiler_cache
@@ -68,14 +67,14 @@ class _Bench:
             "another clone, warm ccache": Work(self._build(self._second), lambda: _clean(self._second)),
         }
         plain = Work(self._plain_build(), lambda: _clean(self._plain))
-        *timings, baseline = time_in_turn([*ours.values(), plain], self._runs, self._budget, _cpu_of_children)
+        *timings, baseline = time_in_turn([*ours.values(), plain], self._runs, self._budget, cpu_of_children)
         return (Measurement(name, timing, baseline) for name, timing in zip(ours, timings, strict=True))
 
     def edits(self, name: Path | None) -> Iterator[Measurement]:
         name = name or self._median_source()
         ours = Work(self._build(self._first), _editor(self._first.workspace.root / name))
         plain = Work(self._ninja(), _editor(self._plain.workspace.root / name))
-        timings = time_in_turn([ours, plain], self._runs * _EDITS_PER_RUN, self._budget, _cpu_of_children)
+        timings = time_in_turn([ours, plain], self._runs * _EDITS_PER_RUN, self._budget, cpu_of_children)
         yield Measurement(f"edit {name}, rebuild", *timings)
 
     def _build(self, clone: CMakeProject, ccache: bool = True) -> Command:
@@ -136,8 +135,3 @@ def _clean(project: CMakeProject) -> None:
 def _remove(*folders: Path) -> None:
     for folder in folders:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

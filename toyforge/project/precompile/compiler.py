@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import subprocess
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,7 +19,7 @@ _OUTPUT_SWITCHES = ("-c", "-MD", "-MMD", "-MP")
 _UNUSUAL = re.compile(r"@|--?(include|imacros|ivfsoverlay|save-temps)|-(x|X|E$|S$|fmodule|fplugin|fdelayed-template)")
 _COLOUR_OPTION = re.compile(r"-f(no-)?(diagnostics-color|color-diagnostics).*")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_DIAGNOSTIC = re.compile(r"(?m)^(\S.*?):(\d+:\d+): (?:fatal )?(error|warning|note): (.*)$")
+_DIAGNOSTIC = re.compile(r"(?m)^(\S.*?):\d+:\d+: (?:fatal )?(error|warning|note): (.*)$")
 
 Option = tuple[str, str]
 """A name, and a value that is empty unless the option is one of those above."""
@@ -27,7 +28,6 @@ Option = tuple[str, str]
 @dataclass(frozen=True)
 class Diagnostic:
     file: str
-    place: str
     kind: str
     message: str
 
@@ -111,7 +111,12 @@ def run(argv: Sequence[str], stdin: bytes = b"", cwd: str | None = None) -> Outc
 
 def cpu_seconds() -> float:
     """Return the time of this process and of its children that have ended."""
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return time.process_time() + cpu_of_children()
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _options(rest: Iterator[str]) -> Iterator[Option]:

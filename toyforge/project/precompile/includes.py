@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from toyforge.project.precompile.records import Build
 
+INCLUDE_LINE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b.*")
+
 _LLVM_FOLDERS = ("llvm", "llvm-c", "mlir", "mlir-c", "clang", "clang-c")
 _STANDARD_HEADER = re.compile(
     r".*/(c\+\+/.*|lib/clang/.*|include/(assert|ctype|errno|inttypes|limits|math|std\w+|string|time|unistd)\.h)"

@@ -2,7 +2,6 @@
 
 import os
 import re
-import resource
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -11,7 +10,7 @@ from pathlib import Path
 from toyforge.base import documents
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.locks import remove_if_idle
-from toyforge.project.precompile.compiler import Compile, Outcome, cpu_seconds
+from toyforge.project.precompile.compiler import Compile, Outcome, cpu_of_children, cpu_seconds
 from toyforge.project.precompile.includes import File, Origins, read_bytes, read_tree
 from toyforge.project.precompile.memory import Memory
 from toyforge.project.precompile.records import LOCATION_FILE, REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
@@ -39,7 +38,7 @@ class _Launcher:
         self._store = Store(Path(build.cache))
         self._making = 0.0
         # When ccache gives up on a compile, it runs it once more in its own process, whose clock is not at zero.
-        self._earlier = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        self._earlier = cpu_of_children()
         self._saved: float | None = None
         self._is_tied_to_clone = False
         self._name = os.urandom(8).hex()

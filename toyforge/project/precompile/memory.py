@@ -11,11 +11,10 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.project.precompile.compiler import Compile
-from toyforge.project.precompile.includes import File, Origins, read_bytes, real_path
+from toyforge.project.precompile.includes import INCLUDE_LINE, File, Origins, read_bytes, real_path
 from toyforge.project.precompile.records import Build
 from toyforge.project.precompile.store import Choice, Header, Store, read_header
 
-_INCLUDE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b.*")
 _DEPENDENCY = re.compile(r"(?:\\[ #]|\\(?!\n)|[^\s\\])+")
 _MAKE_ESCAPE = re.compile(r"\\(?=[ #])|\$(?=\$)")
 
@@ -88,7 +87,7 @@ class Memory:
 
     def _digest(self, header: Header, lines: int, inputs: Iterable[str]) -> str:
         source = read_bytes(self._call.source)
-        texts = [b"\n".join(source.splitlines()[:lines]), b"\n".join(_INCLUDE.findall(source))]
+        texts = [b"\n".join(source.splitlines()[:lines]), b"\n".join(INCLUDE_LINE.findall(source))]
         texts += (read_bytes(self._origins.in_this_clone(name)) for name in inputs)
         return documents.fingerprint([header.recipe.stamp, *(hashlib.sha256(text).hexdigest() for text in texts)])
 

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from toyforge.project.precompile.includes import File, Macro, Origins, read_bytes
+from toyforge.project.precompile.includes import INCLUDE_LINE, File, Macro, Origins, read_bytes
 
 _COMMENT_OR_LITERAL = re.compile(rb"""//(?:\\\r?\n|[^\n])*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.S)
-_INCLUDE = re.compile(rb"(?m)^[ \t]*#[ \t]*include\b.*")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:\\\r?\n|.)*")
 _WORD = re.compile(rb"\w+")
 _CALL = re.compile(rb"(?:[-=(,{;}!|?+/<]|(?<!:):|\breturn\b)\s*(?:\w*::)*(\w+)\s*(?:<[^;(){}]*>\s*)?\(")
@@ -132,7 +131,7 @@ class _TextSoFar:
     def catch_up(self) -> None:
         for each in self._pending:
             lines = self._lines_of(each.path)[each.start - 1 : each.stop and each.stop - 1]
-            text = _INCLUDE.sub(b"", b"\n".join(lines)).strip()
+            text = INCLUDE_LINE.sub(b"", b"\n".join(lines)).strip()
             self.words.update(_WORD.findall(text))
             self.calls.update(name for name in _CALL.findall(text) if not _KEYWORD_OR_MACRO.fullmatch(name))
             self.digest.update(text and text + b"\n")

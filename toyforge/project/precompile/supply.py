@@ -57,9 +57,10 @@ class Supply:
         """Return a header with all of the source's library headers. It costs little more than the rest's one parse."""
         files = self._preamble.files()
         rest = self._preamble.weight(files - base.recipe.files)
+        if not self._can_layer or rest < _LEAST_LAYER_BYTES:
+            return None
         # If every source had such a layer, they must not crowd the bases out of the cache.
-        all_bytes = rest * _BYTES_PER_BYTE_OF_TEXT * len(self._survey(files).sources)
-        if not self._can_layer or rest < _LEAST_LAYER_BYTES or all_bytes > self._build.cache_bytes / 2:
+        if rest * _BYTES_PER_BYTE_OF_TEXT * len(self._survey(files).sources) > self._build.cache_bytes / 2:
             return None
         with self._store.choosing():
             layer = self._add_recipe(set(filter(self._origins.is_llvm, files)), base)
