@@ -4,6 +4,8 @@ include_guard(GLOBAL)
 # The first pattern that matches a library's folder chooses its header.
 set_property(GLOBAL PROPERTY TOYFORGE_HEADER_BY_FOLDER
   "^mlir/lib/(Dialect/LLVMIR|Target/LLVM|ExecutionEngine|Conversion/(LLVMCommon|.*ToLLVM))" LLVMDialect
+  "^mlir/lib/(Dialect|Target|Conversion)/[A-Za-z]*SPIRV" SPIRV
+  "^mlir/lib/(Dialect/(Linalg/(Transform|Utils)|SparseTensor/Transforms)|Conversion/.*Linalg)" Linalg
   "^mlir/lib/(Dialect|Conversion)" Dialects
   "^mlir/(tools|lib/(TableGen|Support|Tools/(PDLL|lsp-server-support|mlir-tblgen)))" Support
   "^mlir/lib" MLIR
@@ -12,6 +14,8 @@ set_property(GLOBAL PROPERTY TOYFORGE_HEADER_BY_FOLDER
   "^llvm/lib/(Analysis|Transforms|Passes|Frontend|LTO)" Analysis
   "^llvm/lib/ExecutionEngine" JIT
   "^llvm/lib/(IR|AsmParser|Bitcode|Linker|ProfileData|SandboxIR|CGData|Target$)" IR
+  "^llvm/tools/(bugpoint|lli|llvm-exegesis|llvm-reduce|opt)" IR
+  "^llvm/tools" Object
   "^llvm/lib/(MC|Object|ObjCopy|DebugInfo|DWARF|TextAPI|Target/)" Object
   "^llvm/(utils/TableGen|lib/(Support|TableGen|TargetParser|BinaryFormat|Remarks|Option))" Support)
 
@@ -23,11 +27,13 @@ endforeach()
 set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_AMDGPUCodeGen intrinsics_gen vt_gen analysis_gen AMDGPUCommonTableGen)
 set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_MLIR mlir-generic-headers)
 set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_Dialects mlir-headers MLIRFuncOpsIncGen)
+set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_Linalg mlir-headers MLIRFuncOpsIncGen MLIRVectorTransformsIncGen)
+set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_SPIRV mlir-headers MLIRSPIRVImageInterfacesIncGen)
 set_property(GLOBAL PROPERTY TOYFORGE_NEEDS_LLVMDialect
   mlir-headers intrinsics_gen MLIRLLVMOpsIncGen MLIRLLVMTypesIncGen MLIRLLVMInterfacesIncGen)
 
-# Makes the target that precompiles `header`, with the flags of `model`, the first target to use it.
-function(toyforge_precompile header model)
+# Makes the target that precompiles `header` into `output`, with the flags of `model`, the first target to use it.
+function(toyforge_precompile header output model)
   set(target precompiled.${header})
   set(source "${CMAKE_BINARY_DIR}/precompiled/${header}.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "#include \"${CMAKE_CURRENT_FUNCTION_LIST_DIR}/headers/For${header}.h\"\n")
@@ -35,6 +41,8 @@ function(toyforge_precompile header model)
   add_library(${target} OBJECT EXCLUDE_FROM_ALL "${source}")
   target_compile_options(${target} PRIVATE -fno-exceptions -fpch-instantiate-templates -xc++-header)
   target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:${model},INCLUDE_DIRECTORIES>)
+  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+    /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/precompile.sh" "${output}")
   get_property(needs GLOBAL PROPERTY TOYFORGE_NEEDS_${header})
   foreach(need IN LISTS needs)
     if(TARGET ${need})
@@ -63,10 +71,10 @@ function(toyforge_accelerate folder)
     endif()
     set(precompiled none)
     if(header)
-      if(NOT TARGET precompiled.${header})
-        toyforge_precompile(${header} ${target})
-      endif()
       set(precompiled "${CMAKE_BINARY_DIR}/CMakeFiles/precompiled.${header}.dir/precompiled/${header}.cpp.o")
+      if(NOT TARGET precompiled.${header})
+        toyforge_precompile(${header} "${precompiled}" ${target})
+      endif()
       # add_dependencies would not do: ninja starts a library's compiles without waiting for another's.
       get_target_property(sources ${target} SOURCES)
       list(FILTER sources INCLUDE REGEX "\\.cpp$")

@@ -10,7 +10,7 @@ if [ -n "${TOY_SHARED_COMPILES:-}" ]; then
 fi
 
 # The header declares more than the file asks for, and now and then a name clashes. Such a file compiles without it.
-if [ -f "$header" ]; then
+if [ -s "$header" ]; then
   "$@" -include-pch "$header" 2>/dev/null && exit
   echo "compiling without $(basename "$header")"
 fi
