@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from support.checkout import compiles
 from support.harness import on_a_small_disk, require, run, unavailable, wait_until
 from support.miniature import shrink
 
@@ -58,6 +59,15 @@ def test_truncated_ccache_files(small):
     for path in files:
         os.truncate(path, 0)
     small("build").check()
+
+
+def test_a_truncated_file_of_inodes_in_the_build_tree(small):
+    time.sleep(2)
+    small("build").check()
+    (inodes,) = small.root.glob("build/trees/*/ccache/inode-cache*")
+    os.truncate(inodes, 0)
+    (small / "toy/lib/Empty.cpp").write_text("int edited;\n")
+    assert compiles(small("build")) == 1
 
 
 @pytest.mark.parametrize("size", ["24k", "200k"])

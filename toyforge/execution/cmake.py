@@ -1,5 +1,6 @@
 """What every CMake build folder needs: knowing whether it is configured, and what it builds."""
 
+import functools
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,12 +46,17 @@ def has_graph(build: Path) -> bool:
 
 def read_graph(build: Path, with_abstract: bool = False) -> dict[str, Any]:
     """Return each target's description, by its id. Header-only and imported ones are abstract, and need CMake 4.2."""
-    reply = build / _API / "reply"
+    return _read_graph(max((build / _API / "reply").glob("index-*.json")), with_abstract)
+
+
+@functools.lru_cache(maxsize=1)
+def _read_graph(index_file: Path, with_abstract: bool) -> dict[str, Any]:
+    """Each configure gives its index a new name."""
 
     def read(name: str) -> Any:
-        return json.loads((reply / name).read_bytes())
+        return json.loads(index_file.with_name(name).read_bytes())
 
-    index = read(max(path.name for path in reply.glob("index-*.json")))
+    index = read(index_file.name)
     configuration = read(index["reply"]["codemodel-v2"]["jsonFile"])["configurations"][0]
     entries = [*configuration["targets"], *(configuration["abstractTargets"] if with_abstract else ())]
     return {entry["id"]: read(entry["jsonFile"]) for entry in entries}

@@ -93,7 +93,7 @@ class _Bench:
         source = self._plain.source
         options = [
             *self._plain.cmake_options(self._environment, False),
-            *(f"-DCMAKE_{each}_COMPILER_LAUNCHER=" for each in ("C", "CXX")),
+            *(f"-DCMAKE_{each}_LAUNCHER=" for each in ("C_COMPILER", "CXX_COMPILER", "CXX_LINKER")),
         ]
         cmake = self._environment.command("cmake", "-S", source, "-B", self._plain_tree, *options)
         script = f"{shlex.join(cmake.argv)} && {shlex.join(self._ninja().argv)}"

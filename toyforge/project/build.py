@@ -16,7 +16,7 @@ from toyforge.execution.cmake import ConfigureStamp, has_graph, request_graph
 from toyforge.execution.logged import StepObserver, run_logged, show_steps
 from toyforge.project import manifest
 from toyforge.project.inputs import tracked
-from toyforge.project.launching import compile_variables, store_of
+from toyforge.project.launching import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.model import Project
 from toyforge.project.trees import create_tree, remove_useless_trees
 from toyforge.toolchain import compiler_cache
@@ -81,7 +81,7 @@ def build(
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             _configure(project, environment, debug, show_steps(meter))
             targets = project.ninja_targets(tree, targets)
-            with temporary_folder(tree, "ccache-") as scratch:
+            with temporary_folder(tree, "scratch-") as scratch, ccache_files_kept(tree):
                 recorder = _recorder(environment, tree, scratch) if profile else None
                 variables = compile_variables(environment, debug, scratch, profile)
                 arguments = ["-k", "0", *targets] if keep_going else targets
@@ -95,7 +95,7 @@ def build(
     _show_warnings(messages, tree / _LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
     if compiles:
-        store_of(environment.workspace).shrink_to(environment.workspace.settings.precompiled_bytes)
+        hold_cache_to_limit(environment.workspace, tree)
     return BuildResult(tree, compiles, time.monotonic() - started, outputs, recorded)
 
 

@@ -1,12 +1,17 @@
-"""The variables under which ninja's compiles go through ccache and the launcher."""
+"""The variables under which ninja's compiles and links go through ccache and the launchers."""
 
 import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from toyforge.base.files import write_if_changed
 from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.execution.cmake import ConfigureStamp
 from toyforge.project.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
 from toyforge.project.precompile.store import Store
 from toyforge.toolchain import compiler_cache
@@ -15,12 +20,37 @@ from toyforge.toolchain.overlay import LAUNCHER
 
 CCACHE_LOG = "ccache.log"
 
+_CCACHE_FOLDER = "ccache"
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+_SECONDS_BETWEEN_SHRINKS = 3600
+
+
+@contextmanager
+def ccache_files_kept(tree: Path) -> Iterator[None]:
+    """Keep ccache's file of inodes from one build to the next, which spares it hashing LLVM's headers again.
+
+    ccache maps that file into memory, and dies of a bus error if a crash has cut it short. So it is kept only if it
+    is as the last build left it, on a machine that has not restarted.
+    """
+    folder = tree / _CCACHE_FOLDER
+
+    def stamp() -> ConfigureStamp:
+        sizes = {path.name: path.stat().st_size for path in folder.glob("*")}
+        return ConfigureStamp(tree / "ccache-intact", [_BOOT_ID.read_text(), sizes])
+
+    if not stamp().is_current:
+        shutil.rmtree(folder, ignore_errors=True)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            stamp().set()
+
 
 def compile_variables(environment: BuildEnvironment, debug: bool, scratch: Path, profile: bool) -> dict[str, str]:
     """`scratch` is a folder that lasts as long as the build. A profile's raw data goes there."""
     workspace, settings = environment.workspace, environment.workspace.settings
-    # ccache maps a file there into memory, and dies of a bus error if a crash has left that file cut short.
-    variables = {"CCACHE_TEMPDIR": compiler_cache.for_ccache(scratch)}
+    variables = {"CCACHE_TEMPDIR": compiler_cache.for_ccache(environment.tree(debug) / _CCACHE_FOLDER)}
     if profile:
         variables["CCACHE_STATSLOG"] = compiler_cache.for_ccache(scratch / CCACHE_LOG)
     # distcc's machines have neither the launcher nor the headers.
@@ -29,7 +59,7 @@ def compile_variables(environment: BuildEnvironment, debug: bool, scratch: Path,
     precompiles = bool(settings.project and settings.precompile)
     if precompiles:
         write_if_changed(environment.tree(debug) / LOCATION_FILE, os.fsencode(environment.tree(debug)))
-        variables |= {"CCACHE_DEPEND": "1", "CCACHE_ABSSTDERR": "1"}
+        variables |= {"CCACHE_DEPEND": "1", "CCACHE_ABSSTDERR": "1", "TOY_ARCHIVES_ONCE": "1"}
         # Debug information holds the clone's path anyway.
         if not debug:
             variables["CCACHE_BASEDIR"] = compiler_cache.for_ccache(workspace.root)
@@ -46,6 +76,16 @@ def compile_variables(environment: BuildEnvironment, debug: bool, scratch: Path,
         encoded = msgspec.json.encode(build).decode()
         variables |= {"CCACHE_PREFIX": LAUNCHER, BUILD_VARIABLE: encoded, "TOY_PACKAGES": str(PACKAGE.parent)}
     return variables
+
+
+def hold_cache_to_limit(workspace: Workspace, tree: Path) -> None:
+    """Measuring the cache takes a while. Without a new header or limit, only its notes grow, and slowly."""
+    store, limit = store_of(workspace), workspace.settings.precompiled_bytes
+    period = time.time() // _SECONDS_BETWEEN_SHRINKS
+    stamp = ConfigureStamp(tree / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
+    if not stamp.is_current:
+        store.shrink_to(limit)
+        stamp.set()
 
 
 def store_of(workspace: Workspace) -> Store:

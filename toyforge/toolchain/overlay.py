@@ -89,6 +89,8 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
     lit = f"""'''exec' {shlex.quote(_python())} "$0" "$@"\n'''\n""" + (templates / "lit.py").read_text(encoding="utf-8")
     scripts = {"lit": lit, "llvm-lit": lit, LAUNCHER: (templates / "compile.sh").read_text(encoding="utf-8")}
     if clang := _find(toolchain, "clang"):
+        if _find(toolchain, "ld.lld"):
+            scripts["toyforge-link"] = (templates / "link.sh").read_text(encoding="utf-8")
         shutil.copytree(templates / "include", draft / "system-include", copy_function=shutil.copyfile)
         (draft / "clang.cfg").write_text(_clang_options(toolchain, clang), encoding="utf-8")
         for name in ("clang", "clang++"):
