@@ -11,7 +11,8 @@ function(toyforge_explain_omissions folder)
       if(library IN_LIST omitted AND NOT TARGET ${library})
         message(FATAL_ERROR
           "${target} links ${library}, which this toolchain leaves out. "
-          "`toyforge llvm-build --full` builds the whole SDK, and reuses what is already compiled.")
+          "`toyforge llvm-build --full` builds the whole SDK, and reuses what is already compiled. "
+          "If the project pins its own LLVM, add the library to `llvm: targets:` in toyforge.yaml.")
       endif()
     endforeach()
   endforeach()

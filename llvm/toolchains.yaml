@@ -14,8 +14,8 @@ conda:
   # Each toolchain has these, and clang and lld.
   build_tools: [cmake>=4.2, ninja, ccache]
   # A prebuilt one also has clangd, and the headers of the libraries that LLVM links.
-  # Any later libclang would bring a second LLVM along.
-  for_projects: [clang-tools, "libclang13=={version}", libxml2-devel, zlib]
+  # Any later libclang would bring a second LLVM along. A release that cannot have them all loses them from the end.
+  for_projects: [clang-tools, "libclang13=={version}", zlib, libxml2-devel]
   # Dependencies that no lock holds, as `name version build`. Not every mirror has MLIR 22's shared libraries, and Toy
   # links the static ones.
   left_out: [libmlir22 22.1.0 hb700be7_0]
@@ -31,6 +31,7 @@ source:
   version: 21.1.4
   tag: llvmorg-21.1.4
   commit: 222fc11f2b8f25f6a0f4976272ef1bb7bf49521d
+  repository: https://github.com/llvm/llvm-project.git
   url: https://github.com/llvm/llvm-project/releases/download/llvmorg-21.1.4/llvm-project-21.1.4.src.tar.xz
   sha256: a01ad7e5167780c945871d75c0413081d12067607a6de5cf71dc3e8d1a82112c
   # The clang and lld that build it, and that it keeps in tools/.
@@ -100,4 +101,6 @@ source:
     - MLIRReconcileUnrealizedCasts
     - MLIRSCFToControlFlow
     - MLIRTransforms
+  # What any project needs, and so gets besides the `targets` of its own pin.
+  essential_targets: [FileCheck, count, mlir-tblgen, not, MLIRIR]
   components: [cmake-exports, llvm-headers, mlir-cmake-exports, mlir-headers]

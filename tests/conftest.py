@@ -8,6 +8,7 @@ from support.compilers import Compilers
 from support.harness import ROOT, toyforge
 from support.installed import install_wheel
 from support.server import serve
+from support.team import Team
 from support.tiny_llvm import TinyLLVM
 
 from toyforge.toolchain.model import open_prefix
@@ -47,6 +48,11 @@ def server(tmp_path):
 @pytest.fixture
 def tiny(checkout, server, prebuilt):
     return TinyLLVM.set_up(checkout, server).borrow_tools(prebuilt)
+
+
+@pytest.fixture
+def team(checkout, server, prebuilt, tmp_path):
+    return Team.set_up(TinyLLVM.set_up(checkout, server), prebuilt, tmp_path)
 
 
 @pytest.fixture(scope="session")

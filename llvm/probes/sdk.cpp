@@ -1,6 +1,7 @@
 // Starts MLIR, and says how the libraries that it was linked with were built.
 
 #include "mlir/IR/MLIRContext.h"
+#include "llvm/Config/abi-breaking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/raw_ostream.h"
@@ -10,8 +11,13 @@ extern "C" const char _ZTIN4llvm11raw_ostreamE __attribute__((weak));
 
 int main() {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+#if LLVM_VERSION_MAJOR >= 19
   bool assertions =
       llvm::is_contained(llvm::cl::getCompilerBuildConfig(), "+assertions");
+#else
+  // By default these checks follow the assertions, and the link verifies them.
+  bool assertions = LLVM_ENABLE_ABI_BREAKING_CHECKS;
+#endif
   llvm::outs() << LLVM_VERSION_STRING << " " << assertions << " "
                << (&_ZTIN4llvm11raw_ostreamE != nullptr) << "\n";
   return context.getLoadedDialect("builtin") ? 0 : 1;

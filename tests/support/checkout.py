@@ -25,6 +25,8 @@ def _accept_ctrl_c():
 class Checkout:
     root: Path
     env: dict = field(default_factory=dict)
+    cwd: Path | None = field(default=None, kw_only=True)
+    """Where its tasks run; by default in the checkout."""
 
     @classmethod
     def copy_to(cls, root):
@@ -35,7 +37,7 @@ class Checkout:
         return self.root / name
 
     def __call__(self, *arguments, env=None, **options):
-        return toyforge(*arguments, project=self.root, env=self.env | (env or {}), **options)
+        return toyforge(*arguments, project=self.root, env=self.env | (env or {}), **{"cwd": self.cwd, **options})
 
     def argv(self, *arguments):
         return [sys.executable, self / "tasks.py", *map(str, arguments)]
@@ -49,7 +51,7 @@ class Checkout:
             text=True,
             start_new_session=True,
             preexec_fn=_accept_ctrl_c,
-            **{"cwd": self.root, **pipes, **options},
+            **{"cwd": self.cwd or self.root, **pipes, **options},
         )
 
     def use_empty_cache(self):

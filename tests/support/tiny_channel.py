@@ -9,7 +9,9 @@ import yaml
 import zstandard
 
 from toyforge.base.files import sha256_of
+from toyforge.base.platform import HOST
 
+LOCK = f"llvm/locks/prebuilt.{HOST.conda_name}.json"
 FILES = {
     "mlir": {"lib/cmake/mlir/MLIRConfig.cmake": b"", "lib/libMLIR.so.21": b""},
     "llvmdev": {"lib/cmake/llvm/LLVMConfig.cmake": b"set(LLVM_PACKAGE_VERSION 21.1.8)\n"},
@@ -28,11 +30,11 @@ def _packed(files):
     return zstandard.compress(buffer.getvalue())
 
 
-def _write_package(folder, name, files):
-    index = {"name": name, "version": "21.1.8", "build": "0", "build_number": 0, "subdir": "linux-64", "depends": []}
+def _write_package(folder, name, files, version="21.1.8"):
+    index = {"name": name, "version": version, "build": "0", "build_number": 0, "subdir": folder.name, "depends": []}
     paths = {"paths_version": 1, "paths": [{"_path": path, "path_type": "hardlink"} for path in files]}
     info = {"info/index.json": json.dumps(index).encode(), "info/paths.json": json.dumps(paths).encode()}
-    path = folder / f"{name}-21.1.8-0.conda"
+    path = folder / f"{name}-{version}-0.conda"
     with zipfile.ZipFile(path, "w") as package:
         package.writestr("metadata.json", '{"conda_pkg_format_version": 2}')
         package.writestr(f"info-{path.stem}.tar.zst", _packed(info))
@@ -40,29 +42,35 @@ def _write_package(folder, name, files):
     return path.name, index | {"sha256": sha256_of(path), "size": path.stat().st_size}
 
 
+def add_packages(server, packages, version="21.1.8", subdir=HOST.conda_name):
+    """Serve these too, each given by its name and its files. Return their records."""
+    folder = server.folder / "conda-forge" / subdir
+    folder.mkdir(parents=True, exist_ok=True)
+    records = dict(_write_package(folder, name, files, version) for name, files in packages.items())
+    file = folder / "repodata.json.zst"
+    earlier = json.loads(zstandard.decompress(file.read_bytes()))["packages.conda"] if file.exists() else {}
+    index = json.dumps({"info": {"subdir": subdir}, "packages.conda": earlier | records})
+    file.write_bytes(zstandard.compress(index.encode()))
+    return records
+
+
 def publish(checkout, server, padding=0):
     """Serve and lock the packages, each with `padding` files of 100 kB more. Return the checkout's empty cache."""
-    channel = server.folder / "conda-forge"
-    for subdir in ("linux-64", "noarch"):
-        (channel / subdir).mkdir(parents=True)
-    records = dict(
-        _write_package(channel / "linux-64", name, files | {f"{name}/{n}": bytes(100_000) for n in range(padding)})
-        for name, files in FILES.items()
-    )
-    index = json.dumps({"info": {"subdir": "linux-64"}, "packages.conda": records})
-    (channel / "linux-64/repodata.json.zst").write_bytes(zstandard.compress(index.encode()))
-    (channel / "noarch/repodata.json").write_text('{"packages": {}}')
+    padded = {name: files | {f"{name}/{n}": bytes(100_000) for n in range(padding)} for name, files in FILES.items()}
+    records = add_packages(server, padded)
+    (server.folder / "conda-forge/noarch").mkdir()
+    (server.folder / "conda-forge/noarch/repodata.json").write_text('{"packages": {}}')
 
     pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
     pins |= {"basic_probes": [], "prebuilt": {"prebuilt": "21.1.8"}}
     pins["conda"] |= {"build_tools": ["ninja"], "for_projects": []}
     (checkout / "llvm/toolchains.yaml").write_text(yaml.safe_dump(pins))
-    lock = {"format": 1, "channel": "conda-forge", "platform": "linux-64"}
+    lock = {"format": 1, "channel": "conda-forge", "platform": HOST.conda_name}
     lock["specs"] = [name if name == "ninja" else f"{name}==21.1.8" for name in FILES]
     lock["packages"] = [
-        {"subdir": "linux-64", "file": file, "sha256": record["sha256"], "size": record["size"]}
+        {"subdir": HOST.conda_name, "file": file, "sha256": record["sha256"], "size": record["size"]}
         for file, record in sorted(records.items())
     ]
-    (checkout / "llvm/locks/prebuilt.linux-64.json").write_text(json.dumps(lock))
+    (checkout / LOCK).write_text(json.dumps(lock))
     checkout.env["TOYFORGE_CONDA_MIRROR"] = server.url
     return checkout.use_empty_cache()

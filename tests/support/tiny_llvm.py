@@ -8,10 +8,20 @@ from pathlib import Path
 import yaml
 
 from support.checkout import Checkout
+from support.harness import run
 from toyforge.base.files import sha256_of
 from toyforge.toolchain.source.plan import BINUTILS_PREFIX
 
 SOURCE = Path(__file__).with_name("tiny-llvm")
+
+
+def patch(old, new, path="llvm/lib/Base.cpp"):
+    line = 'const char *base() {{ return "{}"; }}'
+    return f"Why.\n\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-{line.format(old)}\n+{line.format(new)}\n"
+
+
+def greeting(prefix):
+    return run(Path(prefix) / "bin/greet").check().stdout.strip()
 
 
 @dataclass
@@ -28,13 +38,10 @@ class TinyLLVM:
         pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
         pins["basic_probes"] = []
         pins["source"] |= {"url": f"{server.url}/tiny.tar.xz", "sha256": sha256_of(archive)}
-        pins["source"] |= {"targets": ["greet"], "components": ["exports"]}
+        pins["source"] |= {"targets": ["greet"], "essential_targets": ["LLVMBase"], "components": ["exports"]}
         (checkout / "llvm/toolchains.yaml").write_text(yaml.safe_dump(pins))
         shutil.rmtree(checkout / "llvm/patches")
         (checkout / "llvm/patches").mkdir()
-        # It has no LLVM headers to precompile.
-        for header in (checkout / "llvm/accelerate/headers").iterdir():
-            header.write_text("")
         return cls(checkout, checkout.use_empty_cache(), archive)
 
     @property

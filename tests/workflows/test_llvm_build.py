@@ -6,18 +6,9 @@ import tarfile
 
 import pytest
 from support.harness import ROOT, processes_mentioning, run, toyforge, wait_until
-from support.tiny_llvm import TinyLLVM
+from support.tiny_llvm import TinyLLVM, greeting, patch
 
 from toyforge.base.files import sha256_of
-
-
-def patch(old, new, path="llvm/lib/Base.cpp"):
-    line = 'const char *base() {{ return "{}"; }}'
-    return f"Why.\n\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-{line.format(old)}\n+{line.format(new)}\n"
-
-
-def greeting(prefix):
-    return run(prefix / "bin/greet").check().stdout.strip()
 
 
 def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):

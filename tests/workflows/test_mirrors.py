@@ -9,9 +9,9 @@ from itertools import repeat
 import pytest
 from support.harness import processes_mentioning, require, run, unavailable, wait_until
 from support.proxy import run_proxy
-from support.tiny_channel import publish
+from support.tiny_channel import LOCK, publish
 
-LOCK = "llvm/locks/prebuilt.linux-64.json"
+from toyforge.base.platform import HOST
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_locking_outlasts_faults_and_reads_each_index_once(checkout, server, cac
 
 
 def test_the_next_install_keeps_what_had_arrived(checkout, server, cache):
-    package = server.folder / "conda-forge/linux-64/lld-21.1.8-0.conda"
+    package = server.folder / f"conda-forge/{HOST.conda_name}/lld-21.1.8-0.conda"
     content = package.read_bytes()
     package.write_bytes(content[::-1])
     checkout("toolchain-install").refused(1, f"{package.name} does not have the SHA-256")

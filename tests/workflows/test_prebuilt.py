@@ -7,8 +7,7 @@ import socket
 
 import pytest
 from support.harness import processes_mentioning, require, run, unavailable, wait_until
-
-LOCK = "llvm/locks/prebuilt.linux-64.json"
+from support.tiny_channel import LOCK
 
 
 def installed(checkout):

@@ -11,6 +11,7 @@ import pytest
 import yaml
 from support.harness import ROOT, run, toyforge
 from support.miniature import shrink
+from support.tiny_channel import LOCK
 
 from toyforge.base import documents, settings
 from toyforge.tasks.program import namespace
@@ -83,7 +84,7 @@ def test_an_installed_and_an_exported_toolchain(checkout):
 
 
 def test_a_lock_that_was_solved_without_the_packages_for_projects(checkout):
-    path = checkout / "llvm/locks/prebuilt.linux-64.json"
+    path = checkout / LOCK
     specs = json.loads((STORED / "lock.1.json").read_text())["specs"]
     path.write_text(json.dumps(json.loads(path.read_text()) | {"specs": specs}))
     checkout("toolchain-install", "--name", "prebuilt").check()

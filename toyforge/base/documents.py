@@ -35,7 +35,7 @@ def read_or_none(path: Path, kind: type[T]) -> T | None:
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
-    return versioned(_parse_json(path) if path.suffix == ".json" else _parse_yaml(path), str(path))
+    return versioned(_parse_json(path) if path.suffix in (".json", ".lock") else _parse_yaml(path), str(path))
 
 
 def versioned(content: object, origin: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from toyforge.base import console
 from toyforge.base.errors import ChecksumError, UsageError
@@ -15,6 +16,13 @@ from toyforge.base.secrets import without_secrets as without_secrets
 
 def is_url(location: str) -> bool:
     return bool(re.match(r"[a-zA-Z][\w+.-]*://", location))
+
+
+def local_path(location: str) -> Path | None:
+    """Return the path that a location names, plainly or as a file:// URL; None for any other URL."""
+    if location.startswith("file://"):
+        return Path(unquote(urlsplit(location).path))
+    return None if is_url(location) else absolute(location)
 
 
 def checked_sha256(text: str) -> str:
@@ -65,3 +73,11 @@ def download(url: str, target: Path) -> None:
     console.say(f"Downloading {name}" + (f", from {console.size(target.stat().st_size)} on" if target.exists() else ""))
     with closing(network.Session()) as session, console.progress("Downloading") as meter:
         session.download(url, target, lambda done, total: meter.update(done, total, console.size(done)))
+
+
+def upload(source: Path, url: str) -> None:
+    """PUT the file at `url`, and show the progress."""
+    from toyforge.base import network
+
+    with closing(network.Session()) as session, console.progress("Uploading") as meter:
+        session.upload(source, url, lambda done, total: meter.update(done, total, console.size(done)))

@@ -51,6 +51,10 @@ class ToolchainError(ToyforgeError):
     """A toolchain is missing, incomplete or unusable."""
 
 
+class UnsolvableError(ToolchainError):
+    """The channel has no packages that meet a pin."""
+
+
 class GeneratorError(ToyforgeError):
     """toy/ cannot be rendered, or its rendering cannot be written."""
 

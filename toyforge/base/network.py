@@ -4,7 +4,7 @@ import functools
 import re
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,9 @@ PAUSES = (1.0, 2.0, 4.0, 8.0)
 
 _LONGEST_PAUSE = 60
 _PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}
-_REMEDY = "Check the network, the address and HTTPS_PROXY. The next run resumes the download."
+_SECONDS_TO_STORE = 600
+_UPLOAD_PIECE = 1 << 20
+_UPLOAD_REMEDY = "Check the address and its password, and that the server allows a PUT of this size there."
 
 OnProgress = Callable[[int, int], None]
 """Is told the bytes that the file has, and those that it will have."""
@@ -48,6 +50,7 @@ class _Transfer:
     size: int
     version: str = ""
     """The server's mark for the content that this transfer began with."""
+    is_upload: bool = False
 
     @property
     def done(self) -> int:
@@ -55,7 +58,12 @@ class _Transfer:
 
     @property
     def cannot(self) -> str:
-        return f"cannot download {without_secrets(str(self.url))}"
+        return f"cannot {'upload' if self.is_upload else 'download'} {without_secrets(str(self.url))}"
+
+    @property
+    def remedy(self) -> str:
+        check = "Check the network, the address and HTTPS_PROXY."
+        return check if self.is_upload else f"{check} The next run resumes the download."
 
 
 def checked_url(text: str, subject: str) -> httpx.URL:
@@ -71,6 +79,12 @@ def checked_url(text: str, subject: str) -> httpx.URL:
     return url
 
 
+def url_under(root: httpx.URL, name: str) -> str:
+    """Return the address of a file under `root`, with any query of that."""
+    path, mark, query = root.raw_path.decode().partition("?")
+    return str(root.copy_with(raw_path=f"{path.rstrip('/')}/{name}{mark}{query}".encode()))
+
+
 class Session:
     """Connections that several transfers share, from any thread."""
 
@@ -84,7 +98,14 @@ class Session:
 
     def download(self, url: str, target: Path, on_progress: OnProgress, size: int = 0) -> None:
         """Add to `target` whatever it lacks of `url`. `size` reveals a cut where the server announces no length."""
-        transfer = _Transfer(checked_url(url, "the address to download"), target, on_progress, size)
+        self._carry_out(_Transfer(checked_url(url, "the address to download"), target, on_progress, size))
+
+    def upload(self, source: Path, url: str, on_progress: OnProgress) -> None:
+        """PUT the file, and check that the server then has it."""
+        address = checked_url(url, "the address to upload to")
+        self._carry_out(_Transfer(address, source, on_progress, source.stat().st_size, is_upload=True))
+
+    def _carry_out(self, transfer: _Transfer) -> None:
         furthest, failures = transfer.done, 0
         while True:
             try:
@@ -97,7 +118,7 @@ class Session:
                     continue
                 if failures == len(PAUSES):
                     cause = f"{transfer.cannot}: {fault}, and {failures + 1} attempts in a row brought nothing new"
-                    raise DownloadError(cause, _REMEDY) from None
+                    raise DownloadError(cause, transfer.remedy) from None
                 pause = max(PAUSES[failures], fault.pause)
                 console.warn(f"{Path(transfer.url.path).name}: {fault}; trying again in {pause:.0f} s")
                 time.sleep(pause)
@@ -105,7 +126,7 @@ class Session:
 
     def _attempt(self, transfer: _Transfer) -> None:
         try:
-            self._receive(transfer)
+            (self._send if transfer.is_upload else self._receive)(transfer)
         except httpx.TimeoutException:
             raise _PassingFault(f"nothing arrived for {STALL_SECONDS:.0f} s") from None
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError) as error:
@@ -118,7 +139,7 @@ class Session:
                 raise _PassingFault(reason) from None
             raise DownloadError(f"{transfer.cannot}: {reason}", "Check HTTPS_PROXY, ALL_PROXY and NO_PROXY.") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise DownloadError(f"{transfer.cannot}: {error}", _REMEDY) from None
+            raise DownloadError(f"{transfer.cannot}: {error}", transfer.remedy) from None
 
     def _explain_no_connection(self, transfer: _Transfer, error: httpx.ConnectError) -> Exception:
         root: BaseException = error
@@ -131,7 +152,29 @@ class Session:
         # A server that was there may be restarting. One that never was is not worth a wait.
         if self._has_connected or isinstance(root, ConnectionResetError | ssl.SSLEOFError):
             return _PassingFault(reason)
-        return DownloadError(f"{transfer.cannot}: {reason}", _REMEDY)
+        return DownloadError(f"{transfer.cannot}: {reason}", transfer.remedy)
+
+    def _send(self, transfer: _Transfer) -> None:
+        def pieces() -> Iterator[bytes]:
+            with transfer.target.open("rb") as file:
+                while piece := file.read(_UPLOAD_PIECE):
+                    yield piece
+                    transfer.on_progress(file.tell(), transfer.size)
+
+        response = self._client.put(
+            transfer.url,
+            content=pieces(),
+            headers={"Content-Length": str(transfer.size)},
+            # Some redirects turn a PUT into a GET, which would pass for a success.
+            follow_redirects=False,
+            timeout=httpx.Timeout(STALL_SECONDS, read=_SECONDS_TO_STORE),
+            extensions={"trace": _limit_socks},
+        )
+        self._has_connected = True
+        _require_success(transfer, response)
+        stored = self._client.head(transfer.url, headers={"Accept-Encoding": "identity"})
+        if not stored.is_success or _total_of(stored, 0) not in (0, transfer.size):
+            raise DownloadError(f"{transfer.cannot}: the server took the file, and does not serve it", _UPLOAD_REMEDY)
 
     def _receive(self, transfer: _Transfer) -> None:
         headers = {"Accept-Encoding": "identity"}
@@ -162,6 +205,8 @@ def _require_success(transfer: _Transfer, response: httpx.Response) -> None:
     if response.status_code in _PASSING_STATUSES:
         asked = response.headers.get("Retry-After", "")
         raise _PassingFault(reason, min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0)
+    if transfer.is_upload:
+        raise DownloadError(f"{transfer.cannot}: {reason}", _UPLOAD_REMEDY)
     kind = NotFoundError if response.status_code == httpx.codes.NOT_FOUND else DownloadError
     raise kind(f"{transfer.cannot}: {reason}", "Check the address, and any password or token in it or in the proxy's.")
 

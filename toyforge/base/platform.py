@@ -17,15 +17,20 @@ class Platform:
     @property
     def conda_triple(self) -> str:
         """What the names of conda's binutils, and of its sysroot's folder, start with."""
-        return f"{self.machine}-conda-linux-gnu"
+        return f"{self._processor}-conda-linux-gnu"
 
     @property
     def system_include_folders(self) -> tuple[str, ...]:
-        return ("/usr/local/include", f"/usr/include/{self.machine}-linux-gnu", "/usr/include")
+        return ("/usr/local/include", f"/usr/include/{self._processor}-linux-gnu", "/usr/include")
 
     @property
     def system_library_folders(self) -> tuple[str, ...]:
-        return ("/usr/local/lib", f"/usr/lib/{self.machine}-linux-gnu", "/usr/lib64", "/usr/lib")
+        return ("/usr/local/lib", f"/usr/lib/{self._processor}-linux-gnu", "/usr/lib64", "/usr/lib")
+
+    @property
+    def _processor(self) -> str:
+        """As a target triple spells it."""
+        return self.machine.replace("ppc", "powerpc")
 
 
 HOST = Platform(os.uname().sysname.lower(), os.uname().machine)

@@ -14,6 +14,7 @@ from toyforge.base.paths import absolute
 
 FILE_NAME = "toyforge.yaml"
 _VARIABLE_PREFIX = "TOYFORGE_"
+_ONLY_IN_THE_FILE = ("project", "llvm", "packages")
 
 
 class ProjectSettings(documents.Record, frozen=True):
@@ -25,6 +26,20 @@ class ProjectSettings(documents.Record, frozen=True):
     test_target: str | None = None
     driver: str | None = None
     opt: str | None = None
+
+
+class LlvmSettings(documents.Record, frozen=True):
+    """The LLVM that a project pins. docs/pins.md describes each of these."""
+
+    version: str | int | float | None = None
+    """YAML reads 21 and 21.1 as numbers, and these get an error of their own."""
+    repository: str | None = None
+    commit: str | None = None
+    source: str | None = None
+    sha256: str | None = None
+    patches: tuple[str, ...] = ()
+    options: dict[str, str | bool | int | tuple[str, ...]] = msgspec.field(default_factory=dict)
+    targets: tuple[str, ...] = ()
 
 
 class Settings(documents.Record, frozen=True):
@@ -45,6 +60,9 @@ class Settings(documents.Record, frozen=True):
     project: ProjectSettings | None = None
     precompile: bool = True
     precompiled_gigabytes: Annotated[float, msgspec.Meta(gt=0, le=1e6)] = 5
+    llvm: LlvmSettings | None = None
+    packages: tuple[str, ...] = ()
+    toolchain_store: str | None = None
 
     @property
     def precompiled_bytes(self) -> int:
@@ -63,6 +81,13 @@ def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) 
         raise UsageError(error.cause, error.remedy) from None
 
 
+def located(file: Path, place: str) -> str:
+    """Return a URL from the settings file as it is, and a path as one that holds in any folder."""
+    if "://" in place:
+        return place
+    return str(absolute(place) if place.startswith("~") else file.parent / place)
+
+
 def declares_project(file: Path) -> bool:
     return load(file, {}, {}).project is not None
 
@@ -72,7 +97,11 @@ def stored_toolchain(file: Path) -> str | None:
 
 
 def store_toolchain(file: Path, choice: str) -> None:
-    """Set the file's `toolchain`, and leave its other lines and comments as they are."""
+    write_if_changed(file, edited(file, {"toolchain": choice}))
+
+
+def edited(file: Path, values: Mapping[str, object]) -> bytes:
+    """Return the file's text with these keys set, and its other lines and comments as they are."""
     import yaml
 
     # Bytes of another encoding become characters that YAML refuses, and so end in the message below.
@@ -80,17 +109,25 @@ def store_toolchain(file: Path, choice: str) -> None:
         file.read_bytes().decode("utf-8-sig", "surrogateescape") if file.exists() else f"format: {documents.FORMAT}\n"
     )
     newline = "\r\n" if "\r\n" in text else "\n"
-    line = yaml.safe_dump({"toolchain": choice}, width=1 << 20, allow_unicode=True).strip()
-    edited, count = re.subn(r"(?m)^toolchain\s*:.*?(?=[ \t]+#|\r?$)", lambda _: line, text)
-    if not count:
-        edited = text + ("" if text.endswith("\n") or not text else newline) + line + newline
+    entries = {
+        key: yaml.safe_dump({key: value}, width=1 << 20, allow_unicode=True, sort_keys=False).strip()
+        for key, value in values.items()
+    }
+    result = text
+    for key, entry in entries.items():
+        lines = entry.replace("\n", newline)
+        if found := re.search(rf"(?m)^{key}\s*:.*?(?=[ \t]+#|\r?$)", result):
+            result = result[: found.start()] + lines + result[found.end() :]
+        else:
+            result += ("" if result.endswith("\n") or not result else newline) + lines + newline
     try:
-        is_faithful = yaml.safe_load(edited) == (yaml.safe_load(text) or {}) | {"toolchain": choice}
+        is_faithful = yaml.safe_load(result) == {**(yaml.safe_load(text) or {}), **values}
     except yaml.YAMLError:
         is_faithful = False
     if not is_faithful:
-        raise UsageError(f"{file} is laid out in a way that toyforge cannot edit", f"Put `{line}` in it yourself.")
-    write_if_changed(file, edited.encode())
+        remedy = "Put this in it yourself:\n" + "\n".join(entries.values())
+        raise UsageError(f"{file} is laid out in a way that toyforge cannot edit", remedy)
+    return result.encode()
 
 
 def _checked(values: dict[str, Any], origin: str) -> dict[str, Any]:
@@ -103,14 +140,14 @@ def _from_file(file: Path) -> dict[str, Any]:
     if "project" in values:
         values["project"] = values["project"] or {}
     # A relative path in the file means the same from any folder of the workspace.
-    for key in ("home", "docker_ca_bundle", "toolchain"):
+    for key in ("home", "docker_ca_bundle", "toolchain", "toolchain_store"):
         if values.get(key) and (key != "toolchain" or "/" in values[key]):
-            values[key] = str(absolute(values[key]) if values[key].startswith("~") else file.parent / values[key])
+            values[key] = located(file, values[key])
     return values
 
 
 def _from_variables(variables: Mapping[str, str]) -> dict[str, Any]:
-    keys = {_VARIABLE_PREFIX + key.upper(): key for key in Settings.__struct_fields__ if key != "project"}
+    keys = {_VARIABLE_PREFIX + key.upper(): key for key in Settings.__struct_fields__ if key not in _ONLY_IN_THE_FILE}
     values: dict[str, Any] = {}
     for name, value in variables.items():
         if not name.startswith(_VARIABLE_PREFIX):

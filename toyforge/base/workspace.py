@@ -60,6 +60,15 @@ class Workspace:
         return self.settings_above or self.root / settings.FILE_NAME
 
     @property
+    def lock_file(self) -> Path:
+        return self.settings_file.with_suffix(".lock")
+
+    @property
+    def has_pin(self) -> bool:
+        """Whether it names its own LLVM, or has the lock of one."""
+        return bool(self.settings.llvm or self.settings.packages) or self.lock_file.is_file()
+
+    @property
     def jobs(self) -> int:
         memory = _MEMORY_PER_PROJECT_JOB if self.settings.project else _MEMORY_PER_TOY_JOB
         return self.settings.jobs or machine.jobs_for(memory)
@@ -85,8 +94,16 @@ def open_workspace(**flags: object) -> Workspace:
 
 def open_project(**flags: object) -> Workspace | None:
     """Open the user's project around the current folder, if there is one."""
-    if not (root := find_project()):
-        return None
+    return _open_project_at(root, flags) if (root := find_project()) else None
+
+
+def open_project_here() -> Workspace:
+    """Open the project around the current folder, or else the folder itself as one that is yet to be."""
+    root = find_project() or next(filter(_is_checkout, _marked_folders()), Path.cwd())
+    return _open_project_at(root, {})
+
+
+def _open_project_at(root: Path, flags: dict[str, object]) -> Workspace:
     above = next(_marked_folders(), root)
     loaded = settings.load(above / settings.FILE_NAME, os.environ, flags)
     workspace = Workspace(root, _data_for(root), _cache_folder(loaded), loaded)

@@ -15,7 +15,8 @@ from toyforge.execution.command import command
 from toyforge.execution.container import Mount, open_container
 from toyforge.toolchain import compiler_cache, llvm_build, prebuilt, select
 from toyforge.toolchain.environment import IMAGE_ENTRYPOINT, BuildEnvironment, build_variables
-from toyforge.toolchain.model import SOURCE_NAMES, Toolchain
+from toyforge.toolchain.model import PINNED, SOURCE_NAMES, Toolchain
+from toyforge.toolchain.pinned import provide
 from toyforge.toolchain.pins import load_pins
 from toyforge.toolchain.source.plan import SourcePlan
 
@@ -86,16 +87,23 @@ def _choose(workspace: Workspace) -> tuple[image.Recipe, Toolchain]:
     """Return the image's recipe, and its toolchain as seen from inside."""
     pins = load_pins(workspace)
     name = select.selected_name(workspace, pins)
+    if name == PINNED:
+        name = provide.own_name(workspace, pins, provide.host_target(workspace, pins)) or name
     if name in pins.prebuilt:
         manifest = prebuilt.expected_manifest(workspace, pins, name)
-        return image.development_recipe(workspace, name, None), Toolchain(image.PREFIX, manifest)
+        recipe = image.development_recipe(workspace, name, None)
+        # On a platform for which toyforge has no lock, the image must get the one that was solved here.
+        lock = {f"llvm/locks/{name}.{manifest.platform}.json": prebuilt.lock_file(workspace, pins, name)}
+        return replace(recipe, files=recipe.files | lock), Toolchain(image.PREFIX, manifest)
     local = select.ensure(workspace)
     if local.manifest.kind == "external":
         raise UsageError(
             f"{local.prefix} was not made by toyforge, so it cannot be moved into the container",
             "Work on the host, or choose another --toolchain.",
         )
-    return image.development_recipe(workspace, local.manifest.name, local), Toolchain(image.PREFIX, local.manifest)
+    # Each project's pin has an image of its own.
+    name = local.manifest.id if local.manifest.name == PINNED else local.manifest.name
+    return image.development_recipe(workspace, name, local), Toolchain(image.PREFIX, local.manifest)
 
 
 def _caches(workspace: Workspace) -> list[Path]:

@@ -16,7 +16,8 @@ from toyforge.project.launching import store_of
 from toyforge.project.model import Project
 from toyforge.toolchain import select
 from toyforge.toolchain.compiler_cache import ccache_folder
-from toyforge.toolchain.model import Toolchain, host_platform, repair_remedy
+from toyforge.toolchain.model import PINNED, Toolchain, host_platform, repair_remedy
+from toyforge.toolchain.pinned import provide
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.probes.verify import run_probes
 from toyforge.toolchain.store import Store
@@ -44,7 +45,7 @@ def examine(project: Project) -> list[Finding]:
     toolchain = None
     try:
         toolchain = select.find(workspace, pins, name)
-        about_toolchain = list(_installed(project, toolchain)) if toolchain else [_missing(pins, name)]
+        about_toolchain = list(_installed(project, toolchain)) if toolchain else [_missing(workspace, pins, name)]
     except ToyforgeError as error:
         about_toolchain = [Finding("toolchain", "problem", error.cause, error.remedy)]
     return [
@@ -119,8 +120,8 @@ def _disk(topic: str, folder: Path, needed: int) -> Finding:
     return Finding(topic, "problem", f"{text}, and {console.size(needed)} is needed", DISK_FULL_REMEDY)
 
 
-def _missing(pins: Pins, name: str) -> Finding:
-    if name in pins.prebuilt:
+def _missing(workspace: Workspace, pins: Pins, name: str) -> Finding:
+    if name in pins.prebuilt or (name == PINNED and provide.needs_no_build(workspace)):
         remedy = "The first build installs it, and so does `toyforge toolchain-install`."
         return Finding("toolchain", "warning", f"{name} is not installed yet", remedy)
     return Finding("toolchain", "problem", f"{name} is not installed", "Run `toyforge llvm-build`.")
@@ -148,7 +149,9 @@ def _for_projects(workspace: Workspace, toolchain: Toolchain) -> Iterator[Findin
         absent.append("Python bindings")
     if absent:
         remedy = "If the project needs these, name an MLIR that has them with --toolchain."
-        if "clangd" in absent and toolchain.manifest.kind == "prebuilt":
+        if "clangd" in absent and workspace.has_pin:
+            remedy += " For clangd, add clang-tools to `packages`."
+        elif "clangd" in absent and toolchain.manifest.kind == "prebuilt":
             remedy += f" For clangd, run `toyforge toolchain-remove {toolchain.manifest.id}` and build again."
         yield Finding("absent", "warning", f"the toolchain has no {', '.join(absent)}", remedy)
 

@@ -10,8 +10,9 @@ from toyforge.base.workspace import Workspace
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.testing import Selection, TestRun, run_tests
 from toyforge.toolchain import select
-from toyforge.toolchain.model import SOURCE_NAMES
-from toyforge.toolchain.pins import load_pins
+from toyforge.toolchain.model import PINNED, SOURCE_NAMES
+from toyforge.toolchain.pinned import provide
+from toyforge.toolchain.pins import Pins, load_pins
 
 T = TypeVar("T")
 
@@ -30,9 +31,9 @@ def test_on_each_toolchain(
 def on_each_toolchain(
     workspace: Workspace, choices: Sequence[str], work: Callable[[Workspace], T]
 ) -> Iterator[tuple[str, T | ToyforgeError]]:
-    """Yield each toolchain's description and the outcome. By default: the pinned ones, and installed source builds."""
+    """Yield each toolchain's description and the outcome."""
     pins = load_pins(workspace)
-    choices = choices or [*pins.prebuilt, *(name for name in SOURCE_NAMES if select.find(workspace, pins, name))]
+    choices = choices or _usual_choices(workspace, pins)
     # A misspelt name should not come to light only after minutes of building.
     for choice in choices:
         select.find(workspace, pins, choice)
@@ -44,3 +45,10 @@ def on_each_toolchain(
         except ToyforgeError as error:
             console.report(error)
             yield label, error
+
+
+def _usual_choices(workspace: Workspace, pins: Pins) -> list[str]:
+    """Return the project's own pin if it is none of the others, toyforge's prebuilt ones, and its source builds."""
+    has_own = workspace.has_pin and not provide.own_name(workspace, pins, provide.host_target(workspace, pins))
+    built = [name for name in SOURCE_NAMES if select.find(workspace, pins, name)]
+    return [*([PINNED] if has_own else []), *pins.prebuilt, *built]

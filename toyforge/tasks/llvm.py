@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     patches="Apply the series in llvm/patches/, less its optional patches.",
     patch="Apply this patch, by number or file name. May be repeated.",
     prefix="Install into this empty folder, not into the cache.",
-    dry_run="Print the plan, and change nothing.",
+    dry_run="Print the plan and its cost, and build nothing.",
+    fetch="Build a project's pinned source even if its store has the result.",
 )
 def llvm_build(
     _: Context,
@@ -33,23 +34,27 @@ def llvm_build(
     jobs: str | None = None,
     container: bool = False,
     dry_run: bool = False,
+    fetch: bool = True,
 ) -> None:
-    """Build the pinned LLVM and MLIR from source, or go on with an interrupted build."""
+    """Build LLVM and MLIR from the project's pinned source or from toyforge's, or go on with an interrupted build."""
     from toyforge.execution.host import Host
     from toyforge.toolchain import llvm_build as workflow
+    from toyforge.toolchain.pinned import provide
 
     workspace = workspace_for(jobs=jobs, container=container)
-    plan = workflow.make_plan(workspace, workflow.Request(source, sha256, full, patches, tuple(patch or ())))
+    request = workflow.Request(source, sha256, full, patches, tuple(patch or ()))
+    pinned = provide.source_target(workspace, request)
+    plan = (pinned and pinned.plan) or workflow.make_plan(workspace, request)
     target = user_path(prefix)
     if dry_run:
         _print_plan(plan, target or workspace.cache / "toolchains" / plan.id)
         return
-    if workspace.settings.container:
+    toolchain = provide.without_building(workspace, pinned, target, fetch) if pinned else None
+    if not toolchain and workspace.settings.container:
         from toyforge.container.launch import build_llvm
 
         toolchain = build_llvm(workspace, plan, target)
-    else:
-        toolchain = workflow.build(workspace, plan, Host(), target)
+    toolchain = toolchain or workflow.build(workspace, plan, Host(), target)
     console.say(f"{toolchain} is installed")
     choice = str(target) if target else plan.name
     selected = workflow.select_unless_chosen(workspace, choice)
@@ -61,14 +66,21 @@ def llvm_build(
 
 def _print_plan(plan: "SourcePlan", prefix: Path) -> None:
     from toyforge.base.download import without_secrets
+    from toyforge.toolchain.source.resources import cost_of
 
-    is_pin = plan.sha256 == plan.pins.sha256
-    print("version: ", f"{plan.pins.version} ({plan.pins.tag}, {plan.pins.commit})" if is_pin else "the archive's own")
-    print("archive: ", without_secrets(plan.archive))
-    print("sha256:  ", plan.sha256)
+    pins = plan.pins
+    if plan.commit:
+        print("source:  ", without_secrets(plan.commit.repository))
+        print("commit:  ", plan.commit.id)
+    else:
+        is_own = plan.sha256 == pins.sha256
+        print("version: ", f"{pins.version} ({pins.tag}, {pins.commit})" if is_own else "the archive's own")
+        print("archive: ", without_secrets(plan.archive))
+        print("sha256:  ", plan.sha256)
     print("patches: ", ", ".join(patch.name for patch in plan.patches) or "none")
     print("targets: ", "all" if plan.full else f"{' '.join(plan.pins.targets)}, and all that they link")
     print("prefix:  ", prefix)
+    print("cost:    ", cost_of(plan))
     print("options:", *(f"{name}={value}" for name, value in plan.pins.options.items()), sep="\n  ")
     narrowing = [] if plan.full else [plan.configure(("<the targets and all that they link>", *plan.pins.components))]
     print("commands:", plan.configure(()), *narrowing, plan.compile(), plan.install(), sep="\n  ")

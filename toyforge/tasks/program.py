@@ -12,10 +12,21 @@ from invoke.tasks import Task
 from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks import building, completion, container, examples, llvm, proving, toolchains, upkeep, workbench
+from toyforge.tasks import (
+    building,
+    completion,
+    container,
+    examples,
+    llvm,
+    pinning,
+    proving,
+    toolchains,
+    upkeep,
+    workbench,
+)
 from toyforge.tasks.words import HELP_FLAGS, after_dashes
 
-_MODULES = (building, container, examples, llvm, proving, toolchains, upkeep, workbench)
+_MODULES = (building, container, examples, llvm, pinning, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))

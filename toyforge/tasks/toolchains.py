@@ -36,7 +36,7 @@ def toolchain_list(_: Context, json: bool = False) -> None:
 
 @task(name="The toolchain; by default the one in use.")
 def toolchain_install(_: Context, name: str | None = None) -> None:
-    """Install a prebuilt toolchain, and print its prefix."""
+    """Install a prebuilt or a published toolchain, and print its prefix."""
     from toyforge.toolchain.select import ensure
 
     toolchain = ensure(workspace_for(), name)
@@ -53,13 +53,23 @@ def toolchain_use(_: Context, name: str) -> None:
     console.say(f"{workspace.settings_file} now selects {use(workspace, name)}")
 
 
-@task(name="Only this lock.", platform="A conda platform; by default this machine's.")
-def toolchain_lock(_: Context, name: str | None = None, platform: str | None = None) -> None:
-    """Solve the conda pins again, and rewrite the locks."""
+@task(
+    name="Only this one of toyforge's own locks.",
+    platform="A conda platform, such as linux-aarch64; by default this machine's.",
+    update="In a project: take today's packages and defaults, even where the locked ones still fit.",
+)
+def toolchain_lock(_: Context, name: str | None = None, platform: str | None = None, update: bool = False) -> None:
+    """Bring a project's toyforge.lock in line with its settings; in a checkout, solve toyforge's own locks again."""
     from toyforge.toolchain.manage import lock
+    from toyforge.toolchain.pinned.locking import relock
 
-    for path in lock(workspace_for(), name, platform):
-        print(path)
+    workspace = workspace_for()
+    if name or not workspace.has_pin:
+        print(*lock(workspace, name, platform), sep="\n")
+        return
+    if not relock(workspace, [platform] if platform else [], update):
+        console.say("The lock is up to date" + ("" if update else "; --update would take newer packages"))
+    print(workspace.lock_file)
 
 
 @task(name="A toolchain's name or id.")
@@ -111,8 +121,12 @@ def toolchain_export(_: Context, name: str | None = None, output: str | None = N
 def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix: str | None = None) -> None:
     """Install an exported toolchain, and print its prefix."""
     from toyforge.toolchain.import_export import import_toolchain
+    from toyforge.toolchain.model import PINNED
 
     toolchain = import_toolchain(workspace_for(), archive, sha256, user_path(prefix))
-    choice = shlex.quote(str(toolchain.prefix)) if prefix else toolchain.manifest.name
+    manifest = toolchain.manifest
+    # That name means the pin of whichever project is at hand.
+    name = manifest.id if manifest.name == PINNED else manifest.name
+    choice = shlex.quote(str(toolchain.prefix)) if prefix else name
     console.say(f"{toolchain} is installed. To select it: `toyforge toolchain-use {choice}`")
     print(toolchain.prefix)

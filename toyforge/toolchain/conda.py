@@ -15,10 +15,12 @@ import msgspec
 from toyforge.base import console, errors
 from toyforge.base.errors import ToolchainError
 from toyforge.base.files import locked, write_if_changed
+from toyforge.base.platform import HOST
 from toyforge.execution.command import command
 from toyforge.execution.host import Host
 from toyforge.toolchain import conda_jobs as jobs
 from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.model import has_clang_before_20
 from toyforge.toolchain.pins import CondaPins
 
 # A checkout is not on a new interpreter's path, so the child takes ours.
@@ -39,6 +41,8 @@ def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None) -> None
         _run(jobs.Install(lock, mirror), "Installing packages", folder, scratch)
     if (folder / "lib/cmake/mlir").is_dir() and not any(folder.glob("lib/libMLIR.so.*")):
         _drop_users_of_shared_mlir(folder)
+    if has_clang_before_20(folder):
+        _configure_clang(folder)
 
 
 def _run(job: jobs.Job, title: str, folder: Path, scratch: Path) -> Lock:
@@ -69,6 +73,14 @@ def _run(job: jobs.Job, title: str, folder: Path, scratch: Path) -> Lock:
         f"the process that handles conda packages ended early, with status {status}",
         "If it was killed, as the kernel does when it runs out of memory, run this again; downloads are kept.",
     )
+
+
+def _configure_clang(folder: Path) -> None:
+    """An older clang comes with no configuration file, or with one that holds the prefix and so cannot be moved."""
+    options = [f"--sysroot=<CFGDIR>/../{HOST.conda_triple}/sysroot", "-isystem <CFGDIR>/../include"]
+    options += [f"-Wl,{option},<CFGDIR>/../lib" for option in ("-L", "-rpath", "-rpath-link")]
+    for driver in ("clang", "clang++", "clang-cpp"):
+        write_if_changed(folder / f"bin/{HOST.conda_triple}-{driver}.cfg", "\n".join([*options, ""]).encode())
 
 
 def _drop_users_of_shared_mlir(folder: Path) -> None:

@@ -30,7 +30,7 @@ class Channel:
         if actual != package.sha256:
             raise ChecksumError(
                 f"{package.file} does not have the SHA-256 that the lock gives",
-                "Nothing was installed. Check the lock with `git diff llvm/locks`, and any mirror or proxy.",
+                "Nothing was installed. Check the lock with `git diff`, and any mirror or proxy.",
                 f"It has {actual}, not {package.sha256}.",
             )
         return target
@@ -58,11 +58,9 @@ class Channel:
             self._copy(name, target)
             return
         root = network.checked_url(self._root, "the setting conda_mirror")
-        path, mark, query = root.raw_path.decode().partition("?")
-        place = "/".join(filter(None, (path.strip("/"), self._name, name)))
-        url = root.copy_with(raw_path=f"/{place}{mark}{query}".encode())
+        url = network.url_under(root, f"{self._name}/{name}".lstrip("/"))
         try:
-            self._session.download(str(url), target, on_progress, size)
+            self._session.download(url, target, on_progress, size)
         except DownloadError as error:
             error.remedy += " TOYFORGE_CONDA_MIRROR chooses the mirror."
             raise

@@ -15,7 +15,7 @@ import rattler
 import rattler.exceptions
 
 from toyforge.base import console, errors
-from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError
+from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError, UnsolvableError
 from toyforge.toolchain import conda_jobs as jobs
 from toyforge.toolchain.conda_channel import Channel
 from toyforge.toolchain.lockfile import Lock, LockedPackage
@@ -93,7 +93,9 @@ def _solve(job: jobs.Solve, scratch: Path) -> Lock:
     try:
         records = asyncio.run(rattler.solve_with_sparse_repodata(job.specs, indexes, virtual_packages=present))
     except rattler.exceptions.SolverError as error:
-        raise ToolchainError(f"{pins.channel} has no such packages for {job.platform}", details=str(error)) from None
+        raise UnsolvableError(f"{pins.channel} has no such packages for {job.platform}", details=str(error)) from None
+    except rattler.exceptions.InvalidMatchSpecError as error:
+        raise errors.UsageError(f"a package's version is malformed: {error}", "Write it as in gtest>=1.15.") from None
     packages = (
         LockedPackage(record.subdir, record.file_name, (record.sha256 or b"").hex(), record.size or 0)
         for record in records
@@ -123,7 +125,7 @@ def _install(job: jobs.Install, folder: Path, scratch: Path) -> Lock:
         arrived, pending = futures.wait(pending, return_when=futures.FIRST_COMPLETED)
     shutil.rmtree(trial, ignore_errors=True)
     _link([downloads[package].result() for package in job.lock.packages], folder, unpacked)
-    _drop_incidental_programs(folder)
+    _drop_incidental_programs(folder, job.lock.added)
     return job.lock
 
 
@@ -144,7 +146,7 @@ def _link(records: list[rattler.RepoDataRecord], folder: Path, unpacked: Path) -
 
 
 def _record(package: LockedPackage, archive: Path) -> rattler.RepoDataRecord:
-    name, version, build = package.file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
+    name, version, build = package.name_version_build
     record = rattler.PackageRecord(
         name,
         version,
@@ -157,11 +159,11 @@ def _record(package: LockedPackage, archive: Path) -> rattler.RepoDataRecord:
     return rattler.RepoDataRecord(record, package.file, archive.as_uri(), archive.parent.as_uri())
 
 
-def _drop_incidental_programs(folder: Path) -> None:
+def _drop_incidental_programs(folder: Path, added: tuple[str, ...]) -> None:
     """bin/ goes first on PATH, where a dependency's `clear`, `openssl` or `ld` would hide the user's own."""
     records = folder / "conda-meta"
     for record in map(rattler.PrefixRecord.from_path, records.glob("*.json")):
-        if not _PACKAGES_WITH_PROGRAMS.match(record.name.normalized):
+        if not (_PACKAGES_WITH_PROGRAMS.match(record.name.normalized) or record.name.normalized in added):
             for file in map(Path, record.files):
                 if file.parts[0] in ("bin", "sbin"):
                     (folder / file).unlink(missing_ok=True)

@@ -33,22 +33,22 @@ def import_toolchain(workspace: Workspace, location: str, sha256: str | None, pr
     downloads = writable_cache(workspace.cache) / "downloads"
     if sha256:
         archive = download.fetch(location, download.checked_sha256(sha256), downloads)
-        return _install(workspace, archive, prefix)
+        return install_archive(workspace, archive, prefix)
     if not download.is_url(location):
         if not (archive := absolute(location)).is_file():
             raise UsageError(f"there is no file {archive}")
-        return _install(workspace, archive, prefix)
+        return install_archive(workspace, archive, prefix)
     # The archive's own checksum tells whether a resumed download is whole.
     archive = downloads / f"{documents.fingerprint(location)}.part"
     with locked(downloads, "downloading"):
         download.download(location, archive)
         try:
-            return _install(workspace, archive, prefix)
+            return install_archive(workspace, archive, prefix)
         finally:
             archive.unlink()
 
 
-def _install(workspace: Workspace, archive: Path, prefix: Path | None) -> Toolchain:
+def install_archive(workspace: Workspace, archive: Path, prefix: Path | None) -> Toolchain:
     manifest = read_manifest(archive)
 
     def fill(folder: Path) -> Manifest:

@@ -1,17 +1,18 @@
 """Builds LLVM from source, and selects it."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from toyforge.base import download, machine, settings
+from toyforge.base import console, download, machine, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Executor
 from toyforge.toolchain import compiler_cache, install, prebuilt
-from toyforge.toolchain.model import SOURCE_PATCHED, Manifest, Toolchain
-from toyforge.toolchain.pins import load_pins
+from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.model import PINNED, SOURCE_PATCHED, Manifest, Toolchain
+from toyforge.toolchain.pins import SourcePins, load_pins
 from toyforge.toolchain.source import patches, resources
 from toyforge.toolchain.source.builder import Builder
 from toyforge.toolchain.source.plan import SourcePlan
@@ -34,15 +35,23 @@ def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
     if request.sha256 and not request.source:
         raise UsageError("--sha256 is the hash of the archive that --source names, and there is no --source")
     pins = load_pins(workspace)
+    sha256 = download.checked_sha256(request.sha256 or pins.source.sha256)
+    series = patches.choose(workspace.llvm / "patches", request.patch_series, request.patch_names)
+    plan = plan_for(workspace, pins.source, prebuilt.lock_of(workspace, pins, prebuilt.BUILD_TOOLS))
+    return replace(plan, archive=request.source or plan.archive, sha256=sha256, patches=series, full=request.full)
+
+
+def plan_for(workspace: Workspace, pins: SourcePins, tools: Lock) -> SourcePlan:
+    """Plan the build of these pins on this machine, with no patches."""
     jobs = workspace.settings.jobs
     local_jobs = jobs or machine.jobs_for(resources.MEMORY_PER_COMPILE)
     return SourcePlan(
-        pins=pins.source,
-        archive=request.source or pins.source.url,
-        sha256=download.checked_sha256(request.sha256 or pins.source.sha256),
-        tools=prebuilt.lock_of(workspace, pins, prebuilt.BUILD_TOOLS),
-        patches=patches.choose(workspace.llvm / "patches", request.patch_series, request.patch_names),
-        full=request.full,
+        pins=pins,
+        archive=pins.url,
+        sha256=pins.sha256,
+        tools=tools,
+        patches=(),
+        full=not pins.targets,
         compile_jobs=jobs or local_jobs + compiler_cache.remote_slots(workspace.settings),
         link_jobs=machine.jobs_for(resources.MEMORY_PER_LINK),
         cache=workspace.cache,
@@ -58,14 +67,17 @@ def build(workspace: Workspace, plan: SourcePlan, executor: Executor, prefix: Pa
         workspace.require_buildable()
         with locked(plan.work, "building LLVM"):
             resources.check_resources(plan)
+            console.say(f"From nothing, this takes {resources.cost_of(plan)}. If you stop it, it can go on later.")
             return Builder(workspace, plan, executor, environment).build_into(folder)
 
     return install.install_in(workspace, prefix, plan.id, fill)
 
 
 def select_unless_chosen(workspace: Workspace, choice: str) -> str:
-    """Select the new toolchain unless the workspace's file names one. Return what the file names now."""
+    """Select the new toolchain unless the workspace's file names or pins one. Return what the file names now."""
     if stored := settings.stored_toolchain(workspace.settings_file):
         return stored
+    if workspace.has_pin:
+        return PINNED
     settings.store_toolchain(workspace.settings_file, choice)
     return choice

@@ -6,11 +6,10 @@ from pathlib import Path
 from toyforge.base import console, documents, settings
 from toyforge.base.errors import ToolchainError, ToyforgeError, UsageError, suggest
 from toyforge.base.paths import absolute
-from toyforge.base.platform import LOCKABLE
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt, select
-from toyforge.toolchain.lockfile import Lock, lock_path
-from toyforge.toolchain.model import Toolchain, host_platform
+from toyforge.toolchain.lockfile import Lock, lock_path, require_lockable
+from toyforge.toolchain.model import PINNED, Toolchain, host_platform
 from toyforge.toolchain.overlay import remove_orphans
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.store import Store
@@ -52,10 +51,13 @@ def list_toolchains(workspace: Workspace) -> list[Listing]:
         Listing(_name_in(prefix), "", selected=False, id=prefix.name, prefix=str(prefix), damaged=True)
         for prefix in Store(workspace).damaged()
     ]
+    pinned = pins.prebuilt
+    if llvm := workspace.settings.llvm:
+        pinned = {PINNED: str(llvm.version or (llvm.commit or "")[:12])} | pinned
     return listings + [
         Listing(name, version, selected=name == choice)
-        for name, version in pins.prebuilt.items()
-        if not _find_quietly(workspace, pins, name)
+        for name, version in pinned.items()
+        if not (current if name == choice else _find_quietly(workspace, pins, name))
     ]
 
 
@@ -70,14 +72,14 @@ def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[P
     from toyforge.toolchain import conda
 
     if workspace.data != workspace.root:
-        raise UsageError("the locks of an installed toyforge cannot be changed", "Run this in a checkout.")
+        remedy = "`toyforge init` gives a project a lock of its own."
+        raise UsageError("toyforge's own locks can only be changed in a checkout of it", remedy)
     pins = load_pins(workspace)
     specs = prebuilt.lockable_specs(pins)
     if name and name not in specs:
         raise UsageError(f"there is no lock named {name}", suggest(name, specs))
     platform = platform or host_platform()
-    if platform not in (platforms := [each.conda_name for each in LOCKABLE]):
-        raise UsageError(f"cannot lock for the platform {platform}", suggest(platform, platforms))
+    require_lockable(platform)
     paths = []
     for each in [name] if name else specs:
         console.say(f"Solving {each} for {platform}")

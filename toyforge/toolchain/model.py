@@ -19,6 +19,8 @@ TOOLS_FOLDER = "tools"
 """Where a source toolchain keeps the compiler, CMake and ninja that built it."""
 
 SOURCE, SOURCE_PATCHED = SOURCE_NAMES = ("source", "source-patched")
+PINNED = "pinned"
+"""The name of the toolchain that a project's own settings and lock describe."""
 
 Kind = Literal["prebuilt", "source", "external"]
 
@@ -98,6 +100,10 @@ def cmake_config(prefix: Path, package: str, file_name: str) -> Path:
         f"{prefix} is not an MLIR install: it has no lib/cmake/{package}/{file_name}",
         "Name the folder that holds bin/, include/ and lib/, such as /usr/lib/llvm-22.",
     )
+
+
+def has_clang_before_20(prefix: Path) -> bool:
+    return any(prefix.glob("lib/clang/1[0-9]*"))
 
 
 def require_usable_prefix(prefix: Path) -> None:

@@ -17,7 +17,7 @@ from toyforge.base.files import sha256_of
 from toyforge.base.locks import remove_if_idle, temporary_folder
 from toyforge.base.platform import HOST
 from toyforge.base.workspace import Workspace, writable_cache
-from toyforge.toolchain.model import Toolchain, cmake_config
+from toyforge.toolchain.model import TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
 
 IMAGE_OVERLAY = Path("/opt/toyforge/overlay")
 LAUNCHER = "toyforge-compile"
@@ -57,9 +57,11 @@ def remove_orphans(workspace: Workspace) -> None:
 def variables_of(overlay: Path, toolchain: Toolchain) -> dict[str, str]:
     """Return what leads CMake, and a shell, to the overlay. The Dockerfile sets the same."""
     compilers = {"CC": "clang", "CXX": "clang++"} if (overlay / "clang.cfg").exists() else {}
+    # A source toolchain has a project's own packages beside its tools.
+    prefixes = [toolchain.prefix, overlay, *toolchain.prefix.glob(TOOLS_FOLDER)]
     return {
         "PATH": f"{overlay / 'bin'}{os.pathsep}{toolchain.search_path}",
-        "CMAKE_PREFIX_PATH": f"{toolchain.prefix}{os.pathsep}{overlay}",
+        "CMAKE_PREFIX_PATH": os.pathsep.join(map(str, prefixes)),
         "LLVM_DIR": str(overlay / "lib/cmake/llvm"),
         "MLIR_DIR": str(overlay / "lib/cmake/mlir"),
         **compilers,
@@ -107,15 +109,17 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
 
 
 def _clang_options(toolchain: Toolchain, clang: Path) -> str:
-    """Return a configuration file for clang. An option that starts with `$` comes last, and only in a link."""
+    """Return a configuration file for clang."""
     options = ["-fuse-ld=lld"] if _find(toolchain, "ld.lld") else []
     if (clang.parents[1] / HOST.conda_triple / "sysroot").is_dir():
         # Conda's sysroot hides the system's headers and libraries. They must come after its own C library's.
         includes = ("<CFGDIR>/system-include", *HOST.system_include_folders)
         options += [f"-idirafter {folder}" for folder in includes]
-        options += [f"$-Wl,-L,{folder}" for folder in ("<CFGDIR>/lib", *HOST.system_library_folders)]
+        for_links = [f"-Wl,-L,{folder}" for folder in ("<CFGDIR>/lib", *HOST.system_library_folders)]
         # The system's libraries use a newer C library than the sysroot's, and find it when they run.
-        options.append("$-Wl,--allow-shlib-undefined")
+        for_links.append("-Wl,--allow-shlib-undefined")
+        # From clang 20 on, an option that starts with `$` comes last, and only in a link.
+        options += for_links if has_clang_before_20(clang.parents[1]) else [f"${option}" for option in for_links]
     return "".join(f"{option}\n" for option in options)
 
 

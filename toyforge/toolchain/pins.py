@@ -29,6 +29,8 @@ class SourcePins(documents.Record, frozen=True):
     options: dict[str, str]
     targets: tuple[str, ...]
     components: tuple[str, ...]
+    repository: str = ""
+    essential_targets: tuple[str, ...] = ()
 
 
 class Pins(documents.Record, frozen=True):

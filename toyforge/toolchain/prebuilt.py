@@ -5,10 +5,12 @@ from pathlib import Path
 
 from toyforge.base import console, documents
 from toyforge.base.files import nearest_existing, require_space
+from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
+from toyforge.toolchain import solving
 from toyforge.toolchain.install import install_in
-from toyforge.toolchain.lockfile import Lock, load_lock
-from toyforge.toolchain.model import Manifest, Toolchain, describe, toolchain_id
+from toyforge.toolchain.lockfile import Lock, first_use_path, load_lock, lock_path, require_lockable_host
+from toyforge.toolchain.model import Manifest, Toolchain, describe, host_platform, toolchain_id
 from toyforge.toolchain.pins import Pins
 from toyforge.toolchain.store import Store
 
@@ -18,29 +20,49 @@ UNPACKED_PER_DOWNLOADED_BYTE = 6
 
 def lockable_specs(pins: Pins) -> dict[str, tuple[str, ...]]:
     """Return what the solver is asked for, by the name of the lock."""
-
-    def tools(version: str) -> tuple[str, ...]:
-        return (f"clangxx=={version}", f"lld=={version}", *pins.conda.build_tools)
-
-    return {BUILD_TOOLS: tools(pins.source.compiler)} | {
-        name: (f"mlir=={version}", f"llvmdev=={version}", *tools(version), *_for_projects(pins, name))
-        for name, version in pins.prebuilt.items()
+    return {BUILD_TOOLS: solving.tool_specs(pins.conda, pins.source.compiler)} | {
+        name: solving.release_specs(pins.conda, version) for name, version in pins.prebuilt.items()
     }
 
 
-def _for_projects(pins: Pins, name: str) -> tuple[str, ...]:
-    """Return the packages that Toy does not need, and that a lock from an earlier release may lack."""
-    return tuple(spec.replace("{version}", pins.prebuilt.get(name, "")) for spec in pins.conda.for_projects)
+def own_locks(workspace: Workspace, pins: Pins, platform: str) -> dict[str, Lock]:
+    """Return the locks that toyforge comes with for this platform, by name."""
+    paths = {name: lock_path(workspace, name, platform) for name in lockable_specs(pins)}
+    return {name: documents.read(path, Lock) for name, path in paths.items() if path.is_file()}
+
+
+def lock_file(workspace: Workspace, pins: Pins, name: str) -> Path:
+    """Return this platform's lock: toyforge's own, or else the one that is solved on first use."""
+    own = lock_path(workspace, name, host_platform())
+    return own if own.is_file() else first_use_path(workspace, name, lockable_specs(pins)[name])
 
 
 def lock_of(workspace: Workspace, pins: Pins, name: str) -> Lock:
-    return load_lock(workspace, name, lockable_specs(pins)[name], _for_projects(pins, name))
+    """Return this platform's lock, solving and storing one if there is none."""
+    if not (path := lock_file(workspace, pins, name)).is_file():
+        require_lockable_host()
+        with locked(path.parent, "solving a lock"):
+            if not path.is_file():
+                console.say(f"{name} has no lock for {host_platform()}, so one is solved now")
+                documents.write_json(path, _solve_for_host(workspace, pins, name))
+                console.say(f"Stored it as {path}")
+    # A lock from an earlier release may lack these.
+    optional = solving.project_specs(pins.conda, pins.prebuilt.get(name, ""))
+    return load_lock(workspace, name, lockable_specs(pins)[name], optional)
+
+
+def _solve_for_host(workspace: Workspace, pins: Pins, name: str) -> Lock:
+    if name == BUILD_TOOLS:
+        return solving.solve(workspace, pins.conda, lockable_specs(pins)[name], host_platform())
+    return solving.solve_release(workspace, pins.conda, pins.prebuilt[name], (), host_platform())
 
 
 def find(workspace: Workspace, pins: Pins, name: str) -> Toolchain | None:
     """Return the installed toolchain of today's lock, or else of one that it extends."""
+    if not lock_file(workspace, pins, name).is_file():
+        return None
     lock = lock_of(workspace, pins, name)
-    identities = (documents.fingerprint(_inputs(lock, digest)) for digest in (lock.digest, *lock.extends))
+    identities = (documents.fingerprint(lock.inputs | {"packages": each}) for each in (lock.digest, *lock.extends))
     return next(filter(None, (Store(workspace).get(toolchain_id(name, each)) for each in identities)), None)
 
 
@@ -50,9 +72,12 @@ def expected_manifest(workspace: Workspace, pins: Pins, name: str) -> Manifest:
 
 
 def install(workspace: Workspace, pins: Pins, name: str, prefix: Path | None = None) -> Toolchain:
-    lock = lock_of(workspace, pins, name)
+    return install_lock(workspace, lock_of(workspace, pins, name), name, pins.prebuilt[name], prefix)
+
+
+def install_lock(workspace: Workspace, lock: Lock, name: str, version: str, prefix: Path | None = None) -> Toolchain:
     store = Store(workspace)
-    wanted = _manifest_of(lock, name, pins.prebuilt[name])
+    wanted = _manifest_of(lock, name, version)
 
     def fill(folder: Path) -> Manifest:
         from toyforge.toolchain import conda
@@ -60,7 +85,7 @@ def install(workspace: Workspace, pins: Pins, name: str, prefix: Path | None = N
         scratch = store.scratch(wanted.id)
         _require_room(lock, folder, scratch, f"the {name} toolchain")
         console.say(
-            f"Installing LLVM/MLIR {pins.prebuilt[name]} ({name}): {len(lock.packages)} packages, "
+            f"Installing LLVM/MLIR {version} ({name}): {len(lock.packages)} packages, "
             f"{console.size(lock.download_size)}, into {prefix or store.folder}"
         )
         conda.install(lock, folder, scratch, workspace.settings.conda_mirror)
@@ -79,13 +104,9 @@ def _require_room(lock: Lock, folder: Path, scratch: Path, purpose: str) -> None
         require_space(folder, unpacked, purpose)
 
 
-def _inputs(lock: Lock, digest: str) -> dict[str, str]:
-    return {"platform": lock.platform, "packages": digest}
-
-
 def _manifest_of(lock: Lock, name: str, version: str) -> Manifest:
     """conda-forge builds with RTTI and without assertions."""
-    inputs = _inputs(lock, lock.digest)
+    inputs = lock.inputs
     identity = documents.fingerprint(inputs)
     return Manifest(
         name, "prebuilt", version, lock.platform, assertions=False, rtti=True, inputs=inputs, identity=identity

@@ -6,7 +6,7 @@ from toyforge.base.errors import ToolchainError, UsageError, suggest
 from toyforge.base.paths import absolute
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt
-from toyforge.toolchain.model import SOURCE_NAMES, SOURCE_PATCHED, Toolchain, open_prefix
+from toyforge.toolchain.model import PINNED, SOURCE_NAMES, SOURCE_PATCHED, Toolchain, open_prefix
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.store import Store
 
@@ -16,7 +16,7 @@ def is_path(choice: str) -> bool:
 
 
 def selected_name(workspace: Workspace, pins: Pins) -> str:
-    return workspace.settings.toolchain or pins.default
+    return workspace.settings.toolchain or (PINNED if workspace.has_pin else pins.default)
 
 
 def find(workspace: Workspace, pins: Pins, choice: str) -> Toolchain | None:
@@ -28,6 +28,10 @@ def find(workspace: Workspace, pins: Pins, choice: str) -> Toolchain | None:
         return open_prefix(prefix)
     if choice in pins.prebuilt:
         return prebuilt.find(workspace, pins, choice)
+    if choice == PINNED:
+        from toyforge.toolchain.pinned import provide
+
+        return provide.find(workspace, pins)
     installed = Store(workspace).installed()
     for toolchain in installed:
         if choice in (toolchain.manifest.name, toolchain.manifest.id):
@@ -48,6 +52,10 @@ def ensure(workspace: Workspace, choice: str | None = None) -> Toolchain:
         return toolchain
     if choice in pins.prebuilt:
         return prebuilt.install(workspace, pins, choice)
+    if choice == PINNED:
+        from toyforge.toolchain.pinned import provide
+
+        return provide.install(workspace, pins)
     build = "llvm-build --patches" if choice == SOURCE_PATCHED else "llvm-build"
     raise ToolchainError(
         f"the {choice} toolchain is not installed",

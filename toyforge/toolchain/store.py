@@ -10,7 +10,7 @@ from toyforge.base import console, documents
 from toyforge.base.errors import LaterFormatError
 from toyforge.base.locks import locked, remove_if_idle, temporary_folder
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, open_prefix, read_manifest
+from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, open_prefix, read_manifest, toolchain_id
 
 Fill = Callable[[Path], Manifest]
 """Makes a toolchain in the empty folder that it is given."""
@@ -56,6 +56,11 @@ class Store:
         prefix = self.folder / toolchain_id
         manifest = read_manifest(prefix)
         return Toolchain(prefix, manifest) if manifest else None
+
+    def with_identity(self, identity: str) -> Toolchain | None:
+        """Return the toolchain that was made from these inputs, under whichever name."""
+        found = (self.get(prefix.name) for prefix in sorted(self.folder.glob(toolchain_id("[!.]*", identity))))
+        return next((each for each in found if each and each.manifest.identity == identity), None)
 
     def install(self, toolchain_id: str, fill: Fill, is_intact: IsIntact | None = None) -> Toolchain:
         """Make the toolchain, unless another run gets there first. It takes the place of a damaged one."""

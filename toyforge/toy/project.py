@@ -69,7 +69,9 @@ class Toy(Project):
             else:
                 shutil.copyfile(self.source / name, root / name)
         (root / "toyforge").symlink_to(PACKAGE)
-        return replace(self, workspace=replace(self.workspace, root=root, project=root))
+        # A pin's lock and patches stay where they are.
+        workspace = replace(self.workspace, root=root, project=root, settings_above=self.workspace.settings_file)
+        return replace(self, workspace=workspace)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,19 @@ import os
 import shutil
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from toyforge.base import console, download
+from toyforge.base.errors import BuildError
 from toyforge.base.files import link_tree, write_if_changed
 from toyforge.base.workspace import Workspace
 from toyforge.execution.cmake import ConfigureStamp, request_graph
 from toyforge.execution.command import Command, Executor
 from toyforge.execution.logged import run_logged
+from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, cmake_config, describe
-from toyforge.toolchain.source import closure, patches
+from toyforge.toolchain.source import closure, git, patches
 from toyforge.toolchain.source.plan import SourcePlan
 from toyforge.toolchain.source.unpack import is_unpacked, source_version, unpack_source
 
@@ -43,44 +46,59 @@ class Builder:
     def _prepare_source(self) -> None:
         plan = self._plan
         if not self._source.exists():
-            archive = download.fetch(plan.archive, plan.sha256, plan.cache / "downloads")
             shutil.rmtree(plan.work / "originals", ignore_errors=True)
-            unpack_source(archive, plan.pins, self._source)
+            if plan.commit:
+                git.check_out(plan.commit, plan.pins, self._source)
+            else:
+                archive = download.fetch(plan.archive, plan.sha256, plan.cache / "downloads")
+                unpack_source(archive, plan.pins, self._source)
         patches.apply(plan.patches, self._source, plan.work / "originals", lambda name: is_unpacked(name, plan.pins))
 
     def _prepare_tools(self) -> None:
         work = self._plan.work
         if not (work / "tools").exists():
-            from toyforge.toolchain import conda
-
             console.say(f"Installing clang, lld, CMake and ninja: {console.size(self._plan.tools.download_size)}")
             shutil.rmtree(work / "tools.draft", ignore_errors=True)
-            conda.install(
-                self._plan.tools, work / "tools.draft", work / "packages", self._workspace.settings.conda_mirror
-            )
+            self._install_packages(self._plan.tools, work / "tools.draft")
             (work / "tools.draft").rename(work / "tools")
-        shutil.rmtree(work / "packages", ignore_errors=True)
         # Copied, because their path is in every compile command and must not depend on the workspace.
         for path in (self._workspace.llvm / "accelerate").rglob("*.*"):
             write_if_changed(work / path.relative_to(self._workspace.llvm), path.read_bytes())
+
+    def _install_packages(self, lock: Lock, folder: Path) -> None:
+        from toyforge.toolchain import conda
+
+        conda.install(lock, folder, self._plan.work / "packages", self._workspace.settings.conda_mirror)
+        shutil.rmtree(self._plan.work / "packages")
 
     def _configure(self) -> tuple[str, ...]:
         """Configure once to learn the graph, and again for what it shows. Return the libraries left out."""
         plan = self._plan
         stamp = ConfigureStamp(plan.work / "build" / "toyforge-configured", [plan.inputs, plan.configure(()).argv])
         is_current = stamp.is_current
+        precompile = True
         if not is_current:
             stamp.clear()
             request_graph(plan.work / "build")
-            self._run(plan.configure(()), "Configuring LLVM")
+            precompile = self._configure_whole()
         omitted: tuple[str, ...] = ()
         if not plan.full:
             graph = closure.read_closure(plan.work / "build", plan.pins.targets)
             omitted = graph.omitted
             if not is_current:
-                self._run(plan.configure((*graph.needed, *plan.pins.components)), "Configuring LLVM")
+                self._run(plan.configure((*graph.needed, *plan.pins.components), precompile), "Configuring LLVM")
         stamp.set()
         return omitted
+
+    def _configure_whole(self) -> bool:
+        """Return whether the precompiled headers fit. In another commit, one may need a tool that waits for it."""
+        with suppress(BuildError):
+            self._run(self._plan.configure(()), "Configuring LLVM")
+            if not self._executor.capture(Command(self._plan.rehearse().argv, env=self._env)).status:
+                return True
+        self._run(self._plan.configure((), precompile=False), "Configuring LLVM")
+        console.warn("toyforge's precompiled headers do not fit this source, so it is built without them")
+        return False
 
     def _install(self, prefix: Path, omitted: tuple[str, ...]) -> None:
         installed = self._plan.work / "install"
@@ -93,7 +111,10 @@ class Builder:
             with config.open("a") as file:
                 file.write('include("${CMAKE_CURRENT_LIST_DIR}/ExplainOmissions.cmake")\n')
         link_tree(installed, prefix)
-        link_tree(self._plan.work / "tools", prefix / TOOLS_FOLDER)
+        if self._plan.packages:
+            self._install_packages(self._plan.packages, prefix / TOOLS_FOLDER)
+        else:
+            link_tree(self._plan.work / "tools", prefix / TOOLS_FOLDER)
         shutil.rmtree(installed)
         os.sync()
 

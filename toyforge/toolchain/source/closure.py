@@ -24,7 +24,7 @@ def read_closure(build: Path, roots: Iterable[str]) -> Closure:
     if unknown := sorted(set(roots) - set(by_name)):
         raise ToolchainError(
             f"this source has no target {', '.join(unknown)}",
-            "Change `targets` in llvm/toolchains.yaml, or use --full.",
+            "Change `targets` in toyforge.yaml or llvm/toolchains.yaml, or build the whole SDK.",
         )
     reached: set[str] = set()
     pending = [by_name[name] for name in roots]

@@ -16,7 +16,7 @@ from toyforge.execution.command import Finished, command
 from toyforge.execution.host import Host
 
 _OPT_IN_SUFFIX = ".optional.patch"
-_REMEDY = "The source tree is unchanged. Update the patch for this version of LLVM, or choose others with --patch."
+_REMEDY = "The source tree is unchanged. Update the patch for this version of LLVM, or leave it out."
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,13 @@ def choose(folder: Path, series: bool, names: Sequence[str]) -> tuple[Patch, ...
         chosen |= matches
     if series and not chosen:
         raise UsageError(f"{folder} holds no patches")
-    return tuple(Patch(path.name, _read(path)) for path in available if path in chosen)
+    return tuple(read(path) for path in available if path in chosen)
+
+
+def read(path: Path) -> Patch:
+    # LLVM's files end their lines with LF, whatever the editor that saved the patch did.
+    content = path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return Patch(path.name, content.removesuffix(b"\n") + b"\n")
 
 
 def apply(patches: Sequence[Patch], source: Path, originals: Path, is_kept: Callable[[str], bool]) -> None:
@@ -76,11 +82,6 @@ def _position(path: Path) -> tuple[int, str]:
     if not (number := re.match(r"\d+", path.name)):
         raise UsageError(f"{path} has no place in the series", "Start its name with a number, as in 0010-my-fix.patch.")
     return int(number[0]), path.name
-
-
-def _read(path: Path) -> bytes:
-    """LLVM's files end their lines with LF, whatever the editor that saved the patch did."""
-    return path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
 
 
 def _files_under(folder: Path) -> list[str]:

@@ -11,6 +11,16 @@ MEMORY_PER_COMPILE = 2_000_000_000
 MEMORY_PER_LINK = 4_000_000_000
 _DISK = 6_000_000_000
 _DISK_FULL = 20_000_000_000
+# docs/toolchains.md says how these were measured.
+_CPU_HOURS = 2.0
+_CPU_HOURS_FULL = 4.0
+
+
+def cost_of(plan: SourcePlan) -> str:
+    """Say what the build takes from nothing. The number of targets changes it, so for a part of LLVM it is a guide."""
+    hours, disk = (_CPU_HOURS_FULL, _DISK_FULL) if plan.full else (_CPU_HOURS, _DISK)
+    time = console.duration(hours * 3600 / plan.compile_jobs)
+    return f"roughly {hours:g} CPU hours ({time} with {plan.compile_jobs} jobs) and up to {console.size(disk)} of disk"
 
 
 def check_resources(plan: SourcePlan) -> None:
