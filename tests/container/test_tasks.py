@@ -94,6 +94,13 @@ def test_llvm_build_in_the_container_shares_its_work_with_the_host(image, checko
     assert tiny.compiled() == ["Extra"]
 
 
+def test_a_projects_own_pin_is_in_its_image(image, team):
+    builder = team.builder()
+    builder("shell", "--command", "greet").refused(1, "not built yet")
+    builder.build()
+    assert builder("shell", "--command", "greet").check().stdout == "hello\n"
+
+
 def test_the_wheel_makes_the_same_image_and_builds_in_it(image, installed_toyforge, tmp_path):
     assert "is up to date" in run(installed_toyforge, "docker-build", cwd=tmp_path).check().stderr
     run(installed_toyforge, "test-examples", "--chapter", "1", "--container", cwd=tmp_path).check()
@@ -105,6 +112,9 @@ def test_a_users_project(image, installed_toyforge, tmp_path):
     def toyforge(*arguments):
         return run(installed_toyforge, *arguments, cwd=project)
 
+    # A pin of toyforge's own release needs no other image.
+    toyforge("init").check()
+    assert "is up to date" in toyforge("docker-build").check().stderr
     assert toyforge("test", "--container", "--junit", "out.xml").check().stdout.endswith("3 passed, 0 failed\n")
     assert [path.name.split("-")[0] for path in (project / "build/trees").iterdir()] == ["container"]
     assert "do not start on the host" in toyforge("build", "--container").check().stderr

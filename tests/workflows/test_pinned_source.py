@@ -2,6 +2,7 @@
 
 import pytest
 import yaml
+from support import tiny_channel
 from support.harness import run
 from support.team import git
 from support.tiny_llvm import greeting, patch
@@ -74,6 +75,19 @@ def test_a_later_toyforge_and_another_repository_give_the_same_toolchain(team, t
     locked = builder.lock
     builder("toolchain-lock").check()
     assert (builder.build(), builder.lock) == (prefix, locked)
+
+
+def test_a_package_joins_the_toolchain_and_recompiles_nothing(team, server):
+    tiny_channel.publish(team.tiny.checkout, server)
+    builder = team.builder()
+    builder.build()
+    builder.compiled()
+    tiny_channel.add_packages(server, {"gtest": {"bin/gtest-tool": b"tool"}, "ninja": {"bin/ninja": b"new"}}, "30.0")
+    builder.set(packages=["gtest"])
+    builder("toolchain-lock").check()
+    programs = builder.build() / "tools/bin"
+    assert [(programs / name).read_bytes() for name in ("gtest-tool", "ninja")] == [b"tool", b"builder"]
+    assert builder.compiled() == []
 
 
 def test_an_archive_that_llvm_build_has_built_is_not_built_again(team):

@@ -14,6 +14,7 @@ from support.miniature import shrink
 from support.tiny_channel import LOCK
 
 from toyforge.base import documents, settings
+from toyforge.base.platform import HOST
 from toyforge.tasks.program import namespace
 from toyforge.toolchain.lockfile import Lock
 
@@ -65,6 +66,15 @@ def test_settings():
 def test_a_lock():
     lock = documents.read(STORED / "lock.1.json", Lock)
     assert [package.file.split("-")[0] for package in lock.packages] == ["mlir", "ninja"]
+
+
+def test_a_projects_lock_gives_the_identity_that_was_published(tmp_path):
+    run("tar", "-xf", STORED / "pinned.1.tar.gz", "--no-same-owner", "-C", tmp_path).check()
+    lock = json.loads((tmp_path / "toyforge.lock").read_text())
+    if not (entry := lock["platforms"].get(HOST.conda_name)):
+        pytest.skip("the sample has no entry for this platform")
+    plan = toyforge("llvm-build", "--dry-run", cwd=tmp_path).check().stdout
+    assert f"/pinned-{entry['published']['identity'][:12]}\n" in plan
 
 
 def test_an_installed_and_an_exported_toolchain(checkout):

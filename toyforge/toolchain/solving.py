@@ -66,7 +66,7 @@ def solve_release(workspace: Workspace, pins: CondaPins, version: str, added: tu
 
 def solve_on_top(workspace: Workspace, pins: CondaPins, base: Lock, added: tuple[str, ...]) -> Lock:
     """Return `base` with more packages, and with each of its own as it is."""
-    exact = ("{}=={}={}".format(*package.name_version_build) for package in base.packages)
+    exact = ("{} =={} {}".format(*package.name_version_build) for package in base.packages)
     lock = solve(workspace, pins, (*exact, *added), base.platform)
     return replace(lock, specs=(*base.specs, *added), added=_names(added))
 

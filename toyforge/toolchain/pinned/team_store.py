@@ -33,12 +33,10 @@ def fetch(workspace: Workspace, target: Target, prefix: Path | None = None) -> T
         return None
     location = _location(workspace, Published(target.identity, sha256))
     try:
-        with _verified(workspace, location, sha256) as file:
-            if archive.read_manifest(file).identity != target.identity:
-                remedy = "Run `toyforge toolchain-publish` where the right one is installed."
-                raise ToolchainError(f"{location} is not the toolchain that the lock describes", remedy)
-            console.say(f"Importing the pinned toolchain from {workspace.settings.toolchain_store}")
-            return install_archive(workspace, file, prefix)
+        with locked(_downloads(workspace), "downloading"):
+            # The run that we waited for may have fetched the same.
+            installed = None if prefix else target.installed(workspace)
+            return installed or _import(workspace, target.identity, location, sha256, prefix)
     except network.NotFoundError:
         console.warn(f"the store has no {location}")
         return None
@@ -52,7 +50,7 @@ def publish(workspace: Workspace, target: Target, toolchain: Toolchain) -> tuple
     if sha256 := target.published_sha256:
         location = _location(workspace, Published(target.identity, sha256))
         try:
-            with _verified(workspace, location, sha256):
+            with locked(_downloads(workspace), "downloading"), _verified(workspace, location, sha256):
                 return location, False
         except (network.NotFoundError, ChecksumError) as error:
             console.warn(f"{error.cause}; publishing it again")
@@ -83,20 +81,32 @@ def _location(workspace: Workspace, published: Published) -> str:
     return network.url_under(network.checked_url(store, "the setting toolchain_store"), name)
 
 
+def _downloads(workspace: Workspace) -> Path:
+    return writable_cache(workspace.cache) / "downloads"
+
+
+def _import(workspace: Workspace, identity: str, location: str, sha256: str, prefix: Path | None) -> Toolchain:
+    with _verified(workspace, location, sha256) as file:
+        if archive.read_manifest(file).identity != identity:
+            remedy = "Restore toyforge.lock with git, or delete its `published` and publish again."
+            raise ToolchainError(f"{location} is not the toolchain that the lock describes", remedy)
+        console.say(f"Importing the pinned toolchain from {workspace.settings.toolchain_store}")
+        return install_archive(workspace, file, prefix)
+
+
 @contextmanager
 def _verified(workspace: Workspace, location: str, sha256: str) -> Iterator[Path]:
-    """Yield a local file that has the lock's hash. A download goes once it has been used."""
+    """Yield a local file that has the lock's hash. The caller holds the downloads, and this one goes after use."""
     if file := download.local_path(location):
         if not file.is_file():
             raise network.NotFoundError(f"the store has no {location}")
         _require_hash(location, sha256_of(file), sha256)
         yield file
         return
-    file = writable_cache(workspace.cache) / "downloads" / sha256
-    with locked(file.parent, "downloading"):
-        _require_hash(location, download.complete(file, sha256, lambda part: download.download(location, part)), sha256)
-        yield file
-        file.unlink()
+    file = _downloads(workspace) / sha256
+    _require_hash(location, download.complete(file, sha256, lambda part: download.download(location, part)), sha256)
+    yield file
+    file.unlink()
 
 
 def _require_hash(location: str, actual: str, expected: str) -> None:
