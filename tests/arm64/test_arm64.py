@@ -56,12 +56,8 @@ def sysroot(tmp_path_factory):
 def programs(sysroot, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cross")
     tools = Path(toyforge("toolchain-install", "--name", "prebuilt-22").check().stdout.strip()) / "bin"
-    cross = (
-        "--no-default-config",
-        "--target=aarch64-linux-gnu",
-        f"--sysroot={sysroot}",
-        f"--gcc-toolchain={sysroot}/usr",
-    )
+    cross = ["--no-default-config", "--target=aarch64-linux-gnu"]
+    cross += [f"--sysroot={sysroot}", f"--gcc-toolchain={sysroot}/usr"]
     variables = {
         "CMAKE_SYSTEM_NAME": "Linux",
         "CMAKE_SYSTEM_PROCESSOR": "aarch64",

@@ -48,11 +48,8 @@ def test_only_that_commit_is_built_with_the_projects_patches_and_options(team, t
     builder("toolchain-lock").check()
     builder("llvm-build", "--full").refused(2, "targets")
     narrow = builder.build()
-    assert (greeting(narrow), libraries(narrow), builder.compiled()) == (
-        "hey",
-        ["libLLVMBase.a", "libMLIRCore.a"],
-        ["Base"],
-    )
+    assert (greeting(narrow), builder.compiled()) == ("hey", ["Base"])
+    assert libraries(narrow) == ["libLLVMBase.a", "libMLIRCore.a"]
 
     (builder / "b.diff").write_text(patch("hi", "hey"))
     assert builder.build() == narrow
