@@ -134,6 +134,20 @@ def test_a_platform_without_an_entry_gets_one_on_first_use(project, server):
     assert "Added" not in project("toolchain-install").check().stderr
 
 
+def test_a_platform_that_cannot_be_solved_from_here_stays_while_it_fits(project, server):
+    add_packages(server, FILES, subdir=OTHER)
+    add_packages(server, FILES, "20.1.1")
+    project("init", "--platform", OTHER, "--platform", HOST.conda_name).check()
+    theirs = lock_of(project)["platforms"][OTHER]
+    shutil.rmtree(server.folder / "conda-forge" / OTHER)
+    add_packages(server, {}, subdir=OTHER)
+    assert "stays as it is" in project("toolchain-lock", "--update").check().stderr
+    assert lock_of(project)["platforms"][OTHER] == theirs
+    (project.cwd / "toyforge.yaml").write_text("llvm: {version: 20.1.1}\n")
+    assert "is dropped" in project("toolchain-lock").check().stderr
+    assert list(lock_of(project)["platforms"]) == [HOST.conda_name]
+
+
 def test_a_platform_for_which_toyforge_has_no_lock_solves_one_once(checkout, server):
     cache = tiny_channel.publish(checkout, server)
     (checkout / tiny_channel.LOCK).unlink()

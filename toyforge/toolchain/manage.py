@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import console, documents, settings
-from toyforge.base.errors import ToolchainError, ToyforgeError, UsageError, suggest
+from toyforge.base.errors import ToolchainError, ToyforgeError, UnsolvableError, UsageError, suggest
 from toyforge.base.paths import absolute
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain import prebuilt, select
+from toyforge.toolchain import prebuilt, select, solving
 from toyforge.toolchain.lockfile import Lock, lock_path, require_lockable
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform
 from toyforge.toolchain.overlay import remove_orphans
@@ -69,8 +69,6 @@ def use(workspace: Workspace, choice: str) -> Toolchain:
 
 def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[Path]:
     """Solve the pins again, for one lock or all, and return the files."""
-    from toyforge.toolchain import conda
-
     if workspace.data != workspace.root:
         remedy = "`toyforge init` gives a project a lock of its own."
         raise UsageError("toyforge's own locks can only be changed in a checkout of it", remedy)
@@ -83,7 +81,11 @@ def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[P
     paths = []
     for each in [name] if name else specs:
         console.say(f"Solving {each} for {platform}")
-        solved = conda.solve(pins.conda, specs[each], platform, workspace.settings.conda_mirror, workspace.cache)
+        try:
+            solved = solving.solve(workspace, pins.conda, specs[each], platform, pins.conda.left_out)
+        except UnsolvableError:
+            # What is left out names one platform's build, and conflicts with another's.
+            solved = solving.solve(workspace, pins.conda, specs[each], platform)
         paths.append(lock_path(workspace, each, platform))
         documents.write_json(paths[-1], solved.after(documents.read_or_none(paths[-1], Lock)))
     return paths

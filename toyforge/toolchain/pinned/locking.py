@@ -38,17 +38,19 @@ def make_lock(workspace: Workspace, platforms: Sequence[str], update: bool = Fal
     is_same_pin = earlier and (earlier.pin, earlier.recipe) == (pin, recipe)
     needed = platforms or [host_platform()]
     for platform in dict.fromkeys([*needed, *(earlier.platforms if earlier else ())]):
+        still_fits = earlier.platforms.get(platform) if earlier and is_same_pin else None
         try:
             entry = _entry(workspace, pins, lock, platform, kept, afresh=update)
         except UnsolvableError as error:
             if platform in needed:
                 raise
-            console.warn(f"{error.cause}, so the lock no longer has that platform")
-            continue
-        old = earlier.platforms.get(platform) if earlier else None
+            console.warn(f"{error.cause}, so its entry {'stays as it is' if still_fits else 'is dropped'}")
+            if not still_fits:
+                continue
+            entry = still_fits
         # What was published stays, if it is still the same toolchain.
-        if is_same_pin and old and replace(old, published=None) == entry:
-            entry = old
+        if still_fits and replace(still_fits, published=None) == entry:
+            entry = still_fits
         lock = lock.with_entry(platform, entry)
     return lock
 
@@ -80,13 +82,20 @@ def _entry(
         return replace(old, published=None)
     if not lock.recipe:
         return Entry(_release(workspace, pins, pin, platform, afresh))
-    specs = solving.tool_specs(pins.conda, lock.recipe.compiler)
     # With the same compiler, LLVM's objects stay good.
-    tools = old.conda if old and kept and kept.recipe else None if afresh else _own(workspace, pins, specs, platform)
-    if not tools or pin.packages:
-        console.say(f"Solving the build tools for {platform}")
-    tools = tools or solving.solve(workspace, pins.conda, specs, platform)
-    return Entry(tools, solving.solve_on_top(workspace, pins.conda, tools, pin.packages) if pin.packages else None)
+    tools = old.conda if old and kept and kept.recipe else _build_tools(workspace, pins, lock.recipe, platform, afresh)
+    if not pin.packages:
+        return Entry(tools)
+    console.say(f"Solving {', '.join(pin.packages)} for {platform}")
+    return Entry(tools, solving.solve_on_top(workspace, pins.conda, tools, pin.packages))
+
+
+def _build_tools(workspace: Workspace, pins: Pins, recipe: Recipe, platform: str, afresh: bool) -> Lock:
+    specs = solving.tool_specs(pins.conda, recipe.compiler)
+    if not afresh and (own := _own(workspace, pins, specs, platform)):
+        return own
+    console.say(f"Solving the build tools for {platform}")
+    return solving.solve(workspace, pins.conda, specs, platform)
 
 
 def _release(workspace: Workspace, pins: Pins, pin: Pin, platform: str, afresh: bool) -> Lock:
