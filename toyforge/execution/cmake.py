@@ -1,37 +1,11 @@
-"""What every CMake build folder needs: knowing whether it is configured, and what it builds."""
+"""What a CMake build folder builds, from CMake's file API."""
 
 import functools
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from toyforge.base import documents
-from toyforge.base.files import write_if_changed
-
 _API = Path(".cmake/api/v1")
-
-
-@dataclass(frozen=True)
-class ConfigureStamp:
-    """A mark that CMake has run to its end, and on which inputs."""
-
-    path: Path
-    inputs: object
-
-    @property
-    def is_current(self) -> bool:
-        return self.path.exists() and self.path.read_bytes() == self._content
-
-    def clear(self) -> None:
-        self.path.unlink(missing_ok=True)
-
-    def set(self) -> None:
-        write_if_changed(self.path, self._content)
-
-    @property
-    def _content(self) -> bytes:
-        return documents.fingerprint(self.inputs).encode()
 
 
 def request_graph(build: Path) -> None:

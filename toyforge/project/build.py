@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
 from toyforge.base.locks import locked, temporary_folder
-from toyforge.execution.cmake import ConfigureStamp, has_graph, request_graph
+from toyforge.base.marks import DoneMark
+from toyforge.execution.cmake import has_graph, request_graph
 from toyforge.execution.logged import StepObserver, run_logged, show_steps
 from toyforge.project import manifest
 from toyforge.project.inputs import tracked
@@ -120,24 +121,22 @@ def _configure(project: Project, environment: BuildEnvironment, debug: bool, on_
     options = project.cmake_options(environment, debug)
     cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
     read_once = [path.read_bytes() for path in project.files_read_once()]
-    stamp = ConfigureStamp(
-        tree / "configured", [cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay), read_once]
-    )
-    if not stamp.is_current:
+    mark = DoneMark(tree / "configured", [cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay), read_once])
+    if not mark.is_current:
         # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
         (tree / "CMakeCache.txt").unlink(missing_ok=True)
     lacks_graph = project.reads_graph and not has_graph(tree)
     if (tree / "CMakeCache.txt").exists() and (tree / "build.ninja").exists() and not lacks_graph:
         return
     remove_useless_trees(environment.workspace.build, tree)
-    stamp.clear()
+    mark.clear()
     if project.reads_graph:
         request_graph(tree)
     downloading = {name: value for name, value in os.environ.items() if _FOR_DOWNLOADS.fullmatch(name)}
     if not environment.workspace.settings.container:
         cmake = replace(cmake, env={**cmake.env, **downloading})
     messages = run_logged(environment.executor, cmake, tree / _LOG_NAME, "Configuring", on_step)
-    stamp.set()
+    mark.set()
     for warning in _CMAKE_WARNING.findall("\n".join(messages) + "\n"):
         console.warn(" ".join(warning.split()))
 

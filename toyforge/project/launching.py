@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from toyforge.base.files import write_if_changed
+from toyforge.base.marks import DoneMark
 from toyforge.base.workspace import PACKAGE, Workspace
-from toyforge.execution.cmake import ConfigureStamp
 from toyforge.project.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
 from toyforge.project.precompile.store import Store
 from toyforge.toolchain import compiler_cache
@@ -34,17 +34,17 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
     """
     folder = tree / _CCACHE_FOLDER
 
-    def stamp() -> ConfigureStamp:
+    def mark() -> DoneMark:
         sizes = {path.name: path.stat().st_size for path in folder.glob("*")}
-        return ConfigureStamp(tree / "ccache-intact", [_BOOT_ID.read_text(), sizes])
+        return DoneMark(tree / "ccache-intact", [_BOOT_ID.read_text(), sizes])
 
-    if not stamp().is_current:
+    if not mark().is_current:
         shutil.rmtree(folder, ignore_errors=True)
     try:
         yield
     finally:
         with suppress(OSError):
-            stamp().set()
+            mark().set()
 
 
 def compile_variables(environment: BuildEnvironment, debug: bool, scratch: Path, profile: bool) -> dict[str, str]:
@@ -82,10 +82,10 @@ def hold_cache_to_limit(workspace: Workspace, tree: Path) -> None:
     """Measuring the cache takes a while. Without a new header or limit, only its notes grow, and slowly."""
     store, limit = store_of(workspace), workspace.settings.precompiled_bytes
     period = time.time() // _SECONDS_BETWEEN_SHRINKS
-    stamp = ConfigureStamp(tree / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
-    if not stamp.is_current:
+    mark = DoneMark(tree / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
+    if not mark.is_current:
         store.shrink_to(limit)
-        stamp.set()
+        mark.set()
 
 
 def store_of(workspace: Workspace) -> Store:

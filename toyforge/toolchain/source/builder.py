@@ -10,8 +10,9 @@ from pathlib import Path
 from toyforge.base import console, download
 from toyforge.base.errors import BuildError
 from toyforge.base.files import link_tree, write_if_changed
+from toyforge.base.marks import DoneMark
 from toyforge.base.workspace import Workspace
-from toyforge.execution.cmake import ConfigureStamp, request_graph
+from toyforge.execution.cmake import request_graph
 from toyforge.execution.command import Command, Executor
 from toyforge.execution.logged import run_logged
 from toyforge.toolchain.lockfile import Lock
@@ -74,11 +75,11 @@ class Builder:
     def _configure(self) -> tuple[str, ...]:
         """Configure once to learn the graph, and again for what it shows. Return the libraries left out."""
         plan = self._plan
-        stamp = ConfigureStamp(plan.work / "build" / "toyforge-configured", [plan.inputs, plan.configure(()).argv])
-        is_current = stamp.is_current
+        mark = DoneMark(plan.work / "build" / "toyforge-configured", [plan.inputs, plan.configure(()).argv])
+        is_current = mark.is_current
         precompile = True
         if not is_current:
-            stamp.clear()
+            mark.clear()
             request_graph(plan.work / "build")
             precompile = self._configure_whole()
         omitted: tuple[str, ...] = ()
@@ -87,7 +88,7 @@ class Builder:
             omitted = graph.omitted
             if not is_current:
                 self._run(plan.configure((*graph.needed, *plan.pins.components), precompile), "Configuring LLVM")
-        stamp.set()
+        mark.set()
         return omitted
 
     def _configure_whole(self) -> bool:
