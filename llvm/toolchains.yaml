@@ -74,6 +74,7 @@ source:
     LLVM_INCLUDE_DOCS: "OFF"
     LLVM_INCLUDE_EXAMPLES: "OFF"
     LLVM_INCLUDE_TESTS: "OFF"
+    # The whole SDK has these whatever this says.
     MLIR_INSTALL_AGGREGATE_OBJECTS: "OFF"
 
   # Without --full, these and all that they link: what toy/ and llvm/probes/ use. llc brings the three back ends.

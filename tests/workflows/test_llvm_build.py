@@ -22,6 +22,8 @@ def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):
     ):
         assert words in text
     assert not (tmp_path / "cache").exists()
+    # Without these, add_mlir_aggregate refuses, and LLVM's own standalone example with it.
+    assert "-DMLIR_INSTALL_AGGREGATE_OBJECTS=ON" in toyforge("llvm-build", "--dry-run", "--full").check().stdout
 
 
 def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, server):

@@ -88,6 +88,9 @@ class SourcePlan:
         """With no components, all of LLVM can be installed."""
         tools = self.work / "tools" / "bin"
         options = {"CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit": "ON"} | self.pins.options
+        if self.full:
+            # Projects embed MLIR's C API in a library of their own, from these objects. It changes no compile.
+            options["MLIR_INSTALL_AGGREGATE_OBJECTS"] = "ON"
         options |= {
             "CMAKE_C_COMPILER": str(tools / "clang"),
             "CMAKE_CXX_COMPILER": str(tools / "clang++"),
