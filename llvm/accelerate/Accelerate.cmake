@@ -2,8 +2,11 @@
 include_guard(GLOBAL)
 
 # The first pattern that matches a library's folder chooses its header.
+# With assertions, a header adds its inline dump() methods to every object, and these call LLVM's and MLIR's libraries.
+# A link drops them unless it exports its symbols, as MLIR's runtime libraries do without linking either.
 set_property(GLOBAL PROPERTY TOYFORGE_HEADER_BY_FOLDER
-  "^mlir/lib/(Dialect/LLVMIR|Target/LLVM|ExecutionEngine|Conversion/(LLVMCommon|.*ToLLVM))" LLVMDialect
+  "^mlir/lib/ExecutionEngine" none
+  "^mlir/lib/(Dialect/LLVMIR|Target/LLVM|Conversion/(LLVMCommon|.*ToLLVM))" LLVMDialect
   "^mlir/lib/(Dialect|Target|Conversion)/[A-Za-z]*SPIRV" SPIRV
   "^mlir/lib/(Dialect/(Linalg/(Transform|Utils)|SparseTensor/Transforms)|Conversion/.*Linalg)" Linalg
   "^mlir/lib/(Dialect|Conversion)" Dialects
@@ -70,7 +73,10 @@ function(toyforge_accelerate folder)
       continue()
     endif()
     set(precompiled none)
-    if(header)
+    get_target_property(exports ${target} ENABLE_EXPORTS)
+    if(type MATCHES "^(SHARED|MODULE)_LIBRARY$" OR (exports AND NOT header STREQUAL Support))
+      # It would keep the header's dump() methods, and may not link what they call.
+    elseif(header AND NOT header STREQUAL none)
       set(precompiled "${CMAKE_BINARY_DIR}/CMakeFiles/precompiled.${header}.dir/precompiled/${header}.cpp.o")
       if(NOT TARGET precompiled.${header})
         toyforge_precompile(${header} "${precompiled}" ${target})

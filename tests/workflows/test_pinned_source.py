@@ -104,6 +104,16 @@ def test_a_precompiled_header_that_does_not_compile(team):
     assert "building without Support" in (builder.work / "build.log").read_text()
 
 
+def test_a_library_that_exports_its_symbols_gets_none_of_a_precompiled_headers(team):
+    dump = "void elsewhere();\n[[gnu::used]] inline void dump() { elsewhere(); }\n"
+    (team.tiny.checkout / "llvm/accelerate/headers/ForSupport.h").write_text(dump)
+    shared = "add_library(LLVMSupport SHARED Part.cpp)\ntarget_link_options(LLVMSupport PRIVATE -Wl,-z,defs)\n"
+    shared += "target_compile_options(LLVMSupport PRIVATE -fno-exceptions)\n"
+    add_library(team, "Support", "set(CMAKE_CXX_FLAGS -fPIC)\n")
+    team.commit({"llvm/lib/Support/CMakeLists.txt": shared})
+    assert (team.builder().build() / "lib/libLLVMSupport.so").exists()
+
+
 def test_a_precompiled_header_that_would_wait_for_its_own_user(team):
     add_library(team, "IR", "add_custom_target(intrinsics_gen DEPENDS LLVMIR)\n")
     builder = team.builder()
