@@ -10,7 +10,7 @@ set_property(GLOBAL PROPERTY TOYFORGE_HEADER_BY_FOLDER
   "^mlir/lib/(Dialect|Target|Conversion)/[A-Za-z]*SPIRV" SPIRV
   "^mlir/lib/(Dialect/(Linalg/(Transform|Utils)|SparseTensor/Transforms)|Conversion/.*Linalg)" Linalg
   "^mlir/lib/(Dialect|Conversion)" Dialects
-  "^mlir/(tools|lib/(TableGen|Support|Tools/(PDLL|lsp-server-support|mlir-tblgen)))" Support
+  "^mlir/(tools|lib/(TableGen|Support|Tools/(PDLL|lsp-server-support|mlir-tblgen|tblgen-lsp-server)))" Support
   "^mlir/lib" MLIR
   "^llvm/lib/Target/AMDGPU$" AMDGPUCodeGen
   "^llvm/lib/(CodeGen($|/)|Target/[^/]+$)" CodeGen
