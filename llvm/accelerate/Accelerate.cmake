@@ -3,7 +3,7 @@ include_guard(GLOBAL)
 
 # The first pattern that matches a library's folder chooses its header.
 # With assertions, a header adds its inline dump() methods to every object, and these call LLVM's and MLIR's libraries.
-# A link drops them unless it exports its symbols, as MLIR's runtime libraries do without linking either.
+# So a target must link the libraries of its header. MLIR's runtime libraries link neither.
 set_property(GLOBAL PROPERTY TOYFORGE_HEADER_BY_FOLDER
   "^mlir/lib/ExecutionEngine" none
   "^mlir/lib/(Dialect/LLVMIR|Target/LLVM|Conversion/(LLVMCommon|.*ToLLVM))" LLVMDialect
@@ -75,7 +75,7 @@ function(toyforge_accelerate folder)
     set(precompiled none)
     get_target_property(exports ${target} ENABLE_EXPORTS)
     if(type MATCHES "^(SHARED|MODULE)_LIBRARY$" OR (exports AND NOT header STREQUAL Support))
-      # It would keep the header's dump() methods, and may not link what they call.
+      # It may not link what the header's dump() methods call.
     elseif(header AND NOT header STREQUAL none)
       set(precompiled "${CMAKE_BINARY_DIR}/CMakeFiles/precompiled.${header}.dir/precompiled/${header}.cpp.o")
       if(NOT TARGET precompiled.${header})

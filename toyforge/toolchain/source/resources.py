@@ -10,10 +10,10 @@ from toyforge.toolchain.source.plan import SourcePlan
 MEMORY_PER_COMPILE = 2_000_000_000
 MEMORY_PER_LINK = 4_000_000_000
 _DISK = 6_000_000_000
-_DISK_FULL = 20_000_000_000
+_DISK_FULL = 15_000_000_000
 # docs/toolchains.md says how these were measured.
 _CPU_HOURS = 2.0
-_CPU_HOURS_FULL = 4.0
+_CPU_HOURS_FULL = 3.7
 
 
 def cost_of(plan: SourcePlan) -> str:
