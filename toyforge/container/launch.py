@@ -101,9 +101,8 @@ def _choose(workspace: Workspace) -> tuple[image.Recipe, Toolchain]:
             f"{local.prefix} was not made by toyforge, so it cannot be moved into the container",
             "Work on the host, or choose another --toolchain.",
         )
-    # Each project's pin has an image of its own.
-    name = local.manifest.id if local.manifest.name == PINNED else local.manifest.name
-    return image.development_recipe(workspace, name, local), Toolchain(image.PREFIX, local.manifest)
+    recipe = image.development_recipe(workspace, local.manifest.name_anywhere, local)
+    return recipe, Toolchain(image.PREFIX, local.manifest)
 
 
 def _caches(workspace: Workspace) -> list[Path]:

@@ -56,6 +56,6 @@ def toolchain_publish(_: Context) -> None:
     team_store.require_store(workspace)
     pins = load_pins(workspace)
     target = provide.host_target(workspace, pins)
-    location, is_new = team_store.publish(workspace, target, provide.install(workspace, pins))
+    location, is_new = team_store.publish(workspace, target, provide.install(workspace, pins, target))
     console.say(f"Published. Commit {workspace.lock_file.name}, which has its hash." if is_new else "Already published")
     print(without_secrets(location))

@@ -121,12 +121,8 @@ def toolchain_export(_: Context, name: str | None = None, output: str | None = N
 def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix: str | None = None) -> None:
     """Install an exported toolchain, and print its prefix."""
     from toyforge.toolchain.import_export import import_toolchain
-    from toyforge.toolchain.model import PINNED
 
     toolchain = import_toolchain(workspace_for(), archive, sha256, user_path(prefix))
-    manifest = toolchain.manifest
-    # That name means the pin of whichever project is at hand.
-    name = manifest.id if manifest.name == PINNED else manifest.name
-    choice = shlex.quote(str(toolchain.prefix)) if prefix else name
+    choice = shlex.quote(str(toolchain.prefix)) if prefix else toolchain.manifest.name_anywhere
     console.say(f"{toolchain} is installed. To select it: `toyforge toolchain-use {choice}`")
     print(toolchain.prefix)

@@ -48,8 +48,11 @@ def import_toolchain(workspace: Workspace, location: str, sha256: str | None, pr
             archive.unlink()
 
 
-def install_archive(workspace: Workspace, archive: Path, prefix: Path | None) -> Toolchain:
-    manifest = read_manifest(archive)
+def install_archive(
+    workspace: Workspace, archive: Path, prefix: Path | None, checked: Manifest | None = None
+) -> Toolchain:
+    """`checked` is the archive's manifest, if the caller has read it: reading it hashes the whole file."""
+    manifest = checked or read_manifest(archive)
 
     def fill(folder: Path) -> Manifest:
         unpack_archive(archive, folder)

@@ -41,6 +41,11 @@ class Manifest(documents.Record, frozen=True):
     def id(self) -> str:
         return toolchain_id(self.name, self.identity)
 
+    @property
+    def name_anywhere(self) -> str:
+        """A name for it that holds outside its project, where `pinned` would mean another toolchain."""
+        return self.id if self.name == PINNED else self.name
+
 
 @dataclass(frozen=True)
 class Toolchain:

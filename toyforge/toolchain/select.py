@@ -55,7 +55,7 @@ def ensure(workspace: Workspace, choice: str | None = None) -> Toolchain:
     if choice == PINNED:
         from toyforge.toolchain.pinned import provide
 
-        return provide.install(workspace, pins)
+        return provide.install(workspace, pins, provide.host_target(workspace, pins))
     build = "llvm-build --patches" if choice == SOURCE_PATCHED else "llvm-build"
     raise ToolchainError(
         f"the {choice} toolchain is not installed",

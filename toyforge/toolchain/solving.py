@@ -72,7 +72,7 @@ def solve_on_top(workspace: Workspace, pins: CondaPins, base: Lock, added: tuple
 
 
 def _library_of_its_time(version: str, platform: str) -> tuple[str, ...]:
-    """Neither clang nor LLVM's headers from before 19 compile with the C++ library of GCC 15 or later."""
+    """The solver would take the newest C++ library, which clang 17 cannot compile and clang 19 can."""
     is_old = int(version.partition(".")[0]) < 19
     return tuple(f"{name}-devel_{platform}=13" for name in ("libgcc", "libstdcxx") if is_old)
 

@@ -100,8 +100,8 @@ def _build_tools(workspace: Workspace, pins: Pins, recipe: Recipe, platform: str
 
 def _release(workspace: Workspace, pins: Pins, pin: Pin, platform: str, afresh: bool) -> Lock:
     version = pin.version or ""
-    own = _own(workspace, pins, solving.release_specs(pins.conda, version), platform)
-    if own and not (afresh or pin.packages or solving.left_out_of(pins.conda, version)):
+    needs_solving = afresh or pin.packages or solving.left_out_of(pins.conda, version)
+    if not needs_solving and (own := _own(workspace, pins, solving.release_specs(pins.conda, version), platform)):
         return own
     console.say(f"Solving LLVM {version} for {platform}")
     try:

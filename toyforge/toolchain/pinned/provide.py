@@ -53,9 +53,8 @@ def without_building(
     return installed or (team_store.fetch(workspace, target, prefix) if fetch else None)
 
 
-def install(workspace: Workspace, pins: Pins) -> Toolchain:
+def install(workspace: Workspace, pins: Pins, target: Target) -> Toolchain:
     """Take it from the team's store, or else from the channel."""
-    target = host_target(workspace, pins)
     if toolchain := without_building(workspace, target):
         return toolchain
     if target.plan:

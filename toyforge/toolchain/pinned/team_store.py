@@ -87,11 +87,11 @@ def _downloads(workspace: Workspace) -> Path:
 
 def _import(workspace: Workspace, identity: str, location: str, sha256: str, prefix: Path | None) -> Toolchain:
     with _verified(workspace, location, sha256) as file:
-        if archive.read_manifest(file).identity != identity:
+        if (manifest := archive.read_manifest(file)).identity != identity:
             remedy = "Restore toyforge.lock with git, or delete its `published` and publish again."
             raise ToolchainError(f"{location} is not the toolchain that the lock describes", remedy)
         console.say(f"Importing the pinned toolchain from {workspace.settings.toolchain_store}")
-        return install_archive(workspace, file, prefix)
+        return install_archive(workspace, file, prefix, manifest)
 
 
 @contextmanager
