@@ -112,4 +112,15 @@ function(toy_publish target program place)
   add_dependencies(${target} ${program} generate clangd-flags tablegen-flags)
 endfunction()
 
+# toy_lit_suite(COMPILER OPT): lets lit run toy/test with these programs, under the names that its tests use.
+function(toy_lit_suite compiler opt)
+  set(LLVM_RUNTIME_OUTPUT_INTDIR "${CMAKE_BINARY_DIR}/test/bin")
+  set(LLVM_TOOLS_DIR "${LLVM_TOOLS_BINARY_DIR}")
+  set(TOY_TESTS "${TOY_SOURCE}/test")
+  configure_file("${TOY_TESTS}/lit.site.cfg.py.in" test/lit.site.cfg.py @ONLY)
+  file(MAKE_DIRECTORY "${LLVM_RUNTIME_OUTPUT_INTDIR}")
+  file(CREATE_LINK ../../bin/${compiler} "${LLVM_RUNTIME_OUTPUT_INTDIR}/toyc" SYMBOLIC)
+  file(CREATE_LINK ../../bin/${opt} "${LLVM_RUNTIME_OUTPUT_INTDIR}/toy-opt" SYMBOLIC)
+endfunction()
+
 include("${TOY_GENERATED}/targets.cmake")

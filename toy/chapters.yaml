@@ -12,46 +12,46 @@ chapters:
   7: [structs]
 
 # Each is built on the one before. A source file gets the last one that it shares an #include with.
-precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h]
-
-# The conditions in these files switch hooks of the dialect's class, and nothing in the code generated for
-# operations. So .td files that include them are still compiled once. Put no other condition there.
-hooks_only: [include/toy/Dialect/Dialect.td]
+precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h]
 
 features:
   frontend:
     summary: the lexer, the parser and the syntax tree
     files:
       - include/toy/Driver/CommandLine.h
+      - include/toy/Driver/Debugging.h
       - include/toy/Frontend/*
       - lib/Driver/CommandLine.cpp
+      - lib/Driver/Debugging.cpp
       - lib/Frontend/*
-      - cmake/*
+      - cmake/RunTableGen.cmake
+      - cmake/Toy.cmake
       - precompiled/Support.h
     programs:
       tools/toyc.cpp: []
+    tests: [test/lit.*, test/Frontend/*]
 
   ir:
     summary: the toy dialect, and IR generation
     files:
-      - include/toy/Compat/Create.h
-      - include/toy/Dialect/Base.td
+      - cmake/AllOfMLIR.cmake
+      - include/toy/Compat/InitAll.h
       - include/toy/Dialect/Dialect.*
       - include/toy/Dialect/Ops.*
-      - include/toy/Dialect/ProgramOps.*
-      - include/toy/Dialect/Registration.h
-      - include/toy/Dialect/Types.h
+      - include/toy/Dialect/Shapes.h
       - include/toy/Driver/Dialects.h
-      - include/toy/Driver/Guards.h
       - include/toy/Driver/IRFiles.h
+      - include/toy/Hardening/InputGuards.h
+      - include/toy/Hardening/ShapeLimits.*
       - include/toy/IRGen/IRGen.h
       - include/toy/IRGen/Support.h
       - lib/Dialect/Dialect.cpp
       - lib/Dialect/Ops.cpp
-      - lib/Dialect/ProgramOps.cpp
-      - lib/Dialect/Types.cpp
-      - lib/Driver/Guards.cpp
+      - lib/Dialect/Shapes.cpp
+      - lib/Driver/Dialects.cpp
       - lib/Driver/IRFiles.cpp
+      - lib/Hardening/InputGuards.cpp
+      - lib/Hardening/ShapeLimits.cpp
       - lib/IRGen/IRGen.cpp
       - precompiled/IR.h
     tablegen:
@@ -62,83 +62,119 @@ features:
       include/toy/Dialect/Ops.td:
         Ops.h.inc: -gen-op-decls
         Ops.cpp.inc: -gen-op-defs
-      include/toy/Dialect/ProgramOps.td:
-        ProgramOps.h.inc: -gen-op-decls
-        ProgramOps.cpp.inc: -gen-op-defs
     libraries: [MLIRBytecodeWriter, MLIRFunctionInterfaces, MLIRInferTypeOpInterface, MLIRParser, MLIRPass,
                 MLIRSideEffectInterfaces]
     # Built on request, with the libraries that only they need.
     programs:
-      tools/toy-opt.cpp: [MLIROptLib, MLIRTransforms]
+      tools/toy-opt.cpp: [MLIROptLib, MLIRTransforms, ToyAllOfMLIR]
       tools/toy-lsp-server.cpp: [MLIRLspServerLib]
+    tests: [test/Dialect/all-dialects.mlir, test/Dialect/invalid.mlir, test/Dialect/ops.mlir, test/IRGen/functions.toy]
 
   simplify:
     summary: rewrite patterns, in C++ and in TableGen
     files:
-      - include/toy/Compat/Canonicalizer.h
-      - include/toy/Transforms/ReshapeRules.td
-      - include/toy/Transforms/Simplify.h
-      - lib/Transforms/Simplify.cpp
+      - include/toy/Hardening/LongReshapes.h
+      - include/toy/Pipelines/Pipelines.h
+      - lib/Dialect/Canonicalize.cpp
+      - lib/Hardening/LongReshapes.cpp
+      - lib/Pipelines/Pipelines.cpp
     tablegen:
-      include/toy/Transforms/ReshapeRules.td:
-        ReshapeRules.cpp.inc: -gen-rewriters
+      include/toy/Dialect/Canonicalize.td:
+        Canonicalize.cpp.inc: -gen-rewriters
     libraries: [MLIRTransforms]
+    tests: [test/Dialect/canonicalize.mlir]
 
   inlining:
     summary: inlining, casts and shape inference, through interfaces
     files:
       - include/toy/Compat/InlineCall.h
-      - include/toy/Dialect/CastOp.td
-      - include/toy/Transforms/Inlining.h
-      - include/toy/Transforms/ShapeInference.*
-      - lib/Transforms/Inlining.cpp
+      - include/toy/Dialect/Interfaces.h
+      - include/toy/Hardening/Calls.h
+      - include/toy/Transforms/Passes.h
+      - lib/Hardening/CheckCalls.cpp
+      - lib/Hardening/InlineLargePrograms.cpp
+      - lib/Transforms/PrepareCalls.cpp
       - lib/Transforms/ShapeInference.cpp
     tablegen:
-      include/toy/Dialect/CastOp.td:
-        CastOp.h.inc: -gen-op-decls
-        CastOp.cpp.inc: -gen-op-defs
-      include/toy/Transforms/ShapeInference.td:
-        ShapeInference.h.inc: -gen-op-interface-decls
-        ShapeInference.cpp.inc: -gen-op-interface-defs
+      include/toy/Dialect/Interfaces.td:
+        Interfaces.h.inc: -gen-op-interface-decls
+        Interfaces.cpp.inc: -gen-op-interface-defs
+      include/toy/Hardening/Calls.td:
+        Calls.h.inc: -gen-pass-decls -name ToyCallHardening
+      include/toy/Transforms/Passes.td:
+        Passes.h.inc: -gen-pass-decls -name ToyTransforms
     libraries: [MLIRAnalysis, MLIRCastInterfaces]
+    tests:
+      - test/Hardening/calls.mlir
+      - test/Transforms/debug-output.mlir
+      - test/Transforms/infer-shapes.mlir
+      - test/Transforms/inline.mlir
+      - test/Transforms/prepare-calls.mlir
 
   affine:
     summary: lowering to loops over buffers
     files:
       - include/toy/Compat/AffinePasses.h
-      - include/toy/Lowering/Affine.h
-      - include/toy/Lowering/Loops.h
-      - lib/Lowering/FusionRules.cpp
-      - lib/Lowering/LowerToAffine.cpp
-      - lib/Lowering/OptimizeLoops.cpp
-      - lib/Lowering/SplitFunction.cpp
+      - include/toy/Conversion/MissingPatterns.h
+      - include/toy/Conversion/Passes.h
+      - include/toy/Hardening/Loops.h
+      - include/toy/Hardening/LoweredCalls.h
+      - lib/Conversion/ToyToAffine.cpp
+      - lib/Hardening/FusionRules.cpp
+      - lib/Hardening/LoweredCalls.cpp
+      - lib/Hardening/SplitMain.cpp
+      - lib/Transforms/IsolateMain.cpp
+      - lib/Transforms/OptimizeLoops.cpp
       - precompiled/Lowering.h
+    tablegen:
+      include/toy/Conversion/Passes.td:
+        Passes.h.inc: -gen-pass-decls -name ToyConversion
+      include/toy/Hardening/Loops.td:
+        Loops.h.inc: -gen-pass-decls -name ToyLoopHardening
     libraries: [MLIRAffineTransforms, MLIRFuncDialect]
+    tests:
+      - test/Conversion/toy-to-affine.mlir
+      - test/Hardening/split-main.mlir
+      - test/Transforms/isolate-main.mlir
+      - test/Transforms/optimize-loops.mlir
 
   llvm:
     summary: lowering to LLVM, and the JIT
     files:
-      - include/toy/Lowering/LLVM.h
-      - include/toy/Lowering/Native.h
-      - lib/Lowering/Audit.cpp
-      - lib/Lowering/Execution.cpp
-      - lib/Lowering/ExpandPrints.cpp
-      - lib/Lowering/LowerToLLVM.cpp
-      - lib/Lowering/Native.cpp
+      - include/toy/Hardening/LLVM.h
+      - include/toy/Hardening/NativeLimits.h
+      - include/toy/Target/Execution.h
+      - include/toy/Target/Native.h
+      - include/toy/Target/Passes.h
+      - lib/Conversion/ToyToLLVM.cpp
+      - lib/Hardening/Audit.cpp
+      - lib/Hardening/LimitOptimization.cpp
+      - lib/Hardening/NativeLimits.cpp
+      - lib/Target/Execution.cpp
+      - lib/Target/Native.cpp
+      - lib/Target/Passes.cpp
+      - precompiled/LLVM.h
+    tablegen:
+      include/toy/Hardening/LLVM.td:
+        LLVM.h.inc: -gen-pass-decls -name ToyLLVMHardening
+      include/toy/Target/Passes.td:
+        Passes.h.inc: -gen-pass-decls -name ToyTarget
     libraries: [MLIRAffineToStandard, MLIRArithToLLVM, MLIRBuiltinToLLVMIRTranslation, MLIRControlFlowToLLVM,
                 MLIRExecutionEngine, MLIRFuncToLLVM, MLIRLLVMIRTransforms, MLIRLLVMToLLVMIRTranslation,
                 MLIRMemRefToLLVM, MLIRSCFToControlFlow]
+    tests: [test/Conversion/toy-to-llvm.mlir, test/Hardening/limit-optimization.mlir, test/Target/*]
 
   structs:
     summary: a type of the dialect's own
     files:
-      - include/toy/Dialect/StructOps.*
+      - include/toy/Dialect/Types.h
       - include/toy/IRGen/Structs.h
       - lib/Dialect/StructOps.cpp
+      - lib/Dialect/Types.cpp
       - lib/IRGen/Structs.cpp
     tablegen:
-      include/toy/Dialect/StructOps.td:
-        StructOps.h.inc: -gen-op-decls
-        StructOps.cpp.inc: -gen-op-defs
-        StructTypes.h.inc: -gen-typedef-decls
-        StructTypes.cpp.inc: -gen-typedef-defs
+      include/toy/Dialect/Types.td:
+        OpsTypes.h.inc: -gen-typedef-decls
+        OpsTypes.cpp.inc: -gen-typedef-defs
+    # A test belongs to the first feature that lists it, so this takes all the rest.
+    tests: [test/*]

@@ -52,7 +52,7 @@ def test_mlirs_own_flags(compilers):
     assert 'loc("-":2:3)' in compilers.dump(2, PROGRAM, "mlir", "-mlir-print-debuginfo")
     assert '"toy.print"' in compilers.dump(2, PROGRAM, "mlir", "-mlir-print-op-generic")
     assert "IR Dump After Inliner" in compilers(4, PROGRAM, "-opt", "-mlir-print-ir-after-all").stderr
-    assert "LowerToAffine" in compilers(6, PROGRAM, "-emit=jit", "-mlir-timing").stderr
+    assert "ConvertToyToAffine" in compilers(6, PROGRAM, "-emit=jit", "-mlir-timing").stderr
 
 
 def test_line_tables_survive_inlining(compilers):

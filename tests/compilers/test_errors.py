@@ -88,6 +88,7 @@ NAMES = [
     (main("var a<2, 4> = [9, 8, 7, 6, 5]"), "5 elements into 2x4", 2),
     (main("var a<1> = [1, 2]"), "2 elements into 1", 2),
     (main("var a<2, 0> = 1"), "at least 1", 2),
+    (main("var a<2> = 1", "var b<3> = a", "print(b)"), "2 elements into 3", 3),
 ]
 
 SHAPES = [
@@ -97,7 +98,7 @@ SHAPES = [
     (main("var unused = [1] + [1, 2]"), "1 and 2", 2),
     (main("var a<3> = [1, 2] + [1, 2]"), "2 elements into 3", 2),
     (main("var a<3> = [1, 2] + [1, 2]", "var b<3, 1> = a", "print(b)"), "2 elements into 3", 2),
-    (main("var a<2> = 1", "var b<3> = a", "print(b)"), "2 elements into 3", 3),
+    (main("var a<3> = transpose(transpose([1, 2]))", "print(a)"), "2 elements into 3", 2),
     ("def f(a) {\n return a + transpose(a); }\n" + main("print(f([[1]]))", "print(f([[1, 2]]))"), "1x2 and 2x1", 2),
     ("def f(a) {\n var b<4> = a; return b; }\n" + main("print(f([1, 2]))"), "2 elements into 4", 2),
     ("def f(a) {\n return f(a); }\n" + main("print(f(1))"), "recursion", 2),

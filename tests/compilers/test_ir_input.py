@@ -53,7 +53,7 @@ WRONG = [
     ("toy.func @f(%x: i32) { toy.return }", "cannot take or return"),
     ("toy.func @f() -> tensor<*xf64> { toy.return }", "0 results"),
     (PAIR, "parent op"),
-    ("func.func private @main()", "'main' must have a body"),
+    ("func.func private @main()", "no 'main' function"),
     (function(STRUCT, "%0 = toy.struct_access %s[1] : !toy.struct<tensor<*xf64>> -> tensor<*xf64>"), "reads field 1"),
     (function(STRUCT, "%0 = toy.struct_access %s[-1] : !toy.struct<tensor<*xf64>> -> tensor<*xf64>"), "reads field -1"),
     (

@@ -6,7 +6,6 @@ _FILES = {
     "chapters.yaml": """
         chapters: {1: [frontend], 2: [ir]}
         precompiled: [precompiled/Support.h]
-        hooks_only: []
         features:
           frontend:
             summary: all
@@ -39,7 +38,7 @@ _FILES = {
 
 
 def shrink(checkout):
-    for folder in ("include", "lib", "precompiled", "tools"):
+    for folder in ("include", "lib", "precompiled", "test", "tools"):
         shutil.rmtree(checkout / "toy" / folder)
     for name, text in _FILES.items():
         (checkout / "toy" / name).parent.mkdir(parents=True, exist_ok=True)

@@ -30,11 +30,12 @@ if(NOT MLIR_INSTALL_PREFIX STREQUAL /usr)
   list(REMOVE_ITEM CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 endif()
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-# LLVM's headers are compiled the way its libraries were.
-add_compile_options(-Wall -Wextra -fno-exceptions
-  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
-  $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
+# LLVM's headers are compiled the way its libraries were, except that our code always has assertions.
+add_compile_options(-Wall -Wextra -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti> -UNDEBUG)
+# MLIR 22 would have Op::create(builder, ...) for builder.create<Op>(...), but MLIR 20 lacks that.
+add_compile_options($<$<VERSION_GREATER_EQUAL:${LLVM_VERSION_MAJOR},22>:-Wno-deprecated-declarations>)
 add_link_options(-Wl,--gc-sections)
+include("${CMAKE_CURRENT_LIST_DIR}/AllOfMLIR.cmake")
 
 # toy_relative_path(VARIABLE FILE)
 # Names FILE from the build folder. Generated text that does so is the same in every clone, so ccache can share it.
@@ -52,6 +53,7 @@ function(toy_tablegen output flag source)
   set(includes ${arg_INCLUDES} ${MLIR_INCLUDE_DIRS})
   list(TRANSFORM includes PREPEND -I)
   toy_relative_path(name "${source}")
+  separate_arguments(flag)
   set(command "${TOY_TABLEGEN}" ${flag} "${name}" ${includes} ${arg_FLAGS}
     --write-if-changed -o "${output}" -d "${output}.d")
   add_custom_command(OUTPUT "${output}" DEPFILE "${output}.d"

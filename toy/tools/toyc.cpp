@@ -1,6 +1,7 @@
 // The compiler: reads a program, takes it as far as `-emit` says, and shows it.
 
 #include "toy/Driver/CommandLine.h"
+#include "toy/Driver/Debugging.h"
 #include "toy/Frontend/Parser.h"
 //% if ir
 #include "toy/Driver/Dialects.h"
@@ -8,18 +9,17 @@
 #include "toy/IRGen/IRGen.h"
 //% endif
 //% if simplify
-#include "toy/Transforms/Simplify.h"
+#include "toy/Pipelines/Pipelines.h"
 //% endif
-//% if inlining
-#include "toy/Transforms/Inlining.h"
-#include "toy/Transforms/ShapeInference.h"
+//% if affine
+#include "toy/Hardening/LoweredCalls.h"
+//% endif
+//% if llvm
+#include "toy/Target/Execution.h"
 //% endif
 
 //% if ir
 #include "mlir/Pass/PassManager.h"
-//% endif
-//% if inlining
-#include "mlir/Transforms/Passes.h"
 //% endif
 #include "llvm/Support/InitLLVM.h"
 //% if llvm
@@ -110,36 +110,24 @@ static ExitStatus showAST(const Source &source) {
 
 //% if simplify
 static void addPasses(mlir::PassManager &passes) {
-  bool needsToyPasses = optimize;
-  bool gatherConstants = false;
   //% if affine
-  // Lowering cannot do without them: it needs one function, and every shape.
-  needsToyPasses |= stage >= AffineIR;
-  //% endif
-  //% if structs
-  // Folding an access makes a new constant, often one that exists already.
-  gatherConstants = true;
-  //% endif
-  if (!needsToyPasses)
+  if (stage >= AffineIR) {
+    // Lowering cannot do without this: it needs one function, and every shape.
+    buildSimplifyPipeline(passes);
+    ToAffineOptions affineOptions;
+    affineOptions.optimize = optimize.getValue();
+    buildToAffinePipeline(passes, affineOptions);
+    //% if llvm
+    ToLLVMOptions llvmOptions;
+    llvmOptions.lineTables = lineTables.getValue();
+    if (stage >= LLVMDialect)
+      buildToLLVMPipeline(passes, llvmOptions);
+    //% endif
     return;
-
-  //% if inlining
-  // Shapes come before simplifying, which could delete a mistake unseen.
-  passes.addPass(createInlinePass());
-  passes.nest("toy.func").addPass(createShapeInferencePass());
+  }
   //% endif
-  addSimplifyPass(passes, gatherConstants);
-  //% if inlining
-  passes.nest("toy.func").addPass(mlir::createCSEPass());
-  //% endif
-  //% if affine
-  if (stage >= AffineIR)
-    addAffinePasses(passes, optimize);
-  //% endif
-  //% if llvm
-  if (stage >= LLVMDialect)
-    addLLVMPasses(passes, lineTables);
-  //% endif
+  if (optimize)
+    buildSimplifyPipeline(passes);
 }
 
 //% endif
@@ -154,7 +142,7 @@ static ExitStatus showLLVMIR(mlir::ModuleOp module) {
 static ExitStatus run(mlir::ModuleOp module) {
   if (outputPath.empty() || outputPath == "-" ||
       std::freopen(outputPath.c_str(), "w", stdout)) {
-    if (mlir::failed(runMain(module, optimize)))
+    if (mlir::failed(runJit(module, optimize)))
       return Failure;
     if (!std::fflush(stdout) && !std::ferror(stdout))
       return Success;
@@ -174,6 +162,9 @@ static bool holdsIR(const Source &source) {
 static ExitStatus compile(const Source &source) {
   mlir::DialectRegistry registry;
   registerDialects(registry);
+  //% if affine
+  keepLoweredCalls(registry);
+  //% endif
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   reportDiagnostics(context, source);
 
@@ -181,10 +172,6 @@ static ExitStatus compile(const Source &source) {
       holdsIR(source) ? readIR(context, source) : generateIR(context, source);
   if (!module)
     return Failure;
-  //% if inlining
-  if (!holdsIR(source))
-    hideAllButMain(*module);
-  //% endif
 
   mlir::PassManager passes(&context, "builtin.module");
   if (mlir::failed(mlir::applyPassManagerCLOptions(passes)))
@@ -214,6 +201,7 @@ static ExitStatus compile(const Source &source) {
 //% endif
 int main(int argc, char **argv) {
   llvm::InitLLVM crashReports(argc, argv);
+  enableDebugging();
   //% if ir
   stage = ToyIR;
   registerMLIROptions();

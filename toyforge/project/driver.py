@@ -1,9 +1,11 @@
 """How a compiler's driver is called: `DRIVER -emit=STAGE [-opt] FILE`."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 
@@ -40,3 +42,7 @@ def stage_flags(stage: str, optimize: bool) -> list[str]:
 def compiler_argv(compiler: Path, flags: Sequence[str], file: str) -> tuple[str, ...]:
     """Dumps go to stdout unless `flags` say otherwise, and a file whose name starts with `-` is still a file."""
     return (str(compiler), "-o", "-", *flags, "--", file)
+
+
+def say_how_to_debug(argv: Sequence[str]) -> None:
+    console.say(f"To run this under gdb: {shlex.join(['gdb', '--args', *argv])}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from toyforge.base.errors import UsageError, suggest
 from toyforge.project.build import build
 from toyforge.project.cmake_project import CMakeProject
-from toyforge.project.driver import compiler_argv, input_file, stage_flags
+from toyforge.project.driver import compiler_argv, input_file, say_how_to_debug, stage_flags
 from toyforge.project.environment import open_environment
 from toyforge.project.explore.trace import PassTrace, require_small, trace_driver, trace_passes
 from toyforge.project.trees import cached_value
@@ -23,11 +23,13 @@ class Tool:
     has_opt: bool
 
 
-def run_file(project: CMakeProject, file: str, stage: str | None, optimize: bool, words: Sequence[str]) -> int:
+def run_file(
+    project: CMakeProject, file: str, stage: str | None, optimize: bool, words: Sequence[str], debug: bool = False
+) -> int:
     """Return the tool's exit status. Without a stage, a driver goes as far as it can."""
     program = input_file(project.workspace, file)
     with open_environment(project.workspace, program.mounts) as environment:
-        tool = _build_tool(project, environment, ("driver", "opt"))
+        tool = _build_tool(project, environment, ("driver", "opt"), debug)
         if tool.stages:
             if stage and stage not in tool.stages:
                 raise UsageError(f"{tool.path.name} has no --emit {stage}", suggest(stage, tool.stages))
@@ -36,6 +38,8 @@ def run_file(project: CMakeProject, file: str, stage: str | None, optimize: bool
         else:
             flags = [f"-emit={stage}"] if stage else []
             argv = (str(tool.path), *flags, *(["-opt"] if optimize else []), *words, program.name)
+        if debug:
+            say_how_to_debug(argv)
         return environment.executor.attach(environment.command(*argv, cwd=program.cwd))
 
 
@@ -55,10 +59,12 @@ def explore_file(project: CMakeProject, file: Path, optimize: bool, passes: Sequ
         return trace_driver(environment, tool.path, file, tool.stages, flags, first_title="IR")
 
 
-def _build_tool(project: CMakeProject, environment: BuildEnvironment, roles: Sequence[str]) -> Tool:
+def _build_tool(
+    project: CMakeProject, environment: BuildEnvironment, roles: Sequence[str], debug: bool = False
+) -> Tool:
     """Build the program that the settings name for the first of `roles`, or else the only one that suits."""
     named = next(filter(None, (getattr(project.settings, role) for role in roles)), None)
-    tree = build(project, environment, [named] if named else []).tree
+    tree = build(project, environment, [named] if named else [], debug).tree
     programs = {name: path for name, path in project.programs(tree).items() if path.exists()}
     suited = {
         "driver": [name for name in programs if name == cached_value(tree, "CMAKE_PROJECT_NAME")],

@@ -94,6 +94,7 @@ def exec_(
     chapter="Toy's compiler to use; by default the last.",
     emit="ast, mlir, bytecode, mlir-affine, mlir-llvm, llvm or jit; by default the last that the chapter has.",
     opt="Optimize.",
+    debug="Build with debug information, and print the command that starts gdb.",
     rest="More flags for the compiler, such as -mlir-print-debuginfo.",
 )
 def run(
@@ -104,16 +105,30 @@ def run(
     opt: bool = False,
     toolchain: str | None = None,
     container: bool = False,
+    debug: bool = False,
 ) -> None:
     """Build a compiler and run one program; IR and values go to stdout."""
     if project := users_project(chapter, toolchain=toolchain, container=container):
         from toyforge.project.run import run_file
 
-        return finish(run_file(project, file, emit, opt, after_dashes()))
+        return finish(run_file(project, file, emit, opt, after_dashes(), debug))
     from toyforge.toy.run import run_program
 
     workspace = toy_workspace(toolchain=toolchain, container=container)
-    return finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes()))
+    return finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes(), debug))
+
+
+@task(
+    op="One of Toy's operations, such as transpose.",
+    chapter="As this chapter has it; by default the last.",
+    show="decls for its class, defs for the class's code, or doc for its page; by default decls.",
+)
+def tblgen(_: Context, op: str, chapter: str | None = None, show: str = "decls", toolchain: str | None = None) -> None:
+    """Print what mlir-tblgen generates for one of Toy's operations."""
+    from toyforge.toy.tablegen import generated_for
+
+    workspace = toy_workspace(toolchain=toolchain)
+    print(generated_for(workspace, op, chapters_for(workspace, chapter)[-1], show), end="")
 
 
 @task(output="The folder that gets chapterN/; by default build/src.")

@@ -36,7 +36,7 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
 
 
 @task(
-    path="Only the tests in this file or folder. May be repeated.",
+    path="Only the tests in this file or folder, such as toy/test for Toy's lit suite. May be repeated.",
     select="Only tests whose names match: a regular expression, or for toyforge's own tests as pytest -k.",
     junit="Also write the results to this XML file.",
     debug="With debug information, in a tree of its own.",
@@ -66,11 +66,20 @@ def test(
             reports.write(report, result.report)
         print(result.tally)
         return finish(not result.has_passed)
+    from toyforge.toy import lit_suite
+
+    workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
+    paths = [absolute(each) for each in path or ()]
+    if any(lit_suite.is_in_suite(workspace, each) for each in paths):
+        options = [*([f"--filter={select}"] if select else []), *([f"--xunit-xml-output={report}"] if report else [])]
+        return finish(lit_suite.run_suite(workspace, paths, [*options, *after_dashes()], debug) != 0)
     if debug or toolchain or container or jobs:
         remedy = "For toyforge's own tests, TOYFORGE_TOOLCHAIN chooses the toolchain."
-        raise UsageError("--debug, --toolchain, --container and --jobs are for the tests of a project", remedy)
+        raise UsageError(
+            "--debug, --toolchain, --container and --jobs are for the tests of a project, and of toy/test", remedy
+        )
     words = [f"--junitxml={report}", *after_dashes()] if report else after_dashes()
-    return finish(development.run_tests(workspace_for(), path or [], select, words) != 0)
+    return finish(development.run_tests(workspace, path or [], select, words) != 0)
 
 
 @task(fix="Mend what can be mended.")

@@ -26,11 +26,7 @@ _OPERATION = 'def Bench{0}Op : Toy_Op<"bench{0}">;'
 _EDITS = (
     ("toyc.cpp", _VARIABLE, {"the driver": "tools/toyc.cpp"}),
     ("mlir/ShapeInferencePass.cpp", _VARIABLE, {"one pass": "lib/Transforms/ShapeInference.cpp"}),
-    (
-        "include/toy/Ops.td",
-        _OPERATION,
-        {"Ops.td": "include/toy/Dialect/Ops.td", "ProgramOps.td": "include/toy/Dialect/ProgramOps.td"},
-    ),
+    ("include/toy/Ops.td", _OPERATION, {"Ops.td": "include/toy/Dialect/Ops.td"}),
 )
 
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import require_buildable
 from toyforge.toy.generator.rendering import render_template
@@ -28,6 +29,15 @@ _TAKEN = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# A dialect of MLIR's own with the same name cannot be in the same opt tool.
+_MLIR_DIALECTS = frozenset(
+    """
+    acc amdgpu amx arm_neon arm_sme arm_sve async bufferization complex dlti emitc gpu irdl linalg math mesh ml_program
+    mpi nvgpu nvvm omp pdl pdl_interp polynomial ptr quant rocdl shape shard smt sparse_tensor spirv tosa transform
+    wasmssa x86vector xegpu xevm
+    """.split()  # noqa: SIM905
+)
+
 _EXTRAS = ("README.md", "CMakePresets.json", ".gitignore")
 
 
@@ -38,6 +48,10 @@ def write_project(generator: Generator, folder: Path, name: str | None, chapter:
     features = generator.chapters[chapter].features
     texts = {path: file.text for path, file in generator.project(chapter, "toyc").items()}
     texts |= {extra: render_template(f"new/{extra.lstrip('.')}", features=features) for extra in _EXTRAS}
+
+    if name in _MLIR_DIALECTS and "ir" in features:
+        texts["cmake/AllOfMLIR.cmake"] = texts["cmake/AllOfMLIR.cmake"].replace('passes" ON)', 'passes" OFF)')
+        console.warn(f"MLIR has a dialect `{name}` too, so {name}-opt gets only MLIR's general passes")
 
     files = {folder / _renamed(path, name): _renamed(text, name) for path, text in texts.items()}
     for path in files:

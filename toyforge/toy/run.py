@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from toyforge.base.workspace import Workspace
-from toyforge.project.driver import compiler_argv, input_file
+from toyforge.project.driver import compiler_argv, input_file, say_how_to_debug
 from toyforge.project.environment import open_environment
 from toyforge.toy.examples.cases import examples_folder
 from toyforge.toy.generator.catalog import load_catalog
@@ -13,13 +13,21 @@ from toyforge.toy.stages import compiler_flags
 
 
 def run_program(
-    workspace: Workspace, file: str, chapter: int, stage: str | None, optimize: bool, more_flags: Sequence[str] = ()
+    workspace: Workspace,
+    file: str,
+    chapter: int,
+    stage: str | None,
+    optimize: bool,
+    more_flags: Sequence[str] = (),
+    debug: bool = False,
 ) -> int:
     """Return the compiler's exit status."""
     flags = [*compiler_flags(load_catalog(workspace.toy), chapter, stage, optimize), *more_flags]
     program = input_file(workspace, file)
     with open_environment(workspace, program.mounts) as environment:
-        argv = compiler_argv(build_chapters(environment, [chapter]).compiler(chapter), flags, program.name)
+        argv = compiler_argv(build_chapters(environment, [chapter], debug).compiler(chapter), flags, program.name)
+        if debug:
+            say_how_to_debug(argv)
         return environment.executor.attach(environment.command(*argv, cwd=program.cwd))
 
 

@@ -1,13 +1,27 @@
 // The parts of the operations that Ops.td declares and leaves to C++.
 
 #include "toy/Dialect/Ops.h"
-#include "toy/Dialect/Registration.h"
+#include "toy/Dialect/Shapes.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/FunctionImplementation.h"
 
 using namespace mlir;
 using namespace toy;
+
+//% if structs
+//===----------------------------------------------------------------------===//
+// ConstantOp
+//===----------------------------------------------------------------------===//
+
+/// Folding is how MLIR asks any operation for its value, if that is known.
+OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
+
+//% endif
+//===----------------------------------------------------------------------===//
+// Element-wise operations
+//===----------------------------------------------------------------------===//
 
 // `custom<ElementwiseTypes>` in a format calls these two: one type if all three
 // are the same, and `(lhs, rhs) -> result` otherwise.
@@ -32,36 +46,65 @@ static ParseResult parseElementwiseTypes(OpAsmParser &parser, Type &lhs,
                  parser.parseArrow() || parser.parseType(result));
 }
 
-#define GET_OP_CLASSES
-#include "toy/Dialect/Ops.cpp.inc"
-
-void toy::registerCoreOps(Dialect &dialect) {
-  registerProgramOps(dialect);
-  registerOps<
-#define GET_OP_LIST
-#include "toy/Dialect/Ops.cpp.inc"
-      >(dialect);
+/// The operands may disagree for as long as the result has no shape: a function
+/// that is never called holds no error.
+template <typename Op>
+static LogicalResult verifyElementwise(Op op) {
+  TensorType lhs = op.getLhs().getType(), rhs = op.getRhs().getType();
+  if (areCompatible(lhs, op.getType()) && areCompatible(rhs, op.getType()))
+    return success();
+  if (areCompatible(lhs, rhs))
+    return op.emitOpError("needs operands of the result's shape");
+  return op.emitError("the operands of ")
+         << op->getName() << " must have one shape, not "
+         << describeShape(lhs.getShape()) << " and "
+         << describeShape(rhs.getShape());
 }
 
-bool toy::operandsMatchResult(Operation *op) {
-  Type result = op->getResult(0).getType();
-  return areCompatible(op->getOperand(0).getType(), result) &&
-         areCompatible(op->getOperand(1).getType(), result);
+LogicalResult AddOp::verify() { return verifyElementwise(*this); }
+LogicalResult MulOp::verify() { return verifyElementwise(*this); }
+
+//% if inlining
+template <typename Op>
+static void inferElementwise(Op op) {
+  TensorType lhs = op.getLhs().getType();
+  op.getResult().setType(lhs.hasRank() ? lhs : op.getRhs().getType());
 }
 
-/// Folding is how MLIR asks any operation for its value, if that is known.
-OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
+void AddOp::inferShapes() { inferElementwise(*this); }
+void MulOp::inferShapes() { inferElementwise(*this); }
+
+//% endif
+//===----------------------------------------------------------------------===//
+// TransposeOp
+//===----------------------------------------------------------------------===//
+
+static TensorType getTransposedType(TensorType type) {
+  if (!type.hasRank())
+    return type;
+  return type.clone(llvm::to_vector(llvm::reverse(type.getShape())));
+}
 
 LogicalResult TransposeOp::verify() {
-  auto input = dyn_cast<RankedTensorType>(getInput().getType());
-  if (!input || areCompatible(getTransposedType(input), getType()))
+  TensorType input = getInput().getType();
+  if (areCompatible(getTransposedType(input), getType()))
     return success();
   return emitError("the transpose of shape ")
          << describeShape(input.getShape()) << " cannot have shape "
          << describeShape(getType().getShape());
 }
 
-LogicalResult ReshapeOp::checkElementCount() {
+//% if inlining
+void TransposeOp::inferShapes() {
+  getResult().setType(getTransposedType(getInput().getType()));
+}
+
+//% endif
+//===----------------------------------------------------------------------===//
+// ReshapeOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult ReshapeOp::verify() {
   TensorType input = getInput().getType();
   if (canReshape(input, getType()))
     return success();
@@ -71,8 +114,124 @@ LogicalResult ReshapeOp::checkElementCount() {
          << getType().getNumElements();
 }
 
-/// Only a literal's count is final this early.
-LogicalResult ReshapeOp::verify() {
-  bool isLiteral = isa_and_nonnull<ConstantOp>(getInput().getDefiningOp());
-  return isLiteral ? checkElementCount() : success();
+//% if inlining
+//===----------------------------------------------------------------------===//
+// CastOp
+//===----------------------------------------------------------------------===//
+
+bool CastOp::areCastCompatible(TypeRange from, TypeRange to) {
+  return from.size() == 1 && to.size() == 1 && areCompatible(from[0], to[0]);
 }
+
+void CastOp::inferShapes() { getResult().setType(getInput().getType()); }
+
+//% endif
+//===----------------------------------------------------------------------===//
+// FuncOp
+//===----------------------------------------------------------------------===//
+
+ArrayRef<Type> FuncOp::getResultTypes() {
+  return getFunctionType().getResults();
+}
+
+ArrayRef<Type> FuncOp::getArgumentTypes() {
+  return getFunctionType().getInputs();
+}
+
+static Type buildSignature(Builder &builder, ArrayRef<Type> parameters,
+                           ArrayRef<Type> results,
+                           function_interface_impl::VariadicFlag,
+                           std::string &) {
+  return builder.getFunctionType(parameters, results);
+}
+
+ParseResult FuncOp::parse(OpAsmParser &parser, OperationState &state) {
+  OperationName name = state.name;
+  return function_interface_impl::parseFunctionOp(
+      parser, state, /*allowVariadic=*/false, getFunctionTypeAttrName(name),
+      buildSignature, getArgAttrsAttrName(name), getResAttrsAttrName(name));
+}
+
+void FuncOp::print(OpAsmPrinter &printer) {
+  function_interface_impl::printFunctionOp(
+      printer, *this, /*isVariadic=*/false, getFunctionTypeAttrName(),
+      getArgAttrsAttrName(), getResAttrsAttrName());
+}
+
+LogicalResult FuncOp::verify() {
+  for (Type type :
+       llvm::concat<const Type>(getArgumentTypes(), getResultTypes())) {
+    //% if structs
+    if (isa<StructType>(type))
+      continue;
+    //% endif
+    if (!isSupportedTensor(type))
+      return emitOpError("cannot take or return ") << type;
+  }
+  for (Operation &op : getBody().front())
+    if (!isa_and_present<ToyDialect>(op.getDialect()))
+      return op.emitOpError("is not Toy, so it cannot be in a toy.func");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// ReturnOp and GenericCallOp
+//===----------------------------------------------------------------------===//
+
+/// Checks the types that are passed against the types that are declared.
+static LogicalResult checkTypes(Operation *op, StringRef what, TypeRange passed,
+                                TypeRange declared) {
+  if (passed.size() != declared.size())
+    return op->emitOpError("has ")
+           << passed.size() << " " << what << ", but the function has "
+           << declared.size();
+  for (auto [type, wanted] : llvm::zip(passed, declared))
+    if (!areCompatible(type, wanted))
+      return op->emitOpError("has ") << type << " among its " << what
+                                     << ", but the function has " << wanted;
+  return success();
+}
+
+LogicalResult ReturnOp::verify() {
+  return checkTypes(*this, "results", getOperation()->getOperandTypes(),
+                    getParentOp().getResultTypes());
+}
+
+/// Unlike `verify`, this hook may look at other functions.
+LogicalResult GenericCallOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto callee = symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
+  if (!callee)
+    return emitOpError("calls '") << getCallee() << "', which is no toy.func";
+  if (failed(checkTypes(*this, "arguments", getInputs().getTypes(),
+                        callee.getArgumentTypes())))
+    return failure();
+  if (callee.getResultTypes().empty() && getOperation()->use_empty())
+    return success();
+  return checkTypes(*this, "results", getOperation()->getResultTypes(),
+                    callee.getResultTypes());
+}
+
+//% if inlining
+// CallOpInterface lets MLIR follow calls in a dialect that it has never seen.
+
+CallInterfaceCallable GenericCallOp::getCallableForCallee() {
+  return getCalleeAttr();
+}
+
+void GenericCallOp::setCalleeFromCallable(CallInterfaceCallable callable) {
+  setCalleeAttr(cast<FlatSymbolRefAttr>(cast<SymbolRefAttr>(callable)));
+}
+
+OperandRange GenericCallOp::getArgOperands() { return getInputs(); }
+
+MutableOperandRange GenericCallOp::getArgOperandsMutable() {
+  return getInputsMutable();
+}
+
+//% endif
+//===----------------------------------------------------------------------===//
+// What mlir-tblgen has written
+//===----------------------------------------------------------------------===//
+
+#define GET_OP_CLASSES
+#include "toy/Dialect/Ops.cpp.inc"

@@ -1,66 +1,83 @@
-#include "toy/Dialect/Types.h"
+// The parts of the struct type that Types.td leaves to C++.
 
-#include "mlir/IR/Dialect.h"
+#include "toy/Dialect/Types.h"
+#include "toy/Dialect/Dialect.h"
+#include "toy/Hardening/ShapeLimits.h"
+
+#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
+using namespace toy;
 
-static constexpr size_t maxRank = 32;
-static constexpr int64_t maxElements = 1 << 26;
+#define GET_TYPEDEF_CLASSES
+#include "toy/Dialect/OpsTypes.cpp.inc"
 
-std::string toy::findShapeProblem(ArrayRef<int64_t> shape) {
-  if (shape.size() > maxRank)
-    return "a rank of " + std::to_string(shape.size()) +
-           " is more than the limit of " + std::to_string(maxRank);
-  int64_t elements = 1;
-  for (int64_t size : shape) {
-    if (size < 1)
-      return "every dimension of a shape must be at least 1";
-    // Dividing cannot overflow, as multiplying first could.
-    if (size > maxElements / elements)
-      return "the shape " + describeShape(shape) +
-             " has more than the limit of " + std::to_string(maxElements) +
-             " elements";
-    elements *= size;
+/// Nested fields count too: a struct of two copies of the one before doubles.
+static constexpr size_t maxFields = 1000;
+
+static size_t countFields(ArrayRef<Type> fields) {
+  size_t count = fields.size();
+  for (Type field : fields)
+    if (auto nested = dyn_cast<StructType>(field); nested && count <= maxFields)
+      count += countFields(nested.getElementTypes());
+  return count;
+}
+
+LogicalResult StructType::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 ArrayRef<Type> fields) {
+  for (Type field : fields)
+    if (!isSupportedTensor(field) && !isa<StructType>(field))
+      return emitError() << "a struct cannot hold " << field;
+  if (countFields(fields) > maxFields)
+    return emitError() << "this struct has more than the limit of " << maxFields
+                       << " fields, nested ones included";
+  return success();
+}
+
+namespace {
+/// Without this, bytecode would hold each struct type as text. With it, a type
+/// is a code and a list of references into the file's table of types.
+struct StructBytecode : BytecodeDialectInterface {
+  explicit StructBytecode(Dialect *dialect)
+      : BytecodeDialectInterface(dialect) {}
+
+  /// Saved files hold these numbers: add new ones, and never change one.
+  enum Code : uint64_t { StructCode = 0 };
+
+  LogicalResult writeType(Type type,
+                          DialectBytecodeWriter &writer) const override {
+    writer.writeVarInt(StructCode);
+    writer.writeTypes(cast<StructType>(type).getElementTypes());
+    return success();
   }
-  return "";
-}
 
-std::string toy::describeShape(ArrayRef<int64_t> shape) {
-  std::string text;
-  for (int64_t size : shape)
-    text += (text.empty() ? "" : "x") + std::to_string(size);
-  return shape.empty() ? "scalar" : text;
-}
+  Type readType(DialectBytecodeReader &reader) const override {
+    auto report = [&] { return reader.emitError(); };
+    uint64_t code, count;
+    if (failed(reader.readVarInt(code)) || failed(reader.readVarInt(count)))
+      return nullptr;
+    if (code != StructCode || count > maxFields) {
+      report() << "malformed toy type: code " << code << ", " << count
+               << " fields";
+      return nullptr;
+    }
+    SmallVector<Type> fields(count);
+    for (Type &field : fields)
+      if (failed(reader.readType(field)))
+        return nullptr;
+    return StructType::getChecked(report, getContext(), ArrayRef(fields));
+  }
+};
+} // namespace
 
-bool toy::isPrintable(Type type) {
-  auto shaped = dyn_cast<ShapedType>(type);
-  return shaped && shaped.getElementType().isF64() &&
-         (!shaped.hasRank() || findShapeProblem(shaped.getShape()).empty());
-}
-
-bool toy::isTensor(Type type) {
-  auto ranked = dyn_cast<RankedTensorType>(type);
-  return isa<TensorType>(type) && isPrintable(type) &&
-         !(ranked && ranked.getEncoding());
-}
-
-bool toy::isValue(Type type) {
-  return isTensor(type) || type.getDialect().getNamespace() == "toy";
-}
-
-bool toy::areCompatible(Type first, Type second) {
-  if (isa<UnrankedTensorType>(first) || isa<UnrankedTensorType>(second))
-    return isTensor(first) && isTensor(second);
-  return first == second;
-}
-
-bool toy::canReshape(Type input, RankedTensorType result) {
-  auto ranked = dyn_cast<RankedTensorType>(input);
-  return !ranked || ranked.getNumElements() == 1 ||
-         ranked.getNumElements() == result.getNumElements();
-}
-
-RankedTensorType toy::getTransposedType(RankedTensorType type) {
-  SmallVector<int64_t> shape(type.getShape().rbegin(), type.getShape().rend());
-  return RankedTensorType::get(shape, type.getElementType());
+/// Not in Dialect.cpp, because adding a type needs its storage class.
+void ToyDialect::registerTypes() {
+  addTypes<
+#define GET_TYPEDEF_LIST
+#include "toy/Dialect/OpsTypes.cpp.inc"
+      >();
+  addInterfaces<StructBytecode>();
 }

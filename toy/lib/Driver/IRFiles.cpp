@@ -1,5 +1,5 @@
 #include "toy/Driver/IRFiles.h"
-#include "toy/Driver/Guards.h"
+#include "toy/Hardening/InputGuards.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -33,16 +33,22 @@ static void report(const Source &source, Location location, StringRef severity,
   llvm::errs() << ": " << severity << ": " << message << "\n";
 }
 
+/// A location can record the calls that led to it.
+static void reportCallers(const Source &source, Location location) {
+  for (auto site = dyn_cast<CallSiteLoc>(location); site;
+       site = dyn_cast<CallSiteLoc>(site.getCaller())) {
+    reportCallers(source, site.getCallee());
+    report(source, site.getCaller(), "note", "called from here");
+  }
+}
+
 void toy::reportDiagnostics(MLIRContext &context, const Source &source) {
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler([&source](Diagnostic &diagnostic) {
     bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
     report(source, diagnostic.getLocation(), isError ? "error" : "warning",
            diagnostic.str());
-    // A location can record the calls that led to it.
-    for (auto site = dyn_cast<CallSiteLoc>(diagnostic.getLocation()); site;
-         site = dyn_cast<CallSiteLoc>(site.getCaller()))
-      report(source, site.getCaller(), "note", "called from here");
+    reportCallers(source, diagnostic.getLocation());
     for (Diagnostic &note : diagnostic.getNotes())
       report(source, note.getLocation(), "note", note.str());
   });

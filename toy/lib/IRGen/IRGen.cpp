@@ -2,7 +2,6 @@
 // Toy's values never change, so a variable is only a name for an SSA value.
 
 #include "toy/IRGen/IRGen.h"
-#include "toy/Compat/Create.h"
 #include "toy/Dialect/Ops.h"
 #include "toy/Frontend/Parser.h"
 #include "toy/IRGen/Support.h"
@@ -10,6 +9,7 @@
 #include "toy/IRGen/Structs.h"
 //% endif
 
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -24,38 +24,37 @@ static bool returnsValue(const ast::Function &function) {
 }
 
 namespace {
+/// What fails here has reported why, and returns failure or a null value.
 class Generator {
 public:
   Generator(MLIRContext &context, StringRef file)
       : builder(&context), locator{builder.getStringAttr(file)},
         anyTensor(UnrankedTensorType::get(builder.getF64Type())) {}
 
-  LogicalResult generate(const ast::Module &program, ModuleOp module) {
+  LogicalResult generate(ast::Module program, ModuleOp module) {
     //% if structs
     if (failed(structs.define(program)))
       return failure();
     //% endif
     // All functions are declared first, so a call may come before its callee.
-    std::vector<const ast::Function *> order;
     builder.setInsertionPointToEnd(module.getBody());
-    for (const ast::Function &function : program.functions) {
+    for (const ast::Function &function : program.functions)
       if (failed(declare(function)))
         return failure();
-      order.push_back(&function);
-    }
     //% if structs
-    sortCalleesFirst(order);
+    sortCalleesFirst(program.functions);
     //% endif
-    for (const ast::Function *function : order)
-      if (failed(emitBody(functions[function->name])))
+    for (const ast::Function &function : program.functions)
+      if (failed(emitBody(function)))
         return failure();
     return success();
   }
 
 private:
   struct Callee {
-    const ast::Function *syntax = nullptr;
     FuncOp op;
+    Position position;
+    ArrayRef<ast::Variable> parameters;
     //% if structs
     const ast::Struct *resultDefinition = nullptr;
     bool isCalled = false;
@@ -63,8 +62,11 @@ private:
   };
 
   struct Binding {
-    Operand operand;
+    Value value;
     Position position;
+    //% if structs
+    const ast::Struct *definition = nullptr;
+    //% endif
   };
 
   LogicalResult declare(const ast::Function &function) {
@@ -72,9 +74,9 @@ private:
       return locator.error(function.position)
              << "'" << function.name << "' is built in, and cannot be defined";
     Callee &callee = functions[function.name];
-    if (callee.syntax)
+    if (callee.op)
       return locator.redefined(function.name, function.position,
-                               callee.syntax->position);
+                               callee.position);
 
     SmallVector<Type> parameters(function.parameters.size(), anyTensor);
     //% if structs
@@ -83,245 +85,251 @@ private:
         return failure();
     //% endif
     SmallVector<Type> results(returnsValue(function), anyTensor);
-    callee.syntax = &function;
-    callee.op =
-        createOp<FuncOp>(builder, locator.at(function.position), function.name,
-                         builder.getFunctionType(parameters, results),
-                         /*arg_attrs=*/nullptr, /*res_attrs=*/nullptr);
+    auto op = builder.create<FuncOp>(
+        locator.at(function.position), function.name,
+        builder.getFunctionType(parameters, results), /*arg_attrs=*/nullptr,
+        /*res_attrs=*/nullptr);
+    //% if inlining
+    // Only calls keep a private function alive, so it goes once it is inlined.
+    if (function.name != "main")
+      op.setPrivate();
+    //% endif
+    callee = {op, function.position, function.parameters};
     return success();
   }
 
-  LogicalResult bind(const ast::Variable &variable, Operand operand) {
-    //% if structs
-    if (!variable.structName.empty())
-      operand.definition = structs.find(variable.structName);
-    //% endif
+  LogicalResult bind(const ast::Variable &variable, Value value) {
     auto [entry, isNew] =
-        scope.try_emplace(variable.name, Binding{operand, variable.position});
-    if (isNew)
-      return success();
-    return locator.redefined(variable.name, variable.position,
-                             entry->second.position);
+        scope.try_emplace(variable.name, Binding{value, variable.position});
+    if (!isNew)
+      return locator.redefined(variable.name, variable.position,
+                               entry->second.position);
+    //% if structs
+    entry->second.definition = structs.find(variable.structName);
+    //% endif
+    return success();
   }
 
-  LogicalResult emitBody(Callee &function) {
-    Block *entry = function.op.addEntryBlock();
+  LogicalResult emitBody(const ast::Function &function) {
+    Block *entry = functions[function.name].op.addEntryBlock();
     builder.setInsertionPointToEnd(entry);
     scope = {};
-    for (BlockArgument argument : entry->getArguments())
-      if (failed(bind(function.syntax->parameters[argument.getArgNumber()],
-                      {argument})))
+    for (auto [parameter, argument] :
+         llvm::zip(function.parameters, entry->getArguments()))
+      if (failed(bind(parameter, argument)))
         return failure();
 
-    const std::vector<ast::Statement> &body = function.syntax->body;
+    const std::vector<ast::Statement> &body = function.body;
     for (size_t i = 0; i < body.size(); ++i) {
       if (body[i].kind == ast::Statement::Return) {
         if (i + 1 < body.size())
           emitWarning(locator.at(body[i + 1].position),
                       "code after 'return' never runs");
-        return emitReturn(body[i], function);
+        return emitReturn(body[i]);
       }
       if (failed(emitStatement(body[i])))
         return failure();
     }
     // Every block ends in a terminator, whether the source has one or not.
-    createOp<ReturnOp>(builder, function.op.getLoc(), Value());
+    builder.create<ReturnOp>(locator.at(function.position), Value());
     return success();
   }
 
-  LogicalResult emitReturn(const ast::Statement &statement,
-                           [[maybe_unused]] Callee &function) {
-    Operand result;
-    if (statement.value && !(result = emitValue(*statement.value)).value)
+  LogicalResult emitReturn(const ast::Statement &statement) {
+    Value result;
+    if (statement.value && !(result = emitValue(*statement.value)))
       return failure();
-    createOp<ReturnOp>(builder, locator.at(statement.position), result.value);
+    builder.create<ReturnOp>(locator.at(statement.position), result);
     //% if structs
-    // A function may return a struct, so its type follows from its value.
-    if (!result.value)
-      return success();
-    if (function.isCalled && !isTensor(result.value.getType()))
-      return locator.error(function.syntax->position)
-             << "recursion is not supported: '" << function.syntax->name
-             << "' ends up calling itself";
-    function.op.setFunctionType(builder.getFunctionType(
-        function.op.getArgumentTypes(), result.value.getType()));
-    function.resultDefinition = result.definition;
+    if (result)
+      return setResultType(result.getType(), *statement.value);
     //% endif
     return success();
   }
 
-  LogicalResult emitStatement(const ast::Statement &statement) {
-    if (statement.kind == ast::Statement::Expression) {
-      // Here alone, a call need not give a value.
-      if (auto *call = dyn_cast<ast::Call>(statement.value))
-        return emitCall(*call, /*result=*/nullptr);
-      return success(emitValue(*statement.value).value != nullptr);
-    }
+  //% if structs
+  /// A function may return a struct, so its type follows from its value.
+  LogicalResult setResultType(Type type, const ast::Expr &returned) {
+    auto op = cast<FuncOp>(builder.getBlock()->getParentOp());
+    Callee &function = functions[op.getSymName()];
+    if (function.isCalled && isa<StructType>(type))
+      return locator.error(function.position)
+             << "recursion is not supported: '" << op.getSymName()
+             << "' ends up calling itself";
+    op.setFunctionType(builder.getFunctionType(op.getArgumentTypes(), type));
+    function.resultDefinition = structs.getDefinition(returned);
+    return success();
+  }
 
-    const ast::Variable &variable = statement.variable;
-    bool hasShape = !variable.shape.empty();
-    Operand operand = hasShape ? Operand{emitTensor(*statement.value)}
-                               : emitValue(*statement.value);
-    if (!operand.value)
+  //% endif
+  LogicalResult emitStatement(const ast::Statement &statement) {
+    if (statement.kind == ast::Statement::Declaration)
+      return emitDeclaration(statement.variable, *statement.value);
+    // Here alone, a call need not give a value.
+    if (auto *call = dyn_cast<ast::Call>(statement.value))
+      return success(emitCall(*call, /*needsValue=*/false) != nullptr);
+    return success(emitValue(*statement.value) != nullptr);
+  }
+
+  LogicalResult emitDeclaration(const ast::Variable &variable,
+                                const ast::Expr &expr) {
+    Value value = emitValue(expr);
+    if (!value)
       return failure();
-    if (hasShape) {
+    //% if structs
+    // A plain `var` takes whatever it is given, a struct included.
+    bool isPlain = variable.shape.empty() && variable.structName.empty();
+    if (!isPlain && failed(structs.check(value, expr, variable)))
+      return failure();
+    //% endif
+    if (!variable.shape.empty()) {
       Type type = locator.getType(variable.shape, variable.position);
       if (!type)
         return failure();
-      operand.value = createOp<ReshapeOp>(
-          builder, locator.at(variable.position), type, operand.value);
+      value =
+          builder.create<ReshapeOp>(locator.at(variable.position), type, value);
     }
-    //% if structs
-    if (!variable.structName.empty() &&
-        failed(structs.check(operand, variable, statement.value->position)))
+    if (failed(bind(variable, value)))
       return failure();
+    //% if structs
+    if (isPlain)
+      scope[variable.name].definition = structs.getDefinition(expr);
     //% endif
-    return bind(variable, operand);
+    return success();
   }
 
-  /// The value is null after an error.
-  Operand emitValue(const ast::Expr &expr) {
-    Operand result;
+  Value emitValue(const ast::Expr &expr) {
     switch (expr.kind) {
     case ast::Expr::LiteralKind:
       if (auto elements = locator.getAttribute(cast<ast::Literal>(expr)))
-        result.value =
-            createOp<ConstantOp>(builder, locator.at(expr.position), elements);
-      break;
+        return builder.create<ConstantOp>(locator.at(expr.position), elements);
+      return nullptr;
     case ast::Expr::NameKind:
-      result = scope.lookup(cast<ast::Name>(expr).text).operand;
-      if (!result.value)
-        locator.error(expr.position)
-            << "unknown variable '" << cast<ast::Name>(expr).text << "'";
-      break;
+      return lookUp(cast<ast::Name>(expr));
     case ast::Expr::BinaryKind: {
       auto spine = ast::getLeftSpine(cast<ast::Binary>(expr));
-      result = emitValue(*spine.back()->left);
-      for (; result.value && !spine.empty(); spine.pop_back())
+      Value result = emitValue(*spine.back()->left);
+      for (; result && !spine.empty(); spine.pop_back())
         result = emitBinary(*spine.back(), result);
-      break;
+      return result;
     }
     case ast::Expr::CallKind:
-      if (failed(emitCall(cast<ast::Call>(expr), &result)))
-        return {};
-      break;
+      if (Operation *op = emitCall(cast<ast::Call>(expr), /*needsValue=*/true))
+        return op->getResult(0);
+      return nullptr;
     //% if structs
     case ast::Expr::StructLiteralKind:
-      result = structs.emitLiteral(cast<ast::StructLiteral>(expr));
-      break;
+      return structs.emitLiteral(cast<ast::StructLiteral>(expr));
       //% endif
     }
-    return result;
+    llvm_unreachable("an expression of no known kind");
   }
 
-  Value expectTensor(Operand operand, [[maybe_unused]] const ast::Expr &expr) {
+  Value lookUp(const ast::Name &name) {
+    Binding binding = scope.lookup(name.text);
+    if (!binding.value)
+      locator.error(name.position) << "unknown variable '" << name.text << "'";
     //% if structs
-    if (operand.value && failed(structs.check(operand, {}, expr.position)))
-      return nullptr;
+    structs.setDefinition(name, binding.definition);
     //% endif
-    return operand.value;
+    return binding.value;
   }
 
-  Value emitTensor(const ast::Expr &expr) {
-    return expectTensor(emitValue(expr), expr);
-  }
-
-  Operand emitBinary(const ast::Binary &binary, Operand left) {
+  Value emitBinary(const ast::Binary &binary, Value lhs) {
     //% if structs
     if (binary.symbol == '.')
-      return structs.emitAccess(left, *binary.right, binary.position);
+      return structs.emitAccess(lhs, binary);
     //% endif
-    Value lhs = expectTensor(left, *binary.left);
-    Value rhs = lhs ? emitTensor(*binary.right) : nullptr;
+    Value rhs = emitValue(*binary.right);
     if (!rhs)
-      return {};
+      return nullptr;
+    //% if structs
+    if (failed(structs.checkTensor(lhs, *binary.left)) ||
+        failed(structs.checkTensor(rhs, *binary.right)))
+      return nullptr;
+    //% endif
 
     Location location = locator.at(binary.position);
     switch (binary.symbol) {
     case '+':
-      return {createOp<AddOp>(builder, location, anyTensor, lhs, rhs)};
+      return builder.create<AddOp>(location, anyTensor, lhs, rhs);
     case '*':
-      return {createOp<MulOp>(builder, location, anyTensor, lhs, rhs)};
+      return builder.create<MulOp>(location, anyTensor, lhs, rhs);
     }
     emitError(location) << "'" << binary.symbol
                         << "' has no operation yet: adding one is the "
                            "reader's first exercise";
-    return {};
+    return nullptr;
   }
 
-  LogicalResult checkCall(const ast::Call &call, size_t parameters,
-                          bool lacksWantedValue) {
-    if (call.arguments.size() != parameters)
+  /// Checks a call against what its callee takes, and builds the arguments.
+  FailureOr<SmallVector<Value>>
+  emitArguments(const ast::Call &call, ArrayRef<ast::Variable> parameters,
+                bool lacksNeededValue) {
+    if (call.arguments.size() != parameters.size())
       return locator.error(call.position)
-             << "'" << call.callee << "' takes " << parameters
-             << (parameters == 1 ? " argument" : " arguments") << ", not "
-             << call.arguments.size();
-    if (lacksWantedValue)
+             << "'" << call.callee << "' takes " << parameters.size()
+             << (parameters.size() == 1 ? " argument" : " arguments")
+             << ", not " << call.arguments.size();
+    if (lacksNeededValue)
       return locator.error(call.position)
              << "'" << call.callee << "' returns no value";
-    return success();
-  }
-
-  /// `result` is null where no value is wanted.
-  LogicalResult emitCall(const ast::Call &call, Operand *result) {
-    bool isPrint = call.callee == "print";
-    if (!isPrint && call.callee != "transpose")
-      return emitFunctionCall(call, result);
-
-    if (failed(checkCall(call, 1, isPrint && result)))
-      return failure();
-    Value input = emitTensor(*call.arguments.front());
-    if (!input)
-      return failure();
-    Location location = locator.at(call.position);
-    if (isPrint) {
-      createOp<PrintOp>(builder, location, input);
-      return success();
-    }
-    Value transposed =
-        createOp<TransposeOp>(builder, location, anyTensor, input);
-    if (result)
-      result->value = transposed;
-    return success();
-  }
-
-  LogicalResult emitFunctionCall(const ast::Call &call, Operand *result) {
-    auto found = functions.find(call.callee);
-    if (found == functions.end())
-      return locator.error(call.position)
-             << "unknown function '" << call.callee << "'";
-    Callee &callee = found->second;
-    bool hasValue = !callee.op.getResultTypes().empty();
-    if (failed(checkCall(call, callee.syntax->parameters.size(),
-                         result && !hasValue)))
-      return failure();
 
     SmallVector<Value> arguments;
     for (const ast::Expr *expr : call.arguments) {
-      Operand argument = emitValue(*expr);
-      if (!argument.value)
+      Value argument = emitValue(*expr);
+      if (!argument)
         return failure();
       //% if structs
-      if (failed(structs.check(argument,
-                               callee.syntax->parameters[arguments.size()],
-                               expr->position)))
+      if (failed(structs.check(argument, *expr, parameters[arguments.size()])))
         return failure();
       //% endif
-      arguments.push_back(argument.value);
+      arguments.push_back(argument);
     }
+    return arguments;
+  }
+
+  /// A built-in function is an operation of its own.
+  Operation *emitCall(const ast::Call &call, bool needsValue) {
+    Location location = locator.at(call.position);
+    ast::Variable tensor;
+    if (call.callee == "print") {
+      auto inputs = emitArguments(call, {tensor}, needsValue);
+      if (failed(inputs))
+        return nullptr;
+      return builder.create<PrintOp>(location, inputs->front());
+    }
+    if (call.callee == "transpose") {
+      auto inputs = emitArguments(call, {tensor}, false);
+      if (failed(inputs))
+        return nullptr;
+      return builder.create<TransposeOp>(location, anyTensor, inputs->front());
+    }
+    return emitFunctionCall(call, needsValue);
+  }
+
+  Operation *emitFunctionCall(const ast::Call &call, bool needsValue) {
+    auto found = functions.find(call.callee);
+    if (found == functions.end()) {
+      locator.error(call.position)
+          << "unknown function '" << call.callee << "'";
+      return nullptr;
+    }
+    Callee &callee = found->second;
+    bool hasValue = !callee.op.getResultTypes().empty();
+    auto inputs =
+        emitArguments(call, callee.parameters, needsValue && !hasValue);
+    if (failed(inputs))
+      return nullptr;
 
     Type type = anyTensor;
     //% if structs
     type = hasValue ? callee.op.getResultTypes().front() : Type();
     callee.isCalled = true;
-    if (result)
-      result->definition = callee.resultDefinition;
+    structs.setDefinition(call, callee.resultDefinition);
     //% endif
-    auto op = createOp<GenericCallOp>(builder, locator.at(call.position), type,
-                                      call.callee, ValueRange(arguments));
-    if (result)
-      result->value = op.getResult();
-    return success();
+    return builder.create<GenericCallOp>(locator.at(call.position), type,
+                                         call.callee, ValueRange(*inputs));
   }
 
   OpBuilder builder;
@@ -341,10 +349,10 @@ OwningOpRef<ModuleOp> toy::generateIR(MLIRContext &context,
   std::optional<ast::Module> program = parse(source);
   if (!program)
     return nullptr;
-  context.getOrLoadDialect("toy");
+  context.loadDialect<ToyDialect>();
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(&context));
-  if (failed(
-          Generator(context, source.getName()).generate(*program, *module)) ||
+  Generator generator(context, source.getName());
+  if (failed(generator.generate(std::move(*program), *module)) ||
       failed(verify(*module)))
     return nullptr;
   return module;

@@ -1,6 +1,6 @@
 #include "toy/IRGen/Structs.h"
-#include "toy/Compat/Create.h"
-#include "toy/Dialect/StructOps.h"
+#include "toy/Dialect/Ops.h"
+#include "toy/Dialect/Shapes.h"
 
 using namespace mlir;
 using namespace toy;
@@ -70,25 +70,26 @@ Type Structs::getType(const ast::Variable &variable) const {
   return type;
 }
 
-LogicalResult Structs::check(Operand operand, const ast::Variable &variable,
-                             Position position) const {
-  Type wanted = getType(variable), found = operand.value.getType();
+LogicalResult Structs::check(Value value, const ast::Expr &expr,
+                             const ast::Variable &variable) const {
+  const ast::Struct *definition = getDefinition(expr);
+  Type wanted = getType(variable), found = value.getType();
   if (!wanted)
     return failure();
   if (areCompatible(wanted, found) &&
-      (!operand.definition || operand.definition == resolve(variable).syntax))
+      (!definition || definition == resolve(variable).syntax))
     return success();
 
-  InFlightDiagnostic error = locator.error(position);
-  if (isTensor(wanted))
+  InFlightDiagnostic error = locator.error(expr.position);
+  if (isa<TensorType>(wanted))
     error << "expected a tensor";
   else
     error << "expected struct '" << variable.structName << "'";
-  if (operand.definition)
-    return error << ", found struct '" << operand.definition->name << "'";
-  if (isTensor(found))
+  if (definition)
+    return error << ", found struct '" << definition->name << "'";
+  if (isa<TensorType>(found))
     return error << ", found a tensor";
-  if (isTensor(wanted))
+  if (isa<TensorType>(wanted))
     return error << ", found a struct";
   return error << ", whose fields are " << wanted << ", found " << found;
 }
@@ -108,13 +109,13 @@ Attribute Structs::getAttribute(const ast::Expr &literal, Type &type) const {
   return type ? builder.getArrayAttr(values) : nullptr;
 }
 
-Operand Structs::emitLiteral(const ast::StructLiteral &literal) {
+Value Structs::emitLiteral(const ast::StructLiteral &literal) {
   Type type;
   Attribute fields = getAttribute(literal, type);
   if (!fields)
-    return {};
-  return {createOp<StructConstantOp>(builder, locator.at(literal.position),
-                                     type, cast<ArrayAttr>(fields))};
+    return nullptr;
+  return builder.create<StructConstantOp>(locator.at(literal.position), type,
+                                          cast<ArrayAttr>(fields));
 }
 
 /// A literal has no name, so the field must identify its struct.
@@ -130,57 +131,59 @@ const ast::Struct *Structs::guessDefinition(Type type,
   return nullptr;
 }
 
-Operand Structs::emitAccess(Operand owner, const ast::Expr &field,
-                            Position position) {
-  auto *name = dyn_cast<ast::Name>(&field);
+Value Structs::emitAccess(Value owner, const ast::Binary &access) {
+  Position position = access.position;
+  auto *name = dyn_cast<ast::Name>(access.right);
   if (!name) {
     locator.error(position) << "expected the name of a field after '.'";
-    return {};
+    return nullptr;
   }
-  auto type = dyn_cast<StructType>(owner.value.getType());
+  auto type = dyn_cast<StructType>(owner.getType());
   if (!type) {
     locator.error(position) << "a tensor has no field '" << name->text << "'";
-    return {};
+    return nullptr;
   }
-  const ast::Struct *definition =
-      owner.definition ? owner.definition : guessDefinition(type, *name);
+  const ast::Struct *definition = getDefinition(*access.left);
   if (!definition)
-    return {};
+    definition = guessDefinition(type, *name);
+  if (!definition)
+    return nullptr;
   const ast::Variable *found = findField(*definition, name->text);
   if (!found) {
     locator.error(position) << "struct '" << definition->name
                             << "' has no field '" << name->text << "'";
-    return {};
+    return nullptr;
   }
   uint64_t index = found - definition->fields.data();
-  return {createOp<StructAccessOp>(builder, locator.at(position),
-                                   type.getFields()[index], owner.value, index),
-          resolve(*found).syntax};
+  setDefinition(access, resolve(*found).syntax);
+  return builder.create<StructAccessOp>(
+      locator.at(position), type.getElementTypes()[index], owner, index);
 }
 
-void toy::sortCalleesFirst(std::vector<const ast::Function *> &functions) {
-  llvm::StringMap<const ast::Function *> unvisited;
-  for (const ast::Function *function : functions)
-    unvisited[function->name] = function;
+void toy::sortCalleesFirst(std::vector<ast::Function> &functions) {
+  std::vector<ast::Function> original = std::exchange(functions, {});
+  llvm::StringMap<ast::Function *> unvisited;
+  for (ast::Function &function : original)
+    unvisited[function.name] = &function;
 
   // Depth first, on a stack of our own: call chains can be very long.
   struct Visit {
-    const ast::Function *function;
+    ast::Function *function;
     size_t nextExpression;
   };
   std::vector<Visit> stack;
   auto visit = [&](StringRef name) {
-    if (const ast::Function *function = unvisited.lookup(name)) {
+    if (ast::Function *function = unvisited.lookup(name)) {
       unvisited.erase(name);
       stack.push_back({function, 0});
     }
   };
-  for (const ast::Function *root : std::exchange(functions, {})) {
-    visit(root->name);
+  for (const ast::Function &root : original) {
+    visit(root.name);
     while (!stack.empty()) {
       auto &[function, next] = stack.back();
       if (next == function->expressions.size()) {
-        functions.push_back(function);
+        functions.push_back(std::move(*function));
         stack.pop_back();
       } else if (auto *call =
                      dyn_cast<ast::Call>(function->expressions[next++].get())) {

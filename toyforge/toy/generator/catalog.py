@@ -1,7 +1,7 @@
 """toy/chapters.yaml: which features a chapter has, and which files a feature brings."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -22,13 +22,16 @@ class Feature(documents.Record, frozen=True):
     libraries: tuple[str, ...] = ()
     programs: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     """For each file with a `main`: the libraries that it alone needs."""
+    tests: tuple[str, ...] = ()
+    """The files of the lit suite that a chapter with this feature passes."""
 
 
 class Catalog(documents.Record, frozen=True):
     chapters: dict[int, tuple[str, ...]]
     precompiled: tuple[str, ...]
-    hooks_only: tuple[str, ...]
-    features: dict[str, Feature]
+    hooks_only: tuple[str, ...] = ()
+    """Has no effect. Catalogs of earlier releases hold it."""
+    features: dict[str, Feature] = msgspec.field(default_factory=dict)
 
     def features_of(self, chapter: int) -> dict[str, Feature]:
         added = (names for number, names in sorted(self.chapters.items()) if number <= chapter)
@@ -57,6 +60,8 @@ class Inventory:
     owners: dict[str, str]
     """The feature of each source file, by its path in toy/."""
     folders: tuple[Path, ...]
+    tests: dict[str, str] = field(default_factory=dict)
+    """The feature of each file of the lit suite."""
 
 
 def take_inventory(toy: Path, catalog: Catalog) -> Inventory:
@@ -85,4 +90,14 @@ def take_inventory(toy: Path, catalog: Catalog) -> Inventory:
             raise GeneratorError(
                 f"{toy / source} is outside include/", "Only there can each chapter get its own version."
             )
-    return Inventory(dict(sorted(owners.items())), (toy, *(path for path in paths if path.is_dir())))
+    folders = (toy, *(path for path in paths if path.is_dir()))
+    tests = [str(path.relative_to(toy)) for path in paths if outline.is_test(path)]
+    return Inventory(dict(sorted(owners.items())), folders, _owners_of_tests(tests, catalog))
+
+
+def _owners_of_tests(tests: list[str], catalog: Catalog) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for name, feature in catalog.features.items():
+        listed = (test for test in tests if any(fnmatchcase(test, pattern) for pattern in feature.tests))
+        owners = dict.fromkeys(listed, name) | owners
+    return dict(sorted(owners.items()))

@@ -20,6 +20,11 @@ def is_source(path: Path) -> bool:
     return path.suffix in (".cpp", ".h", ".td", ".cmake") and path.name[0] != "."
 
 
+def is_test(path: Path) -> bool:
+    """Say whether a file is a part of the lit suite."""
+    return path.suffix in (".toy", ".mlir", ".py", ".in") and path.name[0] != "."
+
+
 def is_recorded(toy: Path, folder: Path) -> bool:
     """Say whether the variants and targets in `folder` still follow from `toy`."""
     record = folder / _FILE_NAME

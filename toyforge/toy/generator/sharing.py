@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from toyforge.toy.generator.chapter import Chapter, Table
 
@@ -15,7 +14,7 @@ class SharedTable:
 
     @property
     def folder(self) -> str:
-        return f"{PurePosixPath(self.table.output).name}-ch{self.chapter}"
+        return f"{self.table.output.removeprefix('toy/').replace('/', '.')}-ch{self.chapter}"
 
 
 @dataclass(frozen=True)
@@ -54,5 +53,5 @@ def share(chapters: dict[int, Chapter]) -> dict[int, dict[str, Unit]]:
 
 
 def _version(chapter: Chapter, name: str) -> Hashable:
-    included = {f"include/{each}" for each in chapter.includes(name)} - set(chapter.catalog.hooks_only)
+    included = {f"include/{each}" for each in chapter.includes(name)}
     return name, frozenset((each, chapter.files[each].dropped) for each in {name, *included} if each in chapter.files)

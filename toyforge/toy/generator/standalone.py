@@ -9,15 +9,6 @@ from toyforge.toy.generator.rendering import render_template
 COMPILER = "tools/toyc.cpp"
 
 _OPT_TOOL = "toy-opt"
-_TESTS_OF_FEATURE = {
-    "frontend": ("ast.toy", "errors.toy"),
-    "ir": ("roundtrip.mlir",),
-    "simplify": ("simplify.mlir",),
-    "inlining": ("shapes.mlir",),
-    "affine": ("affine.mlir",),
-    "llvm": ("jit.toy",),
-    "structs": ("structs.toy",),
-}
 
 
 @dataclass(frozen=True)
@@ -36,7 +27,7 @@ class TableGenStep:
 
     @property
     def target(self) -> str:
-        return f"MLIR{self.stem}IncGen" if self.is_dialect else f"Toy{self.stem}IncGen"
+        return f"MLIR{self.stem}IncGen" if self.is_dialect else f"Toy{self.source.parent.name}{self.stem}IncGen"
 
 
 def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
@@ -52,10 +43,8 @@ def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
         "folders": [*folders, "lib", "tools", "test"],
         "tested": [name for name in names.values() if name in (compiler, _OPT_TOOL)],
     }
-    tests = [test for feature in chapter.features for test in _TESTS_OF_FEATURE.get(feature, ())]
     templates = {name: name for name in ("CMakeLists.txt", "toyforge.yaml")}
     templates |= {f"{folder}/CMakeLists.txt": f"{folder}.cmake" for folder in ("lib", "tools", "test")}
-    templates |= {f"test/{name}": name for name in ("lit.cfg.py", "lit.site.cfg.py.in", *tests)}
     files = {path: render_template(f"project/{name}", **values) for path, name in templates.items()}
     for folder in folders:
         own = [step for step in steps if str(step.source.parent) == folder]
@@ -64,7 +53,7 @@ def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
 
 
 def _tablegen_steps(chapter: Chapter) -> list[TableGenStep]:
-    """add_mlir_dialect(Ops) names the dialect's files OpsDialect.*, so a step that only makes those is not needed."""
+    """add_mlir_dialect(Ops) also makes OpsDialect.* and OpsTypes.*, so a step that only makes those is not needed."""
     wanted = {
         PurePosixPath(source): each
         for feature in chapter.features.values()
@@ -72,5 +61,10 @@ def _tablegen_steps(chapter: Chapter) -> list[TableGenStep]:
     }
     outputs = {name for each in wanted.values() for name in each}
     dialects = [source for source in wanted if f"{source.stem}Dialect.h.inc" in outputs]
-    covered = {f"{source.stem}Dialect.{ending}.inc" for source in dialects for ending in ("h", "cpp")}
+    covered = {
+        f"{source.stem}{part}.{ending}.inc"
+        for source in dialects
+        for part in ("Dialect", "Types")
+        for ending in ("h", "cpp")
+    }
     return [TableGenStep(source, each, source in dialects) for source, each in wanted.items() if each.keys() - covered]

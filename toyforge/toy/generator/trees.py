@@ -1,5 +1,6 @@
 """The generator's two products: a readable project for each chapter, and the files that the shared build needs."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -31,10 +32,15 @@ class Generator:
         """Return a chapter as a CMake project that stands on its own."""
         chapter = self.chapters[number]
         # These serve the build of all chapters at once.
-        left_out = ("cmake/", *self.catalog.precompiled)
+        left_out = ("cmake/Toy.cmake", "cmake/RunTableGen.cmake", *self.catalog.precompiled)
         sources = {name: file for name, file in chapter.files.items() if not name.startswith(left_out)}
         files = {name: GeneratedFile(file.for_reading(), file.origin) for name, file in sources.items()}
-        around = project_files(chapter, compiler_name or f"toyc-ch{number}")
+        compiler = compiler_name or f"toyc-ch{number}"
+        for name, owner in self.inventory.tests.items():
+            if owner in chapter.features:
+                text = (self.toy / name).read_text(encoding="utf-8-sig", errors="surrogateescape")
+                files[name] = GeneratedFile(re.sub(r"\btoyc\b", compiler, text), self.toy / name)
+        around = project_files(chapter, compiler)
         return files | {name: GeneratedFile(text, self.toy / catalog.FILE_NAME) for name, text in around.items()}
 
     def write_project(self, number: int, output: Path) -> list[Path]:
@@ -51,7 +57,8 @@ class Generator:
     def write_readable(self, readable: Path, folder: Path) -> None:
         """Write all projects under `readable`, and under `folder` what tells ninja when to do so again."""
         written = [path for number in self.chapters for path in self.write_project(number, readable)]
-        self._write_inputs(folder / "readable.d", folder / "readable.stamp", written)
+        tests = [self.toy / name for name in self.inventory.tests]
+        self._write_inputs(folder / "readable.d", folder / "readable.stamp", [*written, *tests])
         (folder / "readable.stamp").touch()
 
     def write_targets(self, folder: Path) -> None:
@@ -108,6 +115,7 @@ class Generator:
             path_of=path_of,
             variants_read=variants_read,
             compiler=COMPILER,
+            has_tests=bool(self.inventory.tests),
         )
 
     def _start_order(self, unit: Unit) -> int:

@@ -1,3 +1,5 @@
+// The class ToyDialect, as generated from Dialect.td.
+
 #pragma once
 
 #include "mlir/IR/Dialect.h"

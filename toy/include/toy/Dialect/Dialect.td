@@ -3,24 +3,25 @@
 #ifndef TOY_DIALECT_TD
 #define TOY_DIALECT_TD
 
-include "mlir/IR/DialectBase.td"
+include "mlir/IR/OpBase.td"
+include "toy/Hardening/ShapeLimits.td"
 
 def Toy_Dialect : Dialect {
   let name = "toy";
   let cppNamespace = "::toy";
   let summary = "Immutable tensors of f64, in functions that take any shape";
-  //% if simplify
-
-  // `-canonicalize` asks the dialect for its rewrite patterns.
-  let hasCanonicalizer = 1;
-  //% endif
   //% if structs
 
   // Folding gives an attribute; the dialect turns it back into an operation.
   let hasConstantMaterializer = 1;
+
   let useDefaultTypePrinterParser = 1;
-  let extraClassDeclaration = [{ void registerStructs(); }];
+  let extraClassDeclaration = [{ void registerTypes(); }];
   //% endif
 }
+
+// Every operation of Toy derives from this, and so gets the prefix `toy.`.
+class Toy_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Toy_Dialect, mnemonic, traits # [WithinLimits]>;
 
 #endif // TOY_DIALECT_TD

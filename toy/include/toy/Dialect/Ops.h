@@ -2,14 +2,24 @@
 
 #pragma once
 
-#include "toy/Dialect/ProgramOps.h"
+#include "toy/Dialect/Dialect.h"
+//% if inlining
+#include "toy/Dialect/Interfaces.h"
+//% endif
+//% if structs
+#include "toy/Dialect/Types.h"
+//% endif
+#include "toy/Hardening/ShapeLimits.h"
 
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinOps.h"
+//% if inlining
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/CastInterfaces.h"
+//% endif
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
-
-namespace toy {
-/// Whether no operand's shape contradicts the result's.
-bool operandsMatchResult(mlir::Operation *op);
-} // namespace toy
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #define GET_OP_CLASSES
 #include "toy/Dialect/Ops.h.inc"

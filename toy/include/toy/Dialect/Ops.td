@@ -1,13 +1,37 @@
-// Toy's operations on tensors. From these records mlir-tblgen writes a C++
-// class for each, with accessors, builders, a verifier, a parser and a printer.
+// Toy's operations. From these records mlir-tblgen writes a C++ class for each,
+// with accessors, builders, a verifier, a parser and a printer. What a record
+// only declares, such as `hasVerifier`, is defined in lib/Dialect/.
 
 #ifndef TOY_OPS_TD
 #define TOY_OPS_TD
 
-include "toy/Dialect/Base.td"
+include "mlir/IR/SymbolInterfaces.td"
+//% if inlining
+include "mlir/Interfaces/CallInterfaces.td"
+include "mlir/Interfaces/CastInterfaces.td"
+//% endif
+include "mlir/Interfaces/FunctionInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "toy/Dialect/Dialect.td"
+//% if inlining
+include "toy/Dialect/Interfaces.td"
+//% endif
+//% if structs
+include "toy/Dialect/Types.td"
+//% endif
 
-def Toy_ConstantOp : Toy_PureOp<"constant", [
-    AllTypesMatch<["value", "result"]>, ConstantLike]> {
+//===----------------------------------------------------------------------===//
+// Tensors
+//===----------------------------------------------------------------------===//
+
+// `Pure` says that an operation only computes its result. That is all MLIR
+// needs to delete an unused one, or to merge two that are alike.
+def ConstantOp : Toy_Op<"constant", [
+    AllTypesMatch<["value", "result"]>,
+    //% if structs
+    ConstantLike,
+    //% endif
+    HasParent<"FuncOp">, Pure]> {
   let summary = "A literal";
   let description = [{
     What is known while compiling is an attribute, not an operand.
@@ -17,51 +41,80 @@ def Toy_ConstantOp : Toy_PureOp<"constant", [
     ```
   }];
   let arguments = (ins F64ElementsAttr:$value);
-  let results = (outs Toy_ShapedTensor:$result);
+  let results = (outs StaticShapeTensorOf<[F64]>:$result);
   let assemblyFormat = "attr-dict $value";
-  let hasFolder = 1;
   let builders = [
     OpBuilder<(ins "::mlir::DenseElementsAttr":$value), [{
       build($_builder, $_state, value.getType(), value);
     }]>
   ];
+  //% if structs
+  let hasFolder = 1;
+  //% endif
 }
 
-// The operands may disagree for as long as the result has no shape: a call
-// that is never made, or made with other shapes, is no error yet.
-class Toy_ElementwiseOp<string mnemonic> : Toy_PureOp<mnemonic, [
-    PredOpTrait<"the operands have the result's shape",
-                CPred<"::toy::operandsMatchResult(&$_op)">>]> {
-  let arguments = (ins Toy_Tensor:$lhs, Toy_Tensor:$rhs);
-  let results = (outs Toy_Tensor:$result);
+// A class holds what several records have in common.
+class Toy_ElementwiseOp<string mnemonic> : Toy_Op<mnemonic, [
+    //% if inlining
+    DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
+    //% endif
+    HasParent<"FuncOp">, Pure]> {
+  let arguments = (ins F64Tensor:$lhs, F64Tensor:$rhs);
+  let results = (outs F64Tensor:$result);
   let assemblyFormat = [{
     $lhs `,` $rhs attr-dict `:`
     custom<ElementwiseTypes>(type($lhs), type($rhs), type($result))
   }];
-}
-
-def Toy_AddOp : Toy_ElementwiseOp<"add"> {
-  let summary = "The sum of two tensors, element by element";
-}
-
-def Toy_MulOp : Toy_ElementwiseOp<"mul"> {
-  let summary = "The product of two tensors, element by element";
-}
-
-class Toy_RearrangingOp<string mnemonic, Type resultType>
-    : Toy_PureOp<mnemonic> {
-  let arguments = (ins Toy_Tensor:$input);
-  let results = (outs resultType:$result);
-  let assemblyFormat =
-      "`(` $input `:` type($input) `)` attr-dict `to` type($result)";
   let hasVerifier = 1;
 }
 
-def Toy_TransposeOp : Toy_RearrangingOp<"transpose", Toy_Tensor> {
-  let summary = "A tensor with the order of its axes reversed";
+def AddOp : Toy_ElementwiseOp<"add"> {
+  let summary = "The sum of two tensors, element by element";
+  let description = [{
+    The operands have one shape, and so has the result. If all three types are
+    the same, the type is written once.
+
+    ```mlir
+    %total = toy.add %net, %tax : tensor<4xf64>
+    ```
+  }];
 }
 
-def Toy_ReshapeOp : Toy_RearrangingOp<"reshape", Toy_ShapedTensor> {
+def MulOp : Toy_ElementwiseOp<"mul"> {
+  let summary = "The product of two tensors, element by element";
+  let description = [{
+    This is not the product of matrices: the operands have one shape.
+
+    ```mlir
+    %area = toy.mul %w, %h : (tensor<4xf64>, tensor<4xf64>) -> tensor<*xf64>
+    ```
+  }];
+}
+
+def TransposeOp : Toy_Op<"transpose", [
+    //% if inlining
+    DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
+    //% endif
+    HasParent<"FuncOp">, Pure]> {
+  let summary = "A tensor with the order of its axes reversed";
+  let description = [{
+    Rows become columns. A tensor with fewer than two axes stays as it is.
+
+    ```mlir
+    %tall = toy.transpose(%wide : tensor<2x5xf64>) to tensor<5x2xf64>
+    ```
+  }];
+  let arguments = (ins F64Tensor:$input);
+  let results = (outs F64Tensor:$result);
+  let assemblyFormat =
+      "`(` $input `:` type($input) `)` attr-dict `to` type($result)";
+  let hasVerifier = 1;
+  //% if simplify
+  let hasCanonicalizer = 1;
+  //% endif
+}
+
+def ReshapeOp : Toy_Op<"reshape", [HasParent<"FuncOp">, Pure]> {
   let summary = "The same elements in another shape";
   let description = [{
     Elements keep their row-major order. A single element fills any shape.
@@ -70,10 +123,193 @@ def Toy_ReshapeOp : Toy_RearrangingOp<"reshape", Toy_ShapedTensor> {
     %grid = toy.reshape(%row : tensor<8xf64>) to tensor<4x2xf64>
     ```
   }];
+  let arguments = (ins F64Tensor:$input);
+  let results = (outs StaticShapeTensorOf<[F64]>:$result);
+  let assemblyFormat =
+      "`(` $input `:` type($input) `)` attr-dict `to` type($result)";
+  let hasVerifier = 1;
+  //% if simplify
+  let hasCanonicalizer = 1;
+  //% endif
+}
+
+//% if inlining
+def CastOp : Toy_Op<"cast", [
+    DeclareOpInterfaceMethods<CastOpInterface>,
+    DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
+    HasParent<"FuncOp">, Pure]> {
+  let summary = "The same tensor, with its shape forgotten or asserted";
+  let description = [{
+    Inlining puts one wherever an argument's type is not the parameter's. After
+    shape inference both sides agree, and CastOpInterface folds it away.
+
+    ```mlir
+    %any = toy.cast %row : tensor<8xf64> to tensor<*xf64>
+    ```
+  }];
+  let arguments = (ins F64Tensor:$input);
+  let results = (outs F64Tensor:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `to` type($result)";
+}
+
+//% endif
+// With no word on side effects, MLIR assumes the worst and leaves it in place.
+def PrintOp : Toy_Op<"print"> {
+  let summary = "Writes the elements to standard output";
+  let description = [{
+    Each row of a matrix gets a line of its own.
+
+    ```mlir
+    toy.print %grid : tensor<4x2xf64>
+    ```
+  }];
+  //% if not affine
+  let arguments = (ins F64Tensor:$input);
+  //% else
+  // It is lowered last, so it must also take the buffer that a tensor becomes.
+  let arguments = (ins AnyTypeOf<[F64Tensor, F64MemRef]>:$input);
+  //% endif
+  let assemblyFormat = "$input attr-dict `:` type($input)";
+}
+
+//===----------------------------------------------------------------------===//
+// Functions
+//===----------------------------------------------------------------------===//
+
+def FuncOp : Toy_Op<"func", [
+    FunctionOpInterface, HasParent<"::mlir::ModuleOp">, IsolatedFromAbove]> {
+  let summary = "A function";
+  let description = [{
+    The body is a region of one block, whose arguments are the parameters.
+    Unranked tensors make the function generic in shape.
+
+    ```mlir
+    toy.func @show(%any: tensor<*xf64>) {
+      toy.print %any : tensor<*xf64>
+      toy.return
+    }
+    ```
+  }];
+  let arguments = (ins
+    SymbolNameAttr:$sym_name,
+    TypeAttrOf<FunctionType>:$function_type,
+    OptionalAttr<DictArrayAttr>:$arg_attrs,
+    OptionalAttr<DictArrayAttr>:$res_attrs);
+  let regions = (region SizedRegion<1>:$body);
+  let hasCustomAssemblyFormat = 1;
+  let hasVerifier = 1;
+
+  // What FunctionOpInterface asks of an operation.
   let extraClassDeclaration = [{
-    /// Reports an error if the input is known not to fit.
-    ::llvm::LogicalResult checkElementCount();
+    ::mlir::Region *getCallableRegion() { return &getBody(); }
+    ::llvm::ArrayRef<::mlir::Type> getResultTypes();
+    ::llvm::ArrayRef<::mlir::Type> getArgumentTypes();
   }];
 }
 
+def ReturnOp : Toy_Op<"return", [HasParent<"FuncOp">, Pure, Terminator]> {
+  let summary = "Ends a function, with or without a value";
+  let description = [{
+    The value must suit the result that the function declares.
+
+    ```mlir
+    toy.return %total : tensor<4xf64>
+    ```
+  }];
+  //% if not structs
+  let arguments = (ins Optional<F64Tensor>:$input);
+  //% else
+  let arguments = (ins Optional<Toy_Type>:$input);
+  //% endif
+  let assemblyFormat = "($input^ `:` type($input))? attr-dict";
+  let hasVerifier = 1;
+}
+
+def GenericCallOp : Toy_Op<"generic_call", [
+    //% if inlining
+    DeclareOpInterfaceMethods<CallOpInterface>,
+    //% endif
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>, HasParent<"FuncOp">]> {
+  let summary = "A call, with arguments of any shape";
+  let description = [{
+    The callee is a symbol, not an operand. A call of a function that returns
+    nothing may still have a result, which must stay unused.
+
+    ```mlir
+    %area = toy.generic_call @square(%side) : (tensor<3xf64>) -> tensor<*xf64>
+    ```
+  }];
+  //% if not structs
+  let arguments = (ins
+    FlatSymbolRefAttr:$callee,
+    Variadic<F64Tensor>:$inputs,
+    OptionalAttr<DictArrayAttr>:$arg_attrs,
+    OptionalAttr<DictArrayAttr>:$res_attrs);
+  let results = (outs Optional<F64Tensor>:$result);
+  //% else
+  let arguments = (ins
+    FlatSymbolRefAttr:$callee,
+    Variadic<Toy_Type>:$inputs,
+    OptionalAttr<DictArrayAttr>:$arg_attrs,
+    OptionalAttr<DictArrayAttr>:$res_attrs);
+  let results = (outs Optional<Toy_Type>:$result);
+  //% endif
+  let assemblyFormat = [{
+    $callee `(` $inputs `)` attr-dict `:` functional-type(operands, results)
+  }];
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$result, "::llvm::StringRef":$callee,
+                   "::mlir::ValueRange":$inputs), [{
+      build($_builder, $_state, result, callee, inputs, nullptr, nullptr);
+    }]>
+  ];
+}
+
+//% if structs
+//===----------------------------------------------------------------------===//
+// Structs
+//===----------------------------------------------------------------------===//
+
+def StructConstantOp : Toy_Op<"struct_constant", [
+    ConstantLike, HasParent<"FuncOp">, Pure]> {
+  let summary = "A struct literal";
+  let description = [{
+    The attribute has one entry for each field: dense elements for a tensor,
+    and another array for a struct.
+
+    ```mlir
+    %box = toy.struct_constant [dense<4.0> : tensor<f64>]
+        : !toy.struct<tensor<*xf64>>
+    ```
+  }];
+  let arguments = (ins ArrayAttr:$fields);
+  let results = (outs Toy_StructType:$result);
+  let assemblyFormat = "$fields attr-dict `:` qualified(type($result))";
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+def StructAccessOp : Toy_Op<"struct_access", [
+    DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
+    HasParent<"FuncOp">, Pure]> {
+  let summary = "One field of a struct";
+  let description = [{
+    Fields have no names in the IR, and count from 0.
+
+    ```mlir
+    %side = toy.struct_access %box[0]
+        : !toy.struct<tensor<*xf64>> -> tensor<*xf64>
+    ```
+  }];
+  let arguments = (ins Toy_StructType:$input, I64Attr:$index);
+  let results = (outs Toy_Type:$result);
+  let assemblyFormat = [{
+    $input `[` $index `]` attr-dict `:` qualified(type($input))
+    `->` type($result)
+  }];
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
+//% endif
 #endif // TOY_OPS_TD

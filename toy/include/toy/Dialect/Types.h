@@ -1,33 +1,9 @@
-// The rules for Toy's types. Its tensors are MLIR's own: `tensor<2x3xf64>`, or
-// `tensor<*xf64>` while the shape is unknown.
+// The C++ class of the struct type, as generated from Types.td.
 
 #pragma once
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Types.h"
 
-#include <string>
-
-namespace toy {
-
-/// Returns why no tensor can have this shape, or an empty string.
-std::string findShapeProblem(llvm::ArrayRef<int64_t> shape);
-
-/// Spells a shape for a message, as in "2x3".
-std::string describeShape(llvm::ArrayRef<int64_t> shape);
-
-bool isTensor(mlir::Type type);
-bool isPrintable(mlir::Type type);
-
-/// Whether a function may take or return this type.
-bool isValue(mlir::Type type);
-
-/// Whether one value could have both types: they are equal, or they are tensors
-/// and the shape of one is unknown.
-bool areCompatible(mlir::Type first, mlir::Type second);
-
-/// Whether `input` can be reshaped to `result`, for all that is known of it.
-bool canReshape(mlir::Type input, mlir::RankedTensorType result);
-
-mlir::RankedTensorType getTransposedType(mlir::RankedTensorType type);
-
-} // namespace toy
+#define GET_TYPEDEF_CLASSES
+#include "toy/Dialect/OpsTypes.h.inc"

@@ -1,24 +1,10 @@
 #pragma once
 
-#include "toy/Dialect/Registration.h"
-//% if affine
-#include "toy/Lowering/Affine.h"
-//% endif
-//% if llvm
-#include "toy/Lowering/LLVM.h"
-//% endif
+#include "mlir/IR/DialectRegistry.h"
 
 namespace toy {
 
-/// Registers every dialect that this compiler reads or makes.
-inline void registerDialects(mlir::DialectRegistry &registry) {
-  registerToyDialect(registry);
-  //% if affine
-  registerAffineDialects(registry);
-  //% endif
-  //% if llvm
-  registerLLVMDialect(registry);
-  //% endif
-}
+/// Lets a context load each dialect that this compiler reads.
+void registerDialects(mlir::DialectRegistry &registry);
 
 } // namespace toy

@@ -24,12 +24,26 @@ public:
   /// Returns the type of the variable's struct, or that of any tensor.
   mlir::Type getType(const ast::Variable &variable) const;
 
-  /// Checks that `operand`, written at `position`, suits `variable`.
-  mlir::LogicalResult check(Operand operand, const ast::Variable &variable,
-                            Position position) const;
+  /// Returns the struct that an expression is known to give. IR types have no
+  /// names, and neither has a literal.
+  const ast::Struct *getDefinition(const ast::Expr &expr) const {
+    return definitions.lookup(&expr);
+  }
+  void setDefinition(const ast::Expr &expr, const ast::Struct *definition) {
+    if (definition)
+      definitions[&expr] = definition;
+  }
 
-  Operand emitLiteral(const ast::StructLiteral &literal);
-  Operand emitAccess(Operand owner, const ast::Expr &field, Position position);
+  /// Checks that `value`, which `expr` gave, suits `variable`.
+  mlir::LogicalResult check(mlir::Value value, const ast::Expr &expr,
+                            const ast::Variable &variable) const;
+  mlir::LogicalResult checkTensor(mlir::Value value,
+                                  const ast::Expr &expr) const {
+    return check(value, expr, ast::Variable());
+  }
+
+  mlir::Value emitLiteral(const ast::StructLiteral &literal);
+  mlir::Value emitAccess(mlir::Value owner, const ast::Binary &access);
 
 private:
   struct Entry {
@@ -49,6 +63,7 @@ private:
   mlir::OpBuilder &builder;
   const Locator &locator;
   llvm::StringMap<Entry> entries;
+  llvm::DenseMap<const ast::Expr *, const ast::Struct *> definitions;
   /// A name can be long, so it is looked up once and not at each use.
   mutable llvm::DenseMap<const ast::Variable *, Entry> resolved;
   /// For a layout and a field's name, the structs that have both.
@@ -59,6 +74,6 @@ private:
 
 /// A call takes its type from the callee's `return`, which may give a struct.
 /// Puts every function after those that it calls, as far as recursion allows.
-void sortCalleesFirst(std::vector<const ast::Function *> &functions);
+void sortCalleesFirst(std::vector<ast::Function> &functions);
 
 } // namespace toy

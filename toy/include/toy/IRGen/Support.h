@@ -2,22 +2,14 @@
 
 #pragma once
 
-#include "toy/Dialect/Types.h"
 #include "toy/Frontend/AST.h"
+#include "toy/Hardening/ShapeLimits.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Diagnostics.h"
 
 namespace toy {
-
-/// A value in the IR, with what only the source knows about it.
-struct Operand {
-  mlir::Value value;
-  //% if structs
-  /// Which struct it is. IR types have no names, and neither has a literal.
-  const ast::Struct *definition = nullptr;
-  //% endif
-};
 
 struct Locator {
   mlir::StringAttr file;

@@ -1,0 +1,16 @@
+// From MLIR's LLVM dialect to LLVM IR, and on to running code.
+
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace toy {
+
+/// Returns LLVM IR for this machine as text, or nothing after an error.
+std::optional<std::string> translateToLLVMIR(mlir::ModuleOp module,
+                                             bool optimize);
+
+/// Compiles the module in memory, and calls its `main`.
+mlir::LogicalResult runJit(mlir::ModuleOp module, bool optimize);
+
+} // namespace toy

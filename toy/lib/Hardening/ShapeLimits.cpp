@@ -1,0 +1,51 @@
+// Hardening: skip it on a first reading.
+
+#include "toy/Hardening/ShapeLimits.h"
+#include "toy/Dialect/Shapes.h"
+
+using namespace mlir;
+
+static constexpr size_t maxRank = 32;
+static constexpr int64_t maxElements = 1 << 26;
+
+std::string toy::findShapeProblem(ArrayRef<int64_t> shape) {
+  if (shape.size() > maxRank)
+    return "a rank of " + std::to_string(shape.size()) +
+           " is more than the limit of " + std::to_string(maxRank);
+  int64_t elements = 1;
+  for (int64_t size : shape) {
+    if (size < 1)
+      return "every dimension of a shape must be at least 1";
+    // Dividing cannot overflow, as multiplying first could.
+    if (size > maxElements / elements)
+      return "the shape " + describeShape(shape) +
+             " has more than the limit of " + std::to_string(maxElements) +
+             " elements";
+    elements *= size;
+  }
+  return "";
+}
+
+static bool isWithinLimits(Type type) {
+  if (auto ranked = dyn_cast<RankedTensorType>(type))
+    if (ranked.getEncoding())
+      return false;
+  auto shaped = dyn_cast<ShapedType>(type);
+  return !shaped || !shaped.hasRank() ||
+         toy::findShapeProblem(shaped.getShape()).empty();
+}
+
+bool toy::isSupportedTensor(Type type) {
+  auto tensor = dyn_cast<TensorType>(type);
+  return tensor && tensor.getElementType().isF64() && isWithinLimits(type);
+}
+
+LogicalResult toy::verifyWithinLimits(Operation *op) {
+  for (ValueRange values :
+       {ValueRange(op->getOperands()), ValueRange(op->getResults())})
+    for (Type type : values.getTypes())
+      if (!isWithinLimits(type))
+        return op->emitOpError("needs a fixed shape within Toy's limits, not ")
+               << type;
+  return success();
+}

@@ -1,0 +1,84 @@
+// LLVM's side of the last step: its optimizer, and the JIT.
+
+#include "toy/Target/Native.h"
+#include "toy/Hardening/NativeLimits.h"
+
+#include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using llvm::Expected;
+
+/// Gets LLVM ready to make code for this machine, and describes it.
+static Expected<std::unique_ptr<llvm::TargetMachine>>
+createHostMachine(bool optimize) {
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTarget();
+  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return host.takeError();
+  using Level = llvm::CodeGenOptLevel;
+  return host->setCodeGenOptLevel(optimize ? Level::Default : Level::None)
+      .createTargetMachine();
+}
+
+static llvm::Error runLLVMPasses(llvm::Module &ir, llvm::TargetMachine *machine,
+                                 bool optimize) {
+  if (!optimize)
+    return llvm::Error::success();
+  toy::limitUnrolling(ir);
+  return mlir::makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
+                                         machine)(&ir);
+}
+
+Expected<std::string> toy::emitLLVMIR(mlir::Operation *module, bool optimize) {
+  auto machine = createHostMachine(optimize);
+  if (!machine)
+    return machine.takeError();
+  llvm::LLVMContext context;
+  auto ir = mlir::translateModuleToLLVMIR(module, context);
+  if (!ir)
+    return llvm::createStringError("could not convert to LLVM IR");
+  mlir::ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(),
+                                                        machine->get());
+  // Without a machine to tune for, the text is the same on every processor.
+  if (llvm::Error error = runLLVMPasses(*ir, /*machine=*/nullptr, optimize))
+    return error;
+  std::string text;
+  llvm::raw_string_ostream(text) << *ir;
+  return text;
+}
+
+Expected<int> toy::compileAndCall(mlir::Operation *module, bool optimize) {
+  auto machine = createHostMachine(optimize);
+  if (!machine)
+    return machine.takeError();
+  auto transformer = [&, target = machine->get()](llvm::Module *ir) {
+    llvm::Error error = runLLVMPasses(*ir, target, optimize);
+    if (!isQuickToCompile(*ir))
+      target->setOptLevel(llvm::CodeGenOptLevel::None);
+    return error;
+  };
+  mlir::ExecutionEngineOptions options;
+  options.transformer = transformer;
+  options.enableGDBNotificationListener = false;
+  options.enablePerfNotificationListener = false;
+  auto engine =
+      mlir::ExecutionEngine::create(module, options, std::move(*machine));
+  if (!engine)
+    return engine.takeError();
+
+  (*engine)->registerSymbols([](llvm::orc::MangleAndInterner mangle) {
+    llvm::orc::SymbolMap symbols;
+    symbols[mangle("malloc")] = {
+        llvm::orc::ExecutorAddr::fromPtr(allocateOrExit),
+        llvm::JITSymbolFlags::Exported};
+    return symbols;
+  });
+  auto entry = (*engine)->lookup("main");
+  if (!entry)
+    return entry.takeError();
+  return reinterpret_cast<int (*)()>(*entry)();
+}
