@@ -1,5 +1,6 @@
 # What each chapter is made of. A chapter has its own features and those of all chapters before it.
 # Inside a file, `//% if FEATURE` ... `//% endif` keeps lines for the chapters with that feature.
+# In a .td file, the phrases under `earlier` need no condition: chapters without the feature get the other text.
 format: 1
 
 chapters:
@@ -13,6 +14,18 @@ chapters:
 
 # Each is built on the one before. A source file gets the last one that it shares an #include with.
 precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h]
+
+# These share most of their work, so each group is compiled as one file. Its `static` names must differ.
+together:
+  Dialect:
+    - lib/Dialect/Canonicalize.cpp
+    - lib/Dialect/Dialect.cpp
+    - lib/Dialect/Interfaces.cpp
+    - lib/Dialect/Ops.cpp
+    - lib/Dialect/StructOps.cpp
+    - lib/Hardening/LongReshapes.cpp
+    - lib/Transforms/IsolateMain.cpp
+    - lib/Transforms/PrepareCalls.cpp
 
 features:
   frontend:
@@ -81,6 +94,7 @@ features:
     tablegen:
       include/toy/Dialect/Canonicalize.td:
         Canonicalize.cpp.inc: -gen-rewriters
+    earlier: {"let hasCanonicalizer = 1;": "", "let hasCanonicalizeMethod = 1;": ""}
     libraries: [MLIRTransforms]
     tests: [test/Dialect/canonicalize.mlir]
 
@@ -91,6 +105,7 @@ features:
       - include/toy/Dialect/Interfaces.h
       - include/toy/Hardening/Calls.h
       - include/toy/Transforms/Passes.h
+      - lib/Dialect/Interfaces.cpp
       - lib/Hardening/CheckCalls.cpp
       - lib/Hardening/InlineLargePrograms.cpp
       - lib/Transforms/PrepareCalls.cpp
@@ -103,6 +118,9 @@ features:
         Calls.h.inc: -gen-pass-decls -name ToyCallHardening
       include/toy/Transforms/Passes.td:
         Passes.h.inc: -gen-pass-decls -name ToyTransforms
+    earlier:
+      DeclareOpInterfaceMethods<CallOpInterface>: ""
+      DeclareOpInterfaceMethods<ShapeInferenceOpInterface>: ""
     libraries: [MLIRAnalysis, MLIRCastInterfaces]
     tests:
       - test/Hardening/calls.mlir
@@ -176,5 +194,6 @@ features:
       include/toy/Dialect/Types.td:
         OpsTypes.h.inc: -gen-typedef-decls
         OpsTypes.cpp.inc: -gen-typedef-defs
+    earlier: {Toy_Type: F64Tensor}
     # A test belongs to the first feature that lists it, so this takes all the rest.
     tests: [test/*]

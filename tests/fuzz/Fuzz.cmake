@@ -5,7 +5,7 @@ add_link_options(-fsanitize=address,undefined,fuzzer)
 function(add_fuzzer)
   # All but the lowerings, which the target never reaches.
   get_target_property(sources obj.MLIRToyCompiler SOURCES)
-  list(FILTER sources EXCLUDE REGEX "Lowering/")
+  list(FILTER sources EXCLUDE REGEX "(Conversion|Target|Pipelines)/")
   set_property(TARGET obj.MLIRToyCompiler PROPERTY SOURCES ${sources})
   add_llvm_executable(fuzz "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/FuzzFrontend.cpp" PARTIAL_SOURCES_INTENDED)
   target_link_libraries(fuzz PRIVATE MLIRToyCompiler)

@@ -14,7 +14,7 @@ FIRST_CHAPTER_OF = {
     r"Inlin(er|ing)|ShapeInference|CastOp": 4,
     r"[Aa]ffine|[Mm]em[Rr]ef": 5,
     r"\bjit\b|JIT|LLVMDialect|printf": 6,
-    r"Struct|structName": 7,
+    r"Struct|structName|Toy_Type|maybe_unused|definition =": 7,
 }
 
 
@@ -32,6 +32,23 @@ def test_a_chapter_holds_nothing_of_a_later_one(generator, words):
     assert [chapter for chapter in range(1, 8) if mentions(chapter)] == list(range(FIRST_CHAPTER_OF[words], 8))
 
 
+@pytest.mark.parametrize(
+    ("line", "early"),
+    [
+        ("def X : Toy_Op<[Pure, DeclareOpInterfaceMethods<ShapeInferenceOpInterface>]>;", "def X : Toy_Op<[Pure]>;"),
+        ("def X : Toy_Op<[DeclareOpInterfaceMethods<ShapeInferenceOpInterface>, Pure]>;", "def X : Toy_Op<[Pure]>;"),
+        ("def X { let hasCanonicalizer=1; }", "def X {  }"),
+        ("def X : Pair<Toy_Type, Toy_TypeList>;", "def X : Pair<F64Tensor, Toy_TypeList>;"),
+    ],
+)
+def test_a_record_needs_no_condition_for_what_a_later_chapter_teaches(checkout, line, early):
+    name = "include/toy/Dialect/Ops.td"
+    checkout.edit(f"toy/{name}", "def AddOp", f"{line}\ndef AddOp")
+    generator = Generator(checkout / "toy")
+    assert f"\n{early}\ndef AddOp" in generator.project(2)[name].text
+    assert f"\n{line}\ndef AddOp" in generator.project(7)[name].text
+
+
 def test_no_condition_is_left(generator):
     assert not any("//%" in file.text for chapter in range(1, 8) for file in generator.project(chapter).values())
 
@@ -42,12 +59,12 @@ def test_code_that_is_the_same_is_compiled_once(generator):
     def compiles(source):
         return len({each[source] for each in units.values() if source in each})
 
-    assert [compiles(f"lib/{name}.cpp") for name in ("Dialect/Ops", "Frontend/Parser", "Dialect/Dialect")] == [1, 2, 4]
+    assert [compiles(f"lib/{name}.cpp") for name in ("Target/Native", "Frontend/Parser", "Dialect/Ops")] == [1, 2, 5]
 
 
 def test_the_source_toolchain_builds_every_library_that_toy_links(generator):
     """The implied ones, and the interfaces, come with those that are listed."""
-    implied = {"MLIRAnalysis", "MLIRFuncDialect", "MLIRPass"}
+    implied = {"MLIRAnalysis", "MLIRFuncDialect", "MLIRPass", "ToyAllOfMLIR"}
     built = set(yaml.safe_load((ROOT / "llvm/toolchains.yaml").read_text())["source"]["targets"]) | implied
     last = generator.chapters[7]
     linked = {*last.libraries, *(name for extra in last.programs.values() for name in extra)}
@@ -62,7 +79,7 @@ def test_the_source_toolchain_builds_every_library_that_toy_links(generator):
         (
             "lib/Dialect/Ops.cpp",
             '#include "mlir/IR/Builders.h"',
-            '#include "toy/Lowering/LLVM.h"',
+            '#include "toy/Target/Execution.h"',
             "chapter 2 does not",
         ),
     ],
@@ -92,11 +109,13 @@ def test_output_follows_edits_touches_nothing_else_and_loses_nothing(checkout, t
     output = tmp_path / "my trees"
     checkout("generate", "--output", output).check()
     times = {path: path.stat().st_mtime_ns for path in output.glob("*/lib/**/*.cpp")}
-    checkout.edit("toy/lib/Dialect/Types.cpp", "maxRank = 32", "maxRank = 31")
+    checkout.edit("toy/lib/Hardening/ShapeLimits.cpp", "maxRank = 32", "maxRank = 31")
     checkout("generate", "--output", output).check()
     changed = sorted(path for path in times if path.stat().st_mtime_ns != times[path])
-    assert changed == [output / f"chapter{number}/lib/Dialect/Types.cpp" for number in range(2, 8)]
+    assert changed == [output / f"chapter{number}/lib/Hardening/ShapeLimits.cpp" for number in range(2, 8)]
 
     changed[0].write_text("// mine\n")
-    checkout("generate", "--output", output).refused(1, "has been edited", "toy/lib/Dialect/Types.cpp", "`./inv new")
+    checkout("generate", "--output", output).refused(
+        1, "has been edited", "toy/lib/Hardening/ShapeLimits.cpp", "`./inv new"
+    )
     assert changed[0].read_text() == "// mine\n"

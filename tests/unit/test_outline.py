@@ -25,7 +25,6 @@ def products(folder):
 def test_an_ordinary_edit_takes_the_short_cut(checkout):
     assert did_full_run(checkout)
     checkout.edit(LEXER, "++line", "line += 1")
-    checkout.edit("toy/include/toy/Dialect/Ops.td", "A literal", "A\\nconstant")
     (checkout / f"{LEXER}~").symlink_to("nowhere")
     assert not did_full_run(checkout)
 
@@ -36,13 +35,14 @@ def test_an_ordinary_edit_takes_the_short_cut(checkout):
         lambda checkout: checkout.edit(LEXER, "\n\n", '\n#include "toy/Frontend/AST.h"\n'),
         lambda checkout: checkout.edit(LEXER, "\n\n", "\n//% if structs\nint later;\n//% endif\n"),
         lambda checkout: checkout.edit("toy/tools/toyc.cpp", "Toy options", "Options"),
+        lambda checkout: checkout.edit("toy/include/toy/Dialect/Canonicalize.td", "A constraint", "Toy_Type"),
         lambda checkout: checkout.edit("toy/chapters.yaml", "[MLIRTransforms]", "[MLIRTransforms, MLIRIR]"),
         lambda checkout: checkout.edit("toyforge/toy/generator/templates/targets.cmake.jinja", "Generated", "Made"),
         lambda checkout: (checkout / "toy/lib/Frontend/Mine.cpp").touch(),
         lambda checkout: (checkout / "toy/lib/Frontend/Mine").mkdir(),
         lambda checkout: (checkout / "toy/lib/Frontend/Dump.cpp").unlink(),
     ],
-    ids=["include", "condition", "variant", "catalog", "template", "file", "folder", "removal"],
+    ids=["include", "condition", "variant", "record", "catalog", "template", "file", "folder", "removal"],
 )
 def test_any_other_gives_the_result_of_a_first_run(checkout, change):
     folder = checkout / "out"

@@ -56,7 +56,7 @@ def test_every_kind_of_edit_gives_the_result_of_a_cold_build(checkout):
 
     for name, old, new in [
         ("toy/include/toy/Dialect/Dialect.td", "let summary", "let sumary"),
-        ("toy/include/toy/Dialect/Ops.td", "let hasFolder", "let hasFoldr"),
+        ("toy/include/toy/Dialect/Ops.td", "let hasVerifier", "let hasVerifir"),
         ("toy/include/toy/Frontend/AST.h", "char symbol", "chr symbol"),
         ("toy/tools/toyc.cpp", "return showAST", "return showAst"),
     ]:
@@ -66,10 +66,10 @@ def test_every_kind_of_edit_gives_the_result_of_a_cold_build(checkout):
 
     hashes = [sha256_of(binary)]
     for name, old, new in [
-        ("toy/include/toy/Dialect/Base.td", "a value of Toy", "a Toy value"),
+        ("toy/include/toy/Dialect/Ops.td", "Optional<Toy_Type>:$input", "Optional<AnyTensor>:$input"),
         ("toy/include/toy/IRGen/Support.h", "is already defined", "exists"),
         ("toy/lib/Frontend/Parser.cpp", "//% if not structs", "//% if structs"),
-        ("toy/lib/Driver/Guards.cpp", "MiB = 1024;", "MiB = 512;\n//% if structs\n#error\n//% endif"),
+        ("toy/lib/Hardening/InputGuards.cpp", "MiB = 1024;", "MiB = 512;\n//% if structs\n#error\n//% endif"),
         ("toy/precompiled/IR.h", "// Precompiled", "static int precompiled = rand();\n//"),
         ("toyforge/toy/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
         ("toy/cmake/Toy.cmake", "-Wl,--gc-sections", "-Wl,--no-gc-sections"),

@@ -28,7 +28,7 @@ def test_gdb_stops_at_a_line_of_toy(checkout):
 
 
 @pytest.mark.parametrize(
-    "name", ["lib/Frontend/Parser.cpp", "lib/Transforms/Simplify.cpp", "include/toy/Dialect/Ops.h"]
+    "name", ["lib/Frontend/Parser.cpp", "lib/Dialect/Canonicalize.cpp", "include/toy/Dialect/Ops.h"]
 )
 def test_clangd_understands_the_files_that_people_edit(compilers, name):
     clangd = shutil.which("clangd") or require("clangd-22")

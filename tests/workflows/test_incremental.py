@@ -144,7 +144,7 @@ def test_every_kind_of_input_counts_with_an_old_time(checkout):
     build(checkout, 2).check()
     hashes = [sha256_of(binary)]
     for name, old, new in [
-        ("toy/include/toy/Dialect/Base.td", "a value of Toy", "a Toy value"),
+        ("toy/include/toy/Dialect/Ops.td", "Optional<Toy_Type>:$input", "Optional<AnyTensor>:$input"),
         ("toyforge/toy/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
         ("toy/cmake/Toy.cmake", "-Wl,--gc-sections", "-Wl,--no-gc-sections"),
         ("llvm/ClangAndLld.cmake", "-fuse-ld=lld", '"-fuse-ld=lld -Wl,--build-id=md5"'),

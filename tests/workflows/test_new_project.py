@@ -21,15 +21,15 @@ def test_a_new_project_is_an_ordinary_one_and_toyforge_uses_its_own_compiler(tmp
 
     script = f'toyforge() {{ {shlex.join([sys.executable, str(ROOT / "tasks.py")])} "$@"; }}\n'
     result = run("sh", "-ec", script + readme_blocks(project)[0], cwd=project).check()
-    assert re.findall(r"(?m)^\d+ passed.*", result.stdout) == ["8 passed, 0 failed", "1 passed, 0 failed"]
+    assert re.findall(r"(?m)^\d+ passed.*", result.stdout) == ["23 passed, 0 failed", "1 passed, 0 failed"]
     assert result.stdout.endswith("7.000000 ")
     assert "warning" not in (result.stdout + result.stderr).lower()
-    assert "Passed: 1" in toyforge("exec", "--", "lit", "test/simplify.mlir", cwd=project).check().stdout
+    assert "Passed: 1" in toyforge("exec", "--", "lit", "test/Dialect/canonicalize.mlir", cwd=project).check().stdout
 
-    steps = toyforge("explore", "test/jit.my_lang", cwd=project).check().stdout
-    assert "@@ my_lang-to-affine @@" in steps
-    steps = toyforge("explore", "test/simplify.mlir", "--", "--canonicalize", cwd=project).check().stdout
-    assert len(re.findall(r"(?m)^-.*my_lang.transpose", steps)) == 2
+    steps = toyforge("explore", "test/Target/jit.my_lang", cwd=project).check().stdout
+    assert "@@ convert-my_lang-to-affine @@" in steps
+    steps = toyforge("explore", "test/Transforms/inline.mlir", "--", "--inline", cwd=project).check().stdout
+    assert re.search(r"(?m)^\+.*my_lang.cast", steps)
 
 
 @pytest.mark.parametrize("with_toyforge", [True, False])
@@ -48,10 +48,17 @@ def test_plain_cmake_and_lit_in_a_folder_with_a_space(tmp_path, prebuilt, with_t
 def test_a_readable_chapter_is_a_project_too(checkout):
     checkout("generate", "--chapter", "2").check()
     chapter = checkout / "build/src/chapter2"
-    assert checkout("test", cwd=chapter).check().stdout.endswith("3 passed, 0 failed\n")
-    assert "toy.mul" in checkout("run", "test/ast.toy", cwd=chapter).check().stdout
+    assert checkout("test", cwd=chapter).check().stdout.endswith("6 passed, 0 failed\n")
+    assert "toy.mul" in checkout("run", "test/Frontend/ast.toy", cwd=chapter).check().stdout
     checkout("clean").check()
     assert not (checkout / "build").exists()
+
+
+def test_a_dialect_may_have_the_name_of_one_of_mlirs(tmp_path):
+    assert "only MLIR's general passes" in toyforge("new", tmp_path / "math", "--chapter", "2").check().stderr
+    assert toyforge("test", cwd=tmp_path / "math").check().stdout.endswith("5 passed, 0 failed, 1 skipped\n")
+    usage = toyforge("exec", "--", "math-opt", "--help", cwd=tmp_path / "math").check().stdout
+    assert "built without the libraries of the rest" in usage
 
 
 def test_new_never_overwrites_and_checks_the_name(tmp_path):

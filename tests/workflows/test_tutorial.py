@@ -1,38 +1,59 @@
-"""docs/tutorial.md, followed to the letter in a copy."""
+"""The tutorial's pages and the how-tos, followed to the letter."""
 
 import re
 
-from support.harness import ROOT, run
+import pytest
+from support.harness import ROOT, require, run
 
-TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
-TOUR, EXERCISE = TUTORIAL.split("## Exercise")
+from toyforge.toy.generator.trees import Generator
+
+DOCS = ROOT / "docs"
+CHAPTERS = sorted((DOCS / "chapters").glob("*.md"))
+
+
+def section(page, title):
+    return (DOCS / page).read_text().partition(f"\n## {title}")[2].partition("\n## ")[0]
 
 
 def follow(text, root):
-    """Run each `$ command` of the console blocks, and expect the lines under it, where `...` stands for any."""
-    steps = re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |^```)", text)
-    assert steps
-    for command, shown in steps:
-        result = run("sh", "-c", command, cwd=root, env={"TOY_VENV": str(ROOT / ".venv")})
-        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
-        assert re.search(pattern, " ".join((result.stdout + result.stderr).split())), result.stdout + result.stderr
-        assert result.status == ("error:" in shown)
+    """Apply each diff, and run each `$ command`. Expect the lines under a command, where `...` stands for any."""
+    blocks = re.findall(r"(?ms)^```(diff|console)\n(.*?)^```", text)
+    assert blocks
+    for kind, block in blocks:
+        if kind == "diff":
+            run("git", "apply", stdin=block, cwd=root, env={"GIT_DIR": "/dev/null"}).check()
+        for command, shown in re.findall(r"(?ms)^\$ (.*?)\n(.*?)(?=^\$ |\Z)", block):
+            result = run("sh", "-c", command, cwd=root, env={"TOY_VENV": str(ROOT / ".venv")})
+            printed = result.stdout + result.stderr
+            pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
+            assert re.search(pattern, " ".join(printed.split())), f"{command}\n{printed}"
+            assert bool(result.status) == ("error:" in shown or "crashed" in shown), f"{command}\n{printed}"
 
 
-def test_the_tour(compilers):
-    follow(TOUR, ROOT)
+@pytest.mark.parametrize("page", CHAPTERS, ids=lambda page: page.stem)
+def test_a_chapters_commands(compilers, page):
+    follow(page.read_text(), ROOT)
 
 
-def test_the_how_to_for_one_pass(compilers):
-    section = (ROOT / "docs/how-to.md").read_text().partition("## Run one pass")[2]
-    text = run("sh", "-ec", re.search(r"(?s)```sh\n(.*?)```", section)[1], cwd=ROOT).check().stdout
-    assert "toy.mul %2, %2 : tensor<2x3xf64>" in text
+@pytest.mark.parametrize("page", CHAPTERS, ids=lambda page: page.stem)
+def test_a_chapter_has_the_files_and_names_that_its_page_gives(page):
+    files = Generator(ROOT / "toy").project(int(page.name[0]))
+    text = page.read_text()
+    listed = re.findall(r"(?m)^\d\. `(.*?)`", text)
+    assert listed
+    assert set(listed) <= set(files)
+    for there, here, file in re.findall(r"(?m)^\| (.*?) \| (.*?) ?\| `(.*?)` \|$", text):
+        for name in re.findall("`(.*?)`", there if here == "the same" else here):
+            assert name in files[file].text, file
+        assert file in files
+
+
+def test_how_to_read_the_source():
+    follow(section("tutorial.md", "How to read"), ROOT)
 
 
 def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
-    solution = "".join(re.findall(r"(?s)```diff\n(.*?)```", EXERCISE))
-    run("git", "apply", stdin=solution, cwd=checkout.root, env={"GIT_DIR": "/dev/null"}).check()
-    follow(EXERCISE, checkout.root)
+    follow(section("tutorial.md", "Exercise"), checkout.root)
     program = "def gap(a, b) { return a - b; } def main() { print(gap([9, 7], [4, 1]) - [1, 1] - [2, 2]); }"
     for chapter, words in [(2, "toy.sub"), (3, "toy.sub"), (4, "toy.sub"), (5, "arith.subf"), (6, "2.0"), (7, "3.0")]:
         assert (
@@ -42,9 +63,20 @@ def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
     assert checkout("run", "-", stdin=program).stdout == "2.000000 3.000000 "
 
 
+@pytest.mark.parametrize("title", ["Add an operation", "Add a pass", "Find a crash"])
+def test_changing_the_compiler(checkout, title):
+    if title == "Find a crash":
+        require("gdb")
+    follow(section("extending.md", title), checkout.root)
+
+
+def test_the_how_to_for_one_pass(compilers):
+    script = re.search(r"(?s)```sh\n(.*?)```", section("how-to.md", "Run one pass"))[1]
+    assert "toy.mul %2, %2 : tensor<2x3xf64>" in run("sh", "-ec", script, cwd=ROOT).check().stdout
+
+
 def test_the_how_to_for_mlir_runner(compilers, prebuilt):
-    section = (ROOT / "docs/how-to.md").read_text().partition("## Run a program with `mlir-runner`")[2]
-    script = re.search(r"(?s)```sh\n(.*?)```", section)[1]
+    script = re.search(r"(?s)```sh\n(.*?)```", section("how-to.md", "Run a program with `mlir-runner`"))[1]
     printed = run("sh", "-ec", script, cwd=ROOT, env={"TOYFORGE_TOOLCHAIN": "prebuilt"}).check().stdout
     values = (ROOT / "examples/transpose/values.ch6.txt").read_text()
     # The status and the values go through two buffers, so in a pipe either may come first.

@@ -9,7 +9,7 @@ from support.harness import toyforge, wait_until
 def test_diff_shows_where_a_feature_plugs_in_and_then_its_files():
     text = toyforge("diff", "--chapter", "3").check().stdout
     assert text.startswith("# Chapter 3 adds simplify")
-    assert text.index("+  let hasCanonicalizer") < text.index("+++ chapter3/lib/Transforms/Simplify.cpp")
+    assert text.index("+  let hasCanonicalizer") < text.index("+++ chapter3/lib/Dialect/Canonicalize.cpp")
     assert "Lexer" not in text
     assert "new     lib/Frontend/Lexer.cpp" in toyforge("diff", "--chapter", "1", "--summary").check().stdout
 
@@ -17,7 +17,13 @@ def test_diff_shows_where_a_feature_plugs_in_and_then_its_files():
 def test_explore_shows_what_each_pass_changed(compilers):
     text = toyforge("explore", "examples/transpose.toy", "--chapter", "4").check().stdout
     steps = dict(re.findall(r"(?ms)^@@ (.*?) @@\n(.*?)(?=^@@|\Z)", text))
-    assert list(steps) == ["Toy IR", "toy-inline", "toy-infer-shapes", "canonicalize", "cse: no change"]
+    assert [name for name in steps if "no change" not in name] == [
+        "Toy IR",
+        "inline",
+        "toy-infer-shapes",
+        "canonicalize",
+    ]
+    assert list(steps)[-1] == "cse: no change"
     marks = re.findall(r"(?m)^([-+]).*toy\.transpose", steps["canonicalize"])
     assert marks.count("-") - marks.count("+") == 2
     assert "loc(" not in text

@@ -78,6 +78,14 @@ function(toy_objects name)
   endif()
 endfunction()
 
+# toy_join(FILE source...)
+# Writes FILE, which includes the sources. CMake's own unity files hold absolute paths, so no other clone could share them.
+function(toy_join file)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include <\\1>\n" OUTPUT_VARIABLE lines)
+  list(JOIN lines "" text)
+  file(CONFIGURE OUTPUT "${file}" CONTENT "@text@" @ONLY)
+endfunction()
+
 # toy_precompile(NAME HEADER [PRECOMPILED parent])
 # CMake's own precompiled headers cannot build on one another, so each would parse the same headers again.
 function(toy_precompile name header)

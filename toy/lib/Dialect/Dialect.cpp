@@ -14,8 +14,6 @@ using namespace toy;
 #include "toy/Dialect/OpsDialect.cpp.inc"
 //% if inlining
 
-#include "toy/Dialect/Interfaces.cpp.inc"
-
 namespace {
 /// All that MLIR's `-inline` pass needs to know about Toy.
 struct ToyInlinerInterface : DialectInlinerInterface {

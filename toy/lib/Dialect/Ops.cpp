@@ -64,26 +64,9 @@ static LogicalResult verifyElementwise(Op op) {
 LogicalResult AddOp::verify() { return verifyElementwise(*this); }
 LogicalResult MulOp::verify() { return verifyElementwise(*this); }
 
-//% if inlining
-template <typename Op>
-static void inferElementwise(Op op) {
-  TensorType lhs = op.getLhs().getType();
-  op.getResult().setType(lhs.hasRank() ? lhs : op.getRhs().getType());
-}
-
-void AddOp::inferShapes() { inferElementwise(*this); }
-void MulOp::inferShapes() { inferElementwise(*this); }
-
-//% endif
 //===----------------------------------------------------------------------===//
 // TransposeOp
 //===----------------------------------------------------------------------===//
-
-static TensorType getTransposedType(TensorType type) {
-  if (!type.hasRank())
-    return type;
-  return type.clone(llvm::to_vector(llvm::reverse(type.getShape())));
-}
 
 LogicalResult TransposeOp::verify() {
   TensorType input = getInput().getType();
@@ -94,12 +77,6 @@ LogicalResult TransposeOp::verify() {
          << describeShape(getType().getShape());
 }
 
-//% if inlining
-void TransposeOp::inferShapes() {
-  getResult().setType(getTransposedType(getInput().getType()));
-}
-
-//% endif
 //===----------------------------------------------------------------------===//
 // ReshapeOp
 //===----------------------------------------------------------------------===//
@@ -114,18 +91,6 @@ LogicalResult ReshapeOp::verify() {
          << getType().getNumElements();
 }
 
-//% if inlining
-//===----------------------------------------------------------------------===//
-// CastOp
-//===----------------------------------------------------------------------===//
-
-bool CastOp::areCastCompatible(TypeRange from, TypeRange to) {
-  return from.size() == 1 && to.size() == 1 && areCompatible(from[0], to[0]);
-}
-
-void CastOp::inferShapes() { getResult().setType(getInput().getType()); }
-
-//% endif
 //===----------------------------------------------------------------------===//
 // FuncOp
 //===----------------------------------------------------------------------===//
@@ -211,24 +176,6 @@ LogicalResult GenericCallOp::verifySymbolUses(SymbolTableCollection &symbols) {
                     callee.getResultTypes());
 }
 
-//% if inlining
-// CallOpInterface lets MLIR follow calls in a dialect that it has never seen.
-
-CallInterfaceCallable GenericCallOp::getCallableForCallee() {
-  return getCalleeAttr();
-}
-
-void GenericCallOp::setCalleeFromCallable(CallInterfaceCallable callable) {
-  setCalleeAttr(cast<FlatSymbolRefAttr>(cast<SymbolRefAttr>(callable)));
-}
-
-OperandRange GenericCallOp::getArgOperands() { return getInputs(); }
-
-MutableOperandRange GenericCallOp::getArgOperandsMutable() {
-  return getInputsMutable();
-}
-
-//% endif
 //===----------------------------------------------------------------------===//
 // What mlir-tblgen has written
 //===----------------------------------------------------------------------===//

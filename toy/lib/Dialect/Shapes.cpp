@@ -21,3 +21,9 @@ bool toy::canReshape(Type input, Type result) {
   return !ranked || ranked.getNumElements() == 1 ||
          ranked.getNumElements() == cast<ShapedType>(result).getNumElements();
 }
+
+TensorType toy::getTransposedType(TensorType type) {
+  if (!type.hasRank())
+    return type;
+  return type.clone(llvm::to_vector(llvm::reverse(type.getShape())));
+}

@@ -6,7 +6,6 @@
 // the slice was only a part. So it gets only code that is like Toy's own, where
 // each element is written once, and a nest reads all of a buffer.
 
-#include "toy/Dialect/Ops.h"
 #include "toy/Hardening/Loops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -119,7 +118,8 @@ public:
       writable.insert(allocation);
       return true;
     }
-    if (isa<AffineLoadOp, PrintOp, memref::DeallocOp>(op)) {
+    if (isa<AffineLoadOp, memref::DeallocOp>(op) ||
+        op.getName().getStringRef() == "toy.print") {
       writable.erase(op.getOperand(0));
       return true;
     }

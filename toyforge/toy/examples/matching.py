@@ -6,10 +6,24 @@ import re
 
 from toyforge.toy.examples.cases import VALUES_STAGE
 
-# At LLVM's level nearly every line depends on the version and the processor. These landmarks do not.
+# At LLVM's level most lines depend on the version and the processor. These landmarks do not: the numbers, the loops
+# and their bounds, the arithmetic, and each access to memory or call. A group is written as a pattern for any text.
+_NUMBER = r"-?\d\.\d+e[-+]\d+"
 _LANDMARKS = {
-    "mlir-llvm": re.compile(r"llvm\.func @main|llvm\.call @(?:malloc|printf|free)|llvm\.f(?:add|sub|mul|div)"),
-    "llvm": re.compile(r"@main\(\)|= f(?:add|sub|mul|div)|call .*?(@printf)|double -?\d\.\d+e[-+]\d+(?=\))"),
+    "mlir-llvm": (
+        r"llvm\.func @main\(\) -> i32",
+        rf"llvm\.mlir\.constant\({_NUMBER} : f64\)",
+        r"llvm\.call @(?:malloc|printf|free)",
+        r"llvm\.(?:f(?:add|sub|mul|div)|load|store|cond_br|return)\b",
+    ),
+    "llvm": (
+        r"i32 @main\(\)",
+        r"= f(?:add|sub|mul|div) double|= load double|ret i32 0",
+        rf"store double (?:{_NUMBER}|%)",
+        r"icmp slt i64 (%\d+), \d+",
+        rf"@printf\((ptr[^@\n]*)@format\.\w+(?:, double {_NUMBER})?",
+        r"call (.*?)@(?:malloc|free|putchar)\(",
+    ),
 }
 
 
@@ -17,7 +31,7 @@ def expectation_from(stage: str, output: str) -> str:
     if stage == VALUES_STAGE:
         return output
     if landmarks := _LANDMARKS.get(stage):
-        return "".join(f"CHECK: {found[found.lastindex or 0]}\n" for found in landmarks.finditer(output))
+        return "".join(f"CHECK: {_as_pattern(found)}\n" for found in re.finditer("|".join(landmarks), output))
     # Without places in the source, a new comment in an example breaks nothing.
     lines = [re.sub(r" @.*:\d+:\d+$", "", line).rstrip() for line in output.splitlines()]
     checks = []
@@ -26,6 +40,13 @@ def expectation_from(stage: str, output: str) -> str:
             directive = "CHECK" + "-NEXT" * bool(before) + "{LITERAL}" * ("[[" in line or "{{" in line)
             checks.append(f"{directive + ':':20} {line}\n")
     return "".join(checks)
+
+
+def _as_pattern(found: re.Match[str]) -> str:
+    if not found.lastindex:
+        return found[0]
+    start, end = found.span(found.lastindex)
+    return found.string[found.start() : start] + "{{.*}}" + found.string[end : found.end()]
 
 
 @functools.cache

@@ -24,6 +24,8 @@ class Feature(documents.Record, frozen=True):
     """For each file with a `main`: the libraries that it alone needs."""
     tests: tuple[str, ...] = ()
     """The files of the lit suite that a chapter with this feature passes."""
+    earlier: dict[str, str] = msgspec.field(default_factory=dict)
+    """Phrases in .td files that need this feature, and what the chapters without it have in their place."""
 
 
 class Catalog(documents.Record, frozen=True):
@@ -32,6 +34,8 @@ class Catalog(documents.Record, frozen=True):
     hooks_only: tuple[str, ...] = ()
     """Has no effect. Catalogs of earlier releases hold it."""
     features: dict[str, Feature] = msgspec.field(default_factory=dict)
+    together: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    """Groups of source files that the build of all chapters compiles as one, by name."""
 
     def features_of(self, chapter: int) -> dict[str, Feature]:
         added = (names for number, names in sorted(self.chapters.items()) if number <= chapter)

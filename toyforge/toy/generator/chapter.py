@@ -68,9 +68,9 @@ class Chapter:
             pending += (f"include/{each}" for each in fresh)
         return found
 
-    def precompiled_for(self, source: str) -> str:
-        """Return the name of the last precompiled header that has something which the source needs."""
-        needed = self.includes(source)
+    def precompiled_for(self, source: str, *others: str) -> str:
+        """Return the name of the last precompiled header that has something which the sources need."""
+        needed = self.includes(source).union(*map(self.includes, others))
         useful = [header for header in self.precompiled if self.includes(header) & needed]
         return PurePosixPath(useful[-1] if useful else self.precompiled[0]).stem
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,12 @@ class Rendering:
     lines: tuple[str, ...]
     dropped: frozenset[int]
     """The indices of the lines of code that this chapter lacks."""
+    reworded: frozenset[tuple[int, str]] = frozenset()
+    """Each phrase that this chapter has in an earlier form, with the index of its line."""
+
+    @property
+    def differences(self) -> frozenset[int | tuple[int, str]]:
+        return self.dropped | self.reworded
 
     def numbered(self) -> list[tuple[int, str]]:
         kept = (pair for pair in enumerate(self.lines) if pair[0] not in self.dropped and not _is_statement(pair[1]))
@@ -51,7 +57,11 @@ class Rendering:
 
 
 class SourceFile:
-    def __init__(self, path: Path, all_features: Collection[str]) -> None:
+    def __init__(
+        self, path: Path, all_features: Collection[str], earlier: Mapping[str, Mapping[str, str]] | None = None
+    ) -> None:
+        """`earlier` gives, for each feature, what a .td file says in the chapters that lack it."""
+        self._earlier = earlier if earlier and path.suffix == ".td" else {}
         self._path = path
         self._all_features = all_features
         text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
@@ -60,6 +70,13 @@ class SourceFile:
         self._whole = Rendering(path, self._lines, frozenset())
 
     def render(self, features: Collection[str]) -> Rendering:
+        rendering = self._apply_conditions(features)
+        for feature, phrases in self._earlier.items():
+            for phrase, replacement in phrases.items() if feature not in features else ():
+                rendering = _reword(rendering, phrase, replacement)
+        return rendering
+
+    def _apply_conditions(self, features: Collection[str]) -> Rendering:
         if not self._template:
             return self._whole
         try:
@@ -82,6 +99,20 @@ class SourceFile:
                 cause = f"{self._path}:{name.lineno}: unknown feature {name.name}"
                 raise GeneratorError(cause, suggest(name.name, self._all_features))
         return _JINJA.from_string(tree)
+
+
+def _reword(rendering: Rendering, phrase: str, replacement: str) -> Rendering:
+    """A phrase that goes takes along the comma that sets it off in a list, and its line if that holds nothing else."""
+    words = r"(?<!\w)" + r"\s*".join(map(re.escape, phrase.split())) + r"(?!\w)"
+    pattern = re.compile(words if replacement else rf"{words}\s*,\s*|,\s*{words}|{words}")
+    lines, dropped, reworded = list(rendering.lines), set(rendering.dropped), set(rendering.reworded)
+    for number, line in rendering.numbered():
+        if pattern.search(line):
+            lines[number - 1] = pattern.sub(lambda _: replacement, line).rstrip()
+            reworded.add((number - 1, phrase))
+            if not lines[number - 1]:
+                dropped.add(number - 1)
+    return Rendering(rendering.origin, tuple(lines), frozenset(dropped), frozenset(reworded))
 
 
 def _is_statement(line: str) -> bool:

@@ -37,7 +37,7 @@ def record(outline: str, folder: Path) -> None:
 
 
 def of_sources(toy: Path) -> str:
-    """Hash every name, each file's #includes, and all of the catalog and of any file with a condition."""
+    """Hash every name and #include, and all of the catalog, the .td files and the files with a condition."""
     digest = hashlib.sha256()
     for path in sorted(toy.rglob("*")):
         if is_source(path) or path.name == CATALOG_NAME:
@@ -62,6 +62,6 @@ def _times(paths: list[Path]) -> str:
 
 def _what_matters(path: Path) -> str | list[str]:
     text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-    if path.name == CATALOG_NAME or CONDITION_PREFIX in text:
+    if path.name == CATALOG_NAME or path.suffix == ".td" or CONDITION_PREFIX in text:
         return text
     return [found[1] for line in text.split("\n") if (found := INCLUDE.match(line))]

@@ -20,7 +20,8 @@ class Generator:
         self.toy = toy
         self.catalog = catalog.load_catalog(toy)
         self.inventory = catalog.take_inventory(toy, self.catalog)
-        self._sources = {name: SourceFile(toy / name, self.catalog.features) for name in self.inventory.owners}
+        earlier = {name: feature.earlier for name, feature in self.catalog.features.items()}
+        self._sources = {name: SourceFile(toy / name, self.catalog.features, earlier) for name in self.inventory.owners}
         self.chapters = render_chapters(self._sources, self.catalog, self.inventory)
 
     def texts_with(self, features: Collection[str]) -> dict[str, str]:
@@ -68,7 +69,7 @@ class Generator:
             f"chapter{number}/{name}": GeneratedFile(file.for_compiling(folder.parent), file.origin)
             for number, chapter in self.chapters.items()
             for name, file in chapter.files.items()
-            if file.dropped
+            if file.differences
         }
         write_tree(folder / "variants", variants)
         write_if_changed(folder / "targets.cmake", self._targets().encode())
@@ -91,19 +92,22 @@ class Generator:
 
     def _targets(self) -> str:
         def path_of(name: str, number: int) -> str:
-            is_variant = self.chapters[number].files[name].dropped
+            is_variant = self.chapters[number].files[name].differences
             return f"${{variants}}/chapter{number}/{name}" if is_variant else f"${{TOY_SOURCE}}/{name}"
 
-        def variants_read(source: str, number: int) -> str:
+        def variants_read(number: int, *sources: str) -> str:
             """A new variant hides the header that ninja and ccache know, so the command must change with it."""
             chapter = self.chapters[number]
-            headers = (chapter.files.get(f"include/{name}") for name in sorted(chapter.includes(source)))
-            names = [str(file.origin.relative_to(self.toy)) for file in headers if file and file.dropped]
+            read = {*sources, *(f"include/{name}" for source in sources for name in chapter.includes(source))}
+            names = [name for name in sorted(read) if name in chapter.files and chapter.files[name].differences]
             return f" FLAGS -DTOY_VARIANTS_{fingerprint(names)[:8]}" if names else ""
 
         by_chapter = share(self.chapters)
         units = dict.fromkeys(unit for each in by_chapter.values() for unit in each.values())
         last = self.chapters[max(self.chapters)]
+        # These are never built. They tell editors how to read each file of a group.
+        singles = share(self.chapters, in_groups=False)[last.number]
+        units |= {singles[source]: None for source, unit in by_chapter[last.number].items() if unit.group}
         return render_template(
             "targets.cmake",
             chapters=self.chapters,
@@ -119,7 +123,9 @@ class Generator:
         )
 
     def _start_order(self, unit: Unit) -> int:
-        """Ninja starts jobs in the order of their targets. Later features have the slower headers, so they go first."""
+        """Ninja starts jobs in the order of their targets. Groups, and then later features, take the longest."""
+        if unit.group:
+            return -len(self.catalog.features)
         return -list(self.catalog.features).index(self.inventory.owners[unit.source])
 
 

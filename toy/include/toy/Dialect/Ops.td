@@ -55,9 +55,7 @@ def ConstantOp : Toy_Op<"constant", [
 
 // A class holds what several records have in common.
 class Toy_ElementwiseOp<string mnemonic> : Toy_Op<mnemonic, [
-    //% if inlining
     DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
-    //% endif
     HasParent<"FuncOp">, Pure]> {
   let arguments = (ins F64Tensor:$lhs, F64Tensor:$rhs);
   let results = (outs F64Tensor:$result);
@@ -92,9 +90,7 @@ def MulOp : Toy_ElementwiseOp<"mul"> {
 }
 
 def TransposeOp : Toy_Op<"transpose", [
-    //% if inlining
     DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
-    //% endif
     HasParent<"FuncOp">, Pure]> {
   let summary = "A tensor with the order of its axes reversed";
   let description = [{
@@ -109,9 +105,7 @@ def TransposeOp : Toy_Op<"transpose", [
   let assemblyFormat =
       "`(` $input `:` type($input) `)` attr-dict `to` type($result)";
   let hasVerifier = 1;
-  //% if simplify
   let hasCanonicalizer = 1;
-  //% endif
 }
 
 def ReshapeOp : Toy_Op<"reshape", [HasParent<"FuncOp">, Pure]> {
@@ -128,9 +122,7 @@ def ReshapeOp : Toy_Op<"reshape", [HasParent<"FuncOp">, Pure]> {
   let assemblyFormat =
       "`(` $input `:` type($input) `)` attr-dict `to` type($result)";
   let hasVerifier = 1;
-  //% if simplify
   let hasCanonicalizer = 1;
-  //% endif
 }
 
 //% if inlining
@@ -216,19 +208,13 @@ def ReturnOp : Toy_Op<"return", [HasParent<"FuncOp">, Pure, Terminator]> {
     toy.return %total : tensor<4xf64>
     ```
   }];
-  //% if not structs
-  let arguments = (ins Optional<F64Tensor>:$input);
-  //% else
   let arguments = (ins Optional<Toy_Type>:$input);
-  //% endif
   let assemblyFormat = "($input^ `:` type($input))? attr-dict";
   let hasVerifier = 1;
 }
 
 def GenericCallOp : Toy_Op<"generic_call", [
-    //% if inlining
     DeclareOpInterfaceMethods<CallOpInterface>,
-    //% endif
     DeclareOpInterfaceMethods<SymbolUserOpInterface>, HasParent<"FuncOp">]> {
   let summary = "A call, with arguments of any shape";
   let description = [{
@@ -239,21 +225,12 @@ def GenericCallOp : Toy_Op<"generic_call", [
     %area = toy.generic_call @square(%side) : (tensor<3xf64>) -> tensor<*xf64>
     ```
   }];
-  //% if not structs
-  let arguments = (ins
-    FlatSymbolRefAttr:$callee,
-    Variadic<F64Tensor>:$inputs,
-    OptionalAttr<DictArrayAttr>:$arg_attrs,
-    OptionalAttr<DictArrayAttr>:$res_attrs);
-  let results = (outs Optional<F64Tensor>:$result);
-  //% else
   let arguments = (ins
     FlatSymbolRefAttr:$callee,
     Variadic<Toy_Type>:$inputs,
     OptionalAttr<DictArrayAttr>:$arg_attrs,
     OptionalAttr<DictArrayAttr>:$res_attrs);
   let results = (outs Optional<Toy_Type>:$result);
-  //% endif
   let assemblyFormat = [{
     $callee `(` $inputs `)` attr-dict `:` functional-type(operands, results)
   }];

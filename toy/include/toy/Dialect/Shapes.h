@@ -19,4 +19,6 @@ bool areCompatible(mlir::Type first, mlir::Type second);
 /// Whether `input` can be reshaped to `result`, for all that is known of it.
 bool canReshape(mlir::Type input, mlir::Type result);
 
+mlir::TensorType getTransposedType(mlir::TensorType type);
+
 } // namespace toy
