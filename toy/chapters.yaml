@@ -179,7 +179,7 @@ features:
         Passes.h.inc: -gen-pass-decls -name ToyTarget
     libraries: [MLIRAffineToStandard, MLIRArithToLLVM, MLIRBuiltinToLLVMIRTranslation, MLIRControlFlowToLLVM,
                 MLIRExecutionEngine, MLIRFuncToLLVM, MLIRLLVMIRTransforms, MLIRLLVMToLLVMIRTranslation,
-                MLIRMemRefToLLVM, MLIRSCFToControlFlow]
+                MLIRMemRefToLLVM, MLIRReconcileUnrealizedCasts, MLIRSCFToControlFlow]
     tests: [test/Conversion/toy-to-llvm.mlir, test/Hardening/limit-optimization.mlir, test/Target/*]
 
   structs:

@@ -134,7 +134,9 @@ struct ConvertToyToLLVMPass
 
     ConversionTarget target(*context);
     target.addLegalDialect<LLVM::LLVMDialect>();
-    target.addLegalOp<ModuleOp>();
+    // Other passes bridge old and new types with such casts, which cancel
+    // later.
+    target.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
 
     MissingPatternHint hint(context, "lib/Conversion/ToyToLLVM.cpp");
     if (failed(

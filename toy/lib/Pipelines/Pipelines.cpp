@@ -22,6 +22,9 @@
 #include "toy/Transforms/Passes.h"
 //% endif
 
+//% if llvm
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+//% endif
 //% if affine
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 //% endif
@@ -74,6 +77,7 @@ void toy::buildToAffinePipeline(OpPassManager &passes,
 void toy::buildToLLVMPipeline(OpPassManager &passes,
                               const ToLLVMOptions &options) {
   passes.addPass(createConvertToyToLLVMPass());
+  passes.addPass(createReconcileUnrealizedCastsPass());
   passes.addPass(createEntryPointPass());
   passes.addPass(createLimitOptimizationPass()); // Hardening.
   // A buffer became a struct of address, sizes and strides. Folding unpacks it.

@@ -3,7 +3,7 @@
 #ifndef TOY_SHAPE_LIMITS_TD
 #define TOY_SHAPE_LIMITS_TD
 
-include "mlir/IR/Traits.td"
+include "mlir/IR/OpBase.td"
 
 // A trait that is written in C++, in ShapeLimits.h.
 def WithinLimits : NativeOpTrait<"WithinLimits"> {
