@@ -14,7 +14,7 @@ FIRST_CHAPTER_OF = {
     r"Inlin(er|ing)|ShapeInference|CastOp": 4,
     r"[Aa]ffine|[Mm]em[Rr]ef": 5,
     r"\bjit\b|JIT|LLVMDialect|printf": 6,
-    r"Struct|structName|Toy_Type|[dD]efinition =": 7,
+    r"(?<!LLVM)Struct|structName|Toy_Type|[dD]efinition =": 7,
 }
 
 
