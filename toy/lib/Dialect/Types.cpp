@@ -29,7 +29,7 @@ static size_t countFields(ArrayRef<Type> fields) {
 LogicalResult StructType::verify(function_ref<InFlightDiagnostic()> emitError,
                                  ArrayRef<Type> fields) {
   for (Type field : fields)
-    if (!isSupportedTensor(field) && !isa<StructType>(field))
+    if (!isSupportedTensor(field) && !llvm::isa<StructType>(field))
       return emitError() << "a struct cannot hold " << field;
   if (countFields(fields) > maxFields)
     return emitError() << "this struct has more than the limit of " << maxFields
