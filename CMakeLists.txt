@@ -112,15 +112,33 @@ function(toy_publish target program place)
   add_dependencies(${target} ${program} generate clangd-flags tablegen-flags)
 endfunction()
 
-# toy_lit_suite(COMPILER OPT): lets lit run toy/test with these programs, under the names that its tests use.
-function(toy_lit_suite compiler opt)
-  set(LLVM_RUNTIME_OUTPUT_INTDIR "${CMAKE_BINARY_DIR}/test/bin")
+# toy_lit_suite(FOLDER COMPILER OPT feature...): lets lit run toy/test with these programs, under the names that it uses.
+function(toy_lit_suite folder compiler opt)
+  set(TOY_FEATURES ${ARGN})
+  set(LLVM_RUNTIME_OUTPUT_INTDIR "${CMAKE_BINARY_DIR}/${folder}/bin")
   set(LLVM_TOOLS_DIR "${LLVM_TOOLS_BINARY_DIR}")
+  set(TOY_TEST_OUTPUT "${CMAKE_BINARY_DIR}/${folder}")
   set(TOY_TESTS "${TOY_SOURCE}/test")
-  configure_file("${TOY_TESTS}/lit.site.cfg.py.in" test/lit.site.cfg.py @ONLY)
+  configure_file("${TOY_TESTS}/lit.site.cfg.py.in" ${folder}/lit.site.cfg.py @ONLY)
   file(MAKE_DIRECTORY "${LLVM_RUNTIME_OUTPUT_INTDIR}")
   file(CREATE_LINK ../../bin/${compiler} "${LLVM_RUNTIME_OUTPUT_INTDIR}/toyc" SYMBOLIC)
   file(CREATE_LINK ../../bin/${opt} "${LLVM_RUNTIME_OUTPUT_INTDIR}/toy-opt" SYMBOLIC)
 endfunction()
+
+# toy_refuse(TARGET): building TARGET says that the toolchain cannot.
+function(toy_refuse target)
+  add_custom_target(${target} VERBATIM
+    COMMAND echo "error: ${target} needs all of MLIR's libraries, and this toolchain lacks some."
+                 "Use `--toolchain prebuilt`, or make one with `llvm-build --full`."
+    COMMAND false)
+endfunction()
+
+# How `toyforge compile` calls the C compiler, a word to a line. Its programs need nothing of the toolchain.
+set(c_compiler "${CMAKE_CXX_COMPILER}" --driver-mode=gcc -fuse-ld=lld -static-libgcc)
+if(conda_sysroot)
+  list(APPEND c_compiler --no-default-config "--sysroot=${conda_sysroot}")
+endif()
+list(JOIN c_compiler "\n" c_compiler)
+file(WRITE "${CMAKE_BINARY_DIR}/c-compiler.txt" "${c_compiler}")
 
 include("${TOY_GENERATED}/targets.cmake")

@@ -5,7 +5,7 @@ import json
 import pytest
 from support.checkout import Checkout
 from support.compilers import Compilers
-from support.harness import ROOT, toyforge
+from support.harness import ROOT, toyforge, unavailable
 from support.installed import install_wheel
 from support.server import serve
 from support.team import Team
@@ -19,6 +19,16 @@ def compilers():
     toyforge("build").check()
     toyforge("build", "--tool", "toy-opt").check()
     return Compilers(ROOT / "build")
+
+
+@pytest.fixture(scope="session")
+def later_compilers(compilers):
+    """The same, with chapters 8 and 9."""
+    result = toyforge("build", "--target", "toyc-ch8", "--target", "toyc-ch9")
+    if "needs all of MLIR's libraries" in result.stderr:
+        unavailable("this toolchain lacks the libraries of chapters 8 and 9")
+    result.check()
+    return compilers
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 # What each chapter is made of. A chapter has its own features and those of all chapters before it.
 # Inside a file, `//% if FEATURE` ... `//% endif` keeps lines for the chapters with that feature.
 # In a .td file, the phrases under `earlier` need no condition: chapters without the feature get the other text.
+# A feature's `stages` are its values of -emit. The examples check a `dump` and `values`, but nothing that is `binary`, or
+# that `varies` with the processor and MLIR's version.
 format: 1
 
 chapters:
@@ -11,9 +13,14 @@ chapters:
   5: [affine]
   6: [llvm]
   7: [structs]
+  8: [linalg]
+  9: [gpu]
+
+# These are built only when --chapter names them.
+on_request: [8, 9]
 
 # Each is built on the one before. A source file gets the last one that it shares an #include with.
-precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h]
+precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h, precompiled/Linalg.h]
 
 # These share most of their work, so each group is compiled as one file. Its `static` names must differ.
 together:
@@ -30,6 +37,7 @@ together:
 features:
   frontend:
     summary: the lexer, the parser and the syntax tree
+    stages: {ast: dump}
     files:
       - include/toy/Driver/CommandLine.h
       - include/toy/Driver/Debugging.h
@@ -46,6 +54,7 @@ features:
 
   ir:
     summary: the toy dialect, and IR generation
+    stages: {bytecode: binary, mlir: dump}
     files:
       - cmake/AllOfMLIR.cmake
       - include/toy/Compat/InitAll.h
@@ -131,9 +140,10 @@ features:
 
   affine:
     summary: lowering to loops over buffers
+    stages: {mlir-affine: dump}
     files:
       - include/toy/Compat/AffinePasses.h
-      - include/toy/Conversion/MissingPatterns.h
+      - include/toy/Conversion/Errors.h
       - include/toy/Conversion/Passes.h
       - include/toy/Hardening/Loops.h
       - include/toy/Hardening/LoweredCalls.h
@@ -158,6 +168,7 @@ features:
 
   llvm:
     summary: lowering to LLVM, and the JIT
+    stages: {mlir-llvm: dump, llvm: dump, jit: values}
     files:
       - include/toy/Hardening/LLVM.h
       - include/toy/Hardening/NativeLimits.h
@@ -195,5 +206,45 @@ features:
         OpsTypes.h.inc: -gen-typedef-decls
         OpsTypes.cpp.inc: -gen-typedef-defs
     earlier: {Toy_Type: F64Tensor}
-    # A test belongs to the first feature that lists it, so this takes all the rest.
-    tests: [test/*]
+    # This feature also gets each test that none lists.
+    tests: [test/Dialect/structs.mlir, test/IRGen/structs.toy]
+
+  linalg:
+    summary: the matrix product, and fast native code through linalg and a transform script
+    stages: {mlir-linalg: dump, mlir-vector: dump, obj: binary, mlir-llvm: varies, llvm: varies}
+    files:
+      - include/toy/Compat/Bufferization.h
+      - include/toy/Driver/AllDialects.h
+      - include/toy/Hardening/LinalgLimits.h
+      - include/toy/Native/*
+      - include/toy/Pipelines/Linalg.h
+      - include/toy/Target/Object.h
+      - lib/Conversion/ToyToLinalg.cpp
+      - lib/Driver/AllDialects.cpp
+      - lib/Hardening/LinalgLimits.cpp
+      - lib/Native/*
+      - lib/Pipelines/Linalg.cpp
+      - lib/Target/Object.cpp
+      - precompiled/Linalg.h
+    tablegen:
+      include/toy/Native/Passes.td:
+        Passes.h.inc: -gen-pass-decls -name ToyNative
+    libraries: [ToyAllOfMLIR]
+    tests: [test/Native/*]
+
+  gpu:
+    summary: kernels for NVIDIA's and AMD's GPUs, which also run on the CPU
+    stages: {mlir-gpu: dump, ptx: dump, hsaco: binary}
+    files:
+      - include/toy/GPU/*
+      - include/toy/Pipelines/GPU.h
+      - include/toy/Target/Kernels.h
+      - lib/GPU/*
+      - lib/Pipelines/GPU.cpp
+      - lib/Target/Kernels.cpp
+      - runtime/cuda.c
+    tablegen:
+      include/toy/GPU/Passes.td:
+        Passes.h.inc: -gen-pass-decls -name ToyGPU
+    libraries: [MLIRGPUToLLVMIRTranslation, MLIRNVVMToLLVMIRTranslation, MLIRROCDLToLLVMIRTranslation, MLIRTargetLLVM]
+    tests: [test/GPU/*]

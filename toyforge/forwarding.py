@@ -37,7 +37,7 @@ MOVED: dict[str, tuple[str, ...]] = {
         "toolchain.environment Site=BuildEnvironment host_site=host_environment build_environment=build_variables",
         "project.environment open_site=open_environment",
     ),
-    "workflows.stages": ("toy.stages", "project.driver"),
+    "workflows.stages": ("toy.stages", "project.driver", "toy.generator.first_stages"),
     "workflows.timing": ("project.timing",),
     "workflows.toolchains": ("toolchain.manage",),
     "workflows.transfer": ("toolchain.import_export",),

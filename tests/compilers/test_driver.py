@@ -1,8 +1,12 @@
 """The compilers' command line."""
 
+import re
+
 import pytest
 from support.compilers import main
-from support.harness import run
+from support.harness import ROOT, run
+
+from toyforge.toy.generator.catalog import load_catalog
 
 PROGRAM = main("print([1, 2])")
 
@@ -59,3 +63,10 @@ def test_line_tables_survive_inlining(compilers):
     source = "def echo(v) {\n print(v); }\n" + main("echo(1)")
     assert "DILocation(line: 2," in compilers.dump(6, source, "llvm", "-g")
     assert compilers.values(6, source, "-g") == [1]
+
+
+@pytest.mark.parametrize("chapter", range(1, 10))
+def test_a_compiler_has_the_stages_that_the_catalog_declares(later_compilers, chapter):
+    usage = run(later_compilers.path(chapter), "--help").check().stdout
+    stages = re.findall(r"(?m)^ +=(\S+)", re.search(r"--emit=<value>.*\n((?: +=.*\n)+)", usage)[1])
+    assert sorted(stages) == sorted(load_catalog(ROOT / "toy").stages_in(chapter))

@@ -1,23 +1,10 @@
-"""Random programs against NumPy. TOY_TEST_EXAMPLES=2000 makes a long run of it."""
-
-import os
+"""Random programs against NumPy."""
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import assume, given
 from support.harness import run
 from support.programs import programs
-
-EXAMPLES = int(os.environ.get("TOY_TEST_EXAMPLES", "60"))
-
-
-def seeded(examples):
-    return settings(
-        max_examples=max(examples, 5),
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
+from support.seeding import EXAMPLES, seeded
 
 
 def check(compilers, program, chapters):

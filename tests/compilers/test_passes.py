@@ -14,7 +14,7 @@ def test_the_lit_suite(compilers):
     report = toyforge("test", "--path", "toy/test").check().stdout
     count = sum(path.suffix in (".toy", ".mlir") for path in SUITE.rglob("*"))
     assert len(re.findall(r"(?m)^(?:PASS|UNSUPPORTED): toy :: ", report)) == count
-    assert report.count("UNSUPPORTED:") <= 1
+    assert set(re.findall(r"UNSUPPORTED: toy :: (\w+/(?:all-)?)", report)) <= {"Dialect/all-", "GPU/", "Native/"}
 
 
 def test_one_test_by_its_path(compilers, tmp_path):

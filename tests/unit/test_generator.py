@@ -15,6 +15,8 @@ FIRST_CHAPTER_OF = {
     r"[Aa]ffine|[Mm]em[Rr]ef": 5,
     r"\bjit\b|JIT|LLVMDialect|printf": 6,
     r"(?<!LLVM)Struct|structName|Toy_Type|[dD]efinition =": 7,
+    r"(?i)linalg|matmul|schedule": 8,
+    r"(?i)gpu|cuda|kernel": 9,
 }
 
 
@@ -29,7 +31,7 @@ def test_a_chapter_holds_nothing_of_a_later_one(generator, words):
         files = generator.project(chapter)
         return any(re.search(words, file.text) for name, file in files.items() if not name.startswith("cmake/"))
 
-    assert [chapter for chapter in range(1, 8) if mentions(chapter)] == list(range(FIRST_CHAPTER_OF[words], 8))
+    assert [chapter for chapter in range(1, 10) if mentions(chapter)] == list(range(FIRST_CHAPTER_OF[words], 10))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,7 @@ def test_a_record_needs_no_condition_for_what_a_later_chapter_teaches(checkout, 
 
 
 def test_no_condition_is_left(generator):
-    assert not any("//%" in file.text for chapter in range(1, 8) for file in generator.project(chapter).values())
+    assert not any("//%" in file.text for chapter in range(1, 10) for file in generator.project(chapter).values())
 
 
 def test_code_that_is_the_same_is_compiled_once(generator):
@@ -59,7 +61,7 @@ def test_code_that_is_the_same_is_compiled_once(generator):
     def compiles(source):
         return len({each[source] for each in units.values() if source in each})
 
-    assert [compiles(f"lib/{name}.cpp") for name in ("Target/Native", "Frontend/Parser", "Dialect/Ops")] == [1, 2, 5]
+    assert [compiles(f"lib/{name}.cpp") for name in ("Target/Native", "Frontend/Parser", "Dialect/Ops")] == [1, 3, 7]
 
 
 def test_the_source_toolchain_builds_every_library_that_toy_links(generator):

@@ -6,12 +6,11 @@ import lit.formats
 
 tests = Path(__file__).resolve().parent
 
-if hasattr(config, "build_folder"):
+if hasattr(config, "tool_folders"):
     config.name = "toy"
     config.suffixes = [".toy", ".mlir"]
     config.test_format = lit.formats.ShTest()
     config.test_source_root = str(tests)
-    config.test_exec_root = str(Path(config.build_folder, "test"))
     config.environment["PATH"] = os.pathsep.join([*config.tool_folders, config.environment["PATH"]])
     if config.has_all_dialects:
         config.available_features.add("all-dialects")

@@ -19,6 +19,12 @@
 #include "toy/Hardening/LLVM.h"
 #include "toy/Target/Passes.h"
 //% endif
+//% if linalg
+#include "toy/Pipelines/Linalg.h"
+//% endif
+//% if gpu
+#include "toy/Pipelines/GPU.h"
+//% endif
 #if TOY_HAS_ALL_OF_MLIR
 #include "toy/Compat/InitAll.h"
 #endif
@@ -55,6 +61,12 @@ static void registerToyPasses() {
       buildToLLVMPipeline);
   registerToyTargetPasses();
   registerToyLLVMHardeningPasses();
+  //% endif
+  //% if linalg
+  registerLinalgPipelines();
+  //% endif
+  //% if gpu
+  registerGPUPipelines();
   //% endif
 }
 

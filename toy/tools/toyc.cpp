@@ -17,6 +17,20 @@
 //% if llvm
 #include "toy/Target/Execution.h"
 //% endif
+//% if linalg
+#include "toy/Driver/AllDialects.h"
+#include "toy/Hardening/LinalgLimits.h"
+#include "toy/Native/Passes.h"
+#include "toy/Native/Schedule.h"
+#include "toy/Pipelines/Linalg.h"
+#include "toy/Target/Object.h"
+#include "toy/Transforms/Passes.h"
+//% endif
+//% if gpu
+#include "toy/GPU/Passes.h"
+#include "toy/Pipelines/GPU.h"
+#include "toy/Target/Kernels.h"
+//% endif
 
 //% if ir
 #include "mlir/Pass/PassManager.h"
@@ -42,9 +56,21 @@ enum Stage {
   //% if affine
   AffineIR,
   //% endif
+  //% if linalg
+  LinalgIR,
+  VectorIR,
+  //% endif
+  //% if gpu
+  GPUIR,
+  PTX,
+  HSACO,
+  //% endif
   //% if llvm
   LLVMDialect,
   LLVMIR,
+  //% if linalg
+  Object,
+  //% endif
   Run,
   //% endif
 };
@@ -66,9 +92,21 @@ const cl::ValuesClass stageNames = {
     //% if affine
     {"mlir-affine", AffineIR, "IR with loops over buffers"},
     //% endif
+    //% if linalg
+    {"mlir-linalg", LinalgIR, "IR with fused linalg on tensors"},
+    {"mlir-vector", VectorIR, "IR with tiles of vectors, over buffers"},
+    //% endif
+    //% if gpu
+    {"mlir-gpu", GPUIR, "IR with kernels"},
+    {"ptx", PTX, "the kernels, for NVIDIA"},
+    {"hsaco", HSACO, "the kernels, as a code object for AMD"},
+    //% endif
     //% if llvm
     {"mlir-llvm", LLVMDialect, "IR in the LLVM dialect"},
     {"llvm", LLVMIR, "LLVM IR"},
+    //% if linalg
+    {"obj", Object, "an object file"},
+    //% endif
     {"jit", Run, "what the program prints when it runs"},
     //% endif
 };
@@ -98,6 +136,31 @@ cl::opt<bool> lineTables("g", cl::cat(category),
                          cl::desc("Give LLVM the line of each instruction"));
 
 //% endif
+//% if linalg
+cl::opt<std::string>
+    schedule("schedule", cl::cat(category), cl::value_desc("file"),
+             cl::desc("A transform script in place of Toy's own"));
+
+cl::opt<bool>
+    printSchedule("print-schedule", cl::cat(category),
+                  cl::desc("Print Toy's own script, and do nothing else"));
+
+cl::opt<std::string> cpu("cpu", cl::cat(category), cl::value_desc("name"),
+                         cl::desc("The processor, or native; by default any"));
+
+cl::list<std::string>
+    exports("export", cl::cat(category), cl::value_desc("f(2x3,3x4)"),
+            cl::desc("Compile this function for C, and no main"));
+
+//% endif
+//% if gpu
+cl::opt<std::string> arch("arch", cl::cat(category), cl::value_desc("name"),
+                          cl::desc("The GPU; by default sm_75 or gfx90a"));
+
+cl::opt<bool> forCUDA("cuda", cl::cat(category),
+                      cl::desc("Launch the kernels on a GPU, not on the CPU"));
+
+//% endif
 } // namespace
 
 static ExitStatus showAST(const Source &source) {
@@ -110,6 +173,13 @@ static ExitStatus showAST(const Source &source) {
 
 //% if simplify
 static void addPasses(mlir::PassManager &passes) {
+  //% if linalg
+  if (!exports.empty())
+    passes.addPass(createExportPass({{exports.begin(), exports.end()}}));
+  // `lowerFast` goes on from there.
+  if (stage > AffineIR)
+    return buildSimplifyPipeline(passes);
+  //% endif
   //% if affine
   if (stage >= AffineIR) {
     // Lowering cannot do without this: it needs one function, and every shape.
@@ -152,6 +222,127 @@ static ExitStatus run(mlir::ModuleOp module) {
 }
 
 //% endif
+//% if linalg
+static ExitStatus writeBinary(const std::string &bytes) {
+  if (outputPath.empty() && llvm::outs().is_displayed())
+    return refuse("this output is not for a terminal; use -o FILE", WrongCall);
+  return writeOutput(outputPath.empty() ? "-" : outputPath.c_str(),
+                     [&](llvm::raw_ostream &os) { os << bytes; });
+}
+
+static ExitStatus showObject(mlir::ModuleOp module) {
+  llvm::Expected<std::string> bytes = emitObject(module, cpu, optimize);
+  return bytes ? writeBinary(*bytes) : refuse(toString(bytes.takeError()));
+}
+
+//% if gpu
+static bool makesKernels() { return stage >= GPUIR && exports.empty(); }
+
+static ExitStatus showKernels(mlir::ModuleOp module) {
+  std::optional<std::string> file =
+      stage == PTX ? emitPTX(module, arch) : emitHSACO(module, arch);
+  if (!file)
+    return Failure;
+  if (stage == HSACO)
+    return writeBinary(*file);
+  return writeOutput(outputPath, [&](llvm::raw_ostream &os) { os << *file; });
+}
+
+//% endif
+/// Returns why the flags of the fast stages do not go together, or null.
+static const char *findFlagProblem() {
+  if (!cpu.empty() && stage == Run && cpu != "native")
+    return "the JIT always uses this machine's processor";
+  if (!exports.empty() && (stage == Run || stage == AffineIR || stage == AST))
+    return "-export goes with -emit=obj, and the stages that lead there";
+  if (!schedule.empty() && stage < VectorIR)
+    return "-schedule goes with -emit=mlir-vector, and the stages after it";
+  //% if gpu
+  if (!schedule.empty() && makesKernels())
+    return "kernels have no schedule; use -emit=mlir-vector, or chapter 8";
+  if (!exports.empty() && (forCUDA || (stage >= GPUIR && stage <= HSACO)))
+    return "an exported function has no kernels";
+  if (forCUDA && (stage < LLVMDialect || stage == Run))
+    return "-cuda goes with -emit=obj, and the stages that lead there";
+  if (emitBytecode && (stage == PTX || stage == HSACO))
+    return "-emit-bytecode goes with -emit=mlir...";
+  if (arch.empty())
+    arch = stage == HSACO ? "gfx90a" : "sm_75";
+  if (stage == HSACO ? !isAMDArch(arch) : !isNVIDIAArch(arch))
+    return "-arch takes sm_50 to sm_90, or with -emit=hsaco a name such as "
+           "gfx90a";
+  //% endif
+  return nullptr;
+}
+
+/// Adds the passes from simplified Toy to the stage that is asked for.
+static void addLinalgPasses(mlir::PassManager &passes, VectorUnit unit) {
+  if (exports.empty())
+    passes.addPass(createIsolateMainPass());
+  buildToLinalgPipeline(passes);
+  if (stage == LinalgIR)
+    return;
+  //% if gpu
+  if (makesKernels()) {
+    buildBufferizePipeline(passes);
+    return buildToGPUPipeline(passes);
+  }
+  //% endif
+  passes.addPass(
+      createApplySchedulePass({schedule, unit.lanes, unit.registers}));
+  buildBufferizePipeline(passes);
+  if (!exports.empty())
+    passes.nest("func.func").addPass(createCheckAllocationsPass());
+}
+
+static void addLLVMPasses(mlir::PassManager &passes) {
+  ToLLVMOptions options;
+  options.lineTables = lineTables.getValue();
+  //% if gpu
+  if (forCUDA)
+    buildCUDAPipeline(passes, arch);
+  else
+    passes.addPass(createSimulateGPUPass());
+  //% endif
+  buildLowerVectorsPipeline(passes);
+  buildToLLVMPipeline(passes, options);
+}
+
+/// The way on depends on how large the program is once it has been inlined.
+static ExitStatus lowerFast(mlir::ModuleOp module) {
+  llvm::Expected<VectorUnit> unit =
+      getVectorUnit(stage == Run ? "native" : cpu.c_str());
+  if (!unit)
+    return refuse(toString(unit.takeError()), WrongCall);
+  mlir::PassManager passes(module->getName());
+  if (mlir::failed(mlir::applyPassManagerCLOptions(passes)))
+    return WrongCall;
+  mlir::applyDefaultTimingPassManagerCLOptions(passes);
+
+  // Hardening: a program past the limits can still run, as plain loops.
+  if (mlir::Operation *op = findOpPastLinalgLimits(module)) {
+    bool needsLinalg =
+        stage < LLVMDialect || !exports.empty() || !schedule.empty();
+    //% if gpu
+    needsLinalg |= forCUDA;
+    //% endif
+    if (needsLinalg) {
+      op->emitError("this is past the limit of ")
+          << linalgLimits << " for linalg";
+      return Failure;
+    }
+    ToAffineOptions options;
+    options.optimize = optimize.getValue();
+    buildToAffinePipeline(passes, options);
+  } else if (holdsTensors(module)) {
+    addLinalgPasses(passes, *unit);
+  }
+  if (stage >= LLVMDialect)
+    addLLVMPasses(passes);
+  return mlir::failed(passes.run(module)) ? Failure : Success;
+}
+
+//% endif
 //% if ir
 static bool holdsIR(const Source &source) {
   if (language != ByFileName)
@@ -164,6 +355,9 @@ static ExitStatus compile(const Source &source) {
   registerDialects(registry);
   //% if affine
   keepLoweredCalls(registry);
+  //% endif
+  //% if linalg
+  registerAllDialectsAndPasses(registry);
   //% endif
   mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
   reportDiagnostics(context, source);
@@ -183,6 +377,16 @@ static ExitStatus compile(const Source &source) {
   if (mlir::failed(passes.run(*module)))
     return Failure;
 
+  //% if linalg
+  if (ExitStatus status = stage > AffineIR ? lowerFast(*module) : Success)
+    return status;
+  if (stage == Object)
+    return showObject(*module);
+  //% endif
+  //% if gpu
+  if (stage == PTX || stage == HSACO)
+    return showKernels(*module);
+  //% endif
   //% if llvm
   if (stage >= LLVMIR)
     return stage == Run ? run(*module) : showLLVMIR(*module);
@@ -213,6 +417,13 @@ int main(int argc, char **argv) {
   //% if llvm
   if (emitBytecode && stage >= LLVMIR)
     return refuse("-emit-bytecode goes with -emit=mlir...", WrongCall);
+  //% endif
+  //% if linalg
+  if (printSchedule)
+    return writeOutput("-",
+                       [](llvm::raw_ostream &os) { os << defaultSchedule; });
+  if (const char *problem = findFlagProblem())
+    return refuse(problem, WrongCall);
   //% endif
 
   std::optional<Source> source = Source::read(inputPath);

@@ -17,6 +17,7 @@ _PRINT_PEAK_KIB = (
     "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
+_SHORT_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Timing:
 
     def __str__(self) -> str:
         memory = f", {console.size(self.peak_bytes)}" if self.peak_bytes else ""
-        return f"{self.seconds:.3f} s (n={self.runs}){memory}"
+        digits = 5 if self.seconds < _SHORT_SECONDS else 3
+        return f"{self.seconds:.{digits}f} s (n={self.runs}){memory}"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.paths import require_buildable
+from toyforge.base.paths import absolute, require_buildable
 from toyforge.tasks.projects import toy_workspace, users_project
 from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
 from toyforge.tasks.words import after_dashes
@@ -64,12 +64,16 @@ def build(
 
 def _toy_and_targets(chapter: str | None, names: list[str], flags: dict[str, Any]) -> tuple["Project", list[str]]:
     """Return Toy, and the targets for a chapter and these programs; with neither, all chapters."""
-    from toyforge.toy.project import Toy, targets_of
+    from toyforge.toy.generator.catalog import load_catalog
+    from toyforge.toy.project import Toy, opt_target, targets_of
 
     workspace = toy_workspace(**flags)
-    compilers = [name for name in names if name in targets_of(chapters_for(workspace, None))] if names else []
+    catalog = load_catalog(workspace.toy)
+    compilers = [name for name in names if name in targets_of(list(catalog.chapters))]
     chapters = chapters_for(workspace, chapter) if chapter or not names else ()
-    return Toy(workspace), [*compilers, *targets_of(chapters, [name for name in names if name not in compilers])]
+    targets = [*compilers, *targets_of(chapters, [name for name in names if name not in compilers])]
+    opt = opt_target(catalog, chapters[-1]) if chapter else "toy-opt"
+    return Toy(workspace), [opt if target == "toy-opt" else target for target in targets]
 
 
 @task(debug=_DEBUG, build="Do not build first.", rest="The command, and its arguments.")
@@ -91,8 +95,8 @@ def exec_(
 
 @task(
     file="A .toy, .mlir or bytecode file; - is stdin.",
-    chapter="Toy's compiler to use; by default the last.",
-    emit="ast, mlir, bytecode, mlir-affine, mlir-llvm, llvm or jit; by default the last that the chapter has.",
+    chapter="Toy's compiler to use; by default 7.",
+    emit="A stage, such as ast, mlir, mlir-affine or llvm; by default jit, or the last that the chapter has.",
     opt="Optimize.",
     debug="Build with debug information, and print the command that starts gdb.",
     rest="More flags for the compiler, such as -mlir-print-debuginfo.",
@@ -119,8 +123,36 @@ def run(
 
 
 @task(
+    file="A .toy or .mlir file.",
+    output="The executable or, with --export, the shared library. A header of the same name goes beside that.",
+    export="A function and its parameters' shapes, as in 'f(2x3,3x4)'. May be repeated.",
+    cpu="A processor's name, or native; by default any of this machine's kind.",
+    gpu="cuda, for a program that computes on an NVIDIA GPU.",
+    rest="More flags for the compiler, such as -schedule FILE or -arch sm_90.",
+)
+def compile_(
+    _: Context,
+    file: str,
+    output: str | None = None,
+    export: list[str] | None = None,
+    cpu: str | None = None,
+    gpu: str | None = None,
+    toolchain: str | None = None,
+    container: bool = False,
+) -> None:
+    """Compile a Toy program to an executable, or its functions to a library for C and NumPy."""
+    from toyforge.toy.compiling import Request, compile_program
+
+    if not output:
+        raise UsageError("compile needs --output", "For example: `toyforge compile program.toy --output program`")
+    request = Request(file, absolute(output), export or [], cpu, gpu, after_dashes())
+    for path in compile_program(toy_workspace(toolchain=toolchain, container=container), request):
+        print(path)
+
+
+@task(
     op="One of Toy's operations, such as transpose.",
-    chapter="As this chapter has it; by default the last.",
+    chapter="As this chapter has it; by default 7.",
     show="decls for its class, defs for the class's code, or doc for its page; by default decls.",
 )
 def tblgen(_: Context, op: str, chapter: str | None = None, show: str = "decls", toolchain: str | None = None) -> None:

@@ -60,7 +60,7 @@ def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None =
 @task(
     edit="In a project: the source to edit; by default the one of median compile time.",
     baseline="A program that builds LLVM's own Toy; see docs/performance.md.",
-    only="For Toy: build, run or scale. May be repeated.",
+    only="For Toy: build, run, scale or native. May be repeated.",
     runs="How many runs a median is taken from.",
     seconds="Stop repeating a measurement once it has taken this long.",
 )

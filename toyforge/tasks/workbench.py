@@ -140,7 +140,7 @@ def watch(
 @task(
     dir="The folder for the project.",
     name="The name of the language and dialect; by default the folder's.",
-    chapter="The chapter to start from; by default the last.",
+    chapter="The chapter to start from; by default 7.",
 )
 def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
     """Write a chapter as a plain CMake project of your own."""

@@ -4,6 +4,7 @@ import itertools
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from toyforge.base import console
@@ -11,13 +12,14 @@ from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Command, command
 from toyforge.project.reproduce import scratch_folder, unshared_copy
-from toyforge.project.timing import Measurement, Work, execute, time_in_turn, with_peak_memory
+from toyforge.project.timing import Measurement, Timing, Work, execute, time_in_turn, with_peak_memory
 from toyforge.toolchain import select
 from toyforge.toolchain.environment import host_environment
-from toyforge.toy import bench_programs
+from toyforge.toy import bench_native, bench_programs
+from toyforge.toy.compiling import Request, compile_program
 from toyforge.toy.project import Toy
 
-PARTS = ("build", "run", "scale")
+PARTS = ("build", "run", "scale", "native")
 _QUICK_RUNS_PER_RUN = 7
 
 _VARIABLE = "int benchEdit{0};"
@@ -32,6 +34,7 @@ _EDITS = (
 
 class Bench:
     def __init__(self, workspace: Workspace, scratch: Path, baseline: Path | None, runs: int, budget: float) -> None:
+        self._workspace = workspace
         self._prefix = select.ensure(workspace).prefix
         self._copy = unshared_copy(
             Toy(workspace.with_settings(toolchain=str(self._prefix))), scratch / "ours"
@@ -83,6 +86,22 @@ class Bench:
             works = [self._jit(self._our_compiler, make(each), flags) for each in (size, size * 10)]
             small, large = map(with_peak_memory, time_in_turn(works, self._runs, self._budget), works)
             yield Measurement(" ".join([label.format(size), *flags]) + ", beside 10x as many", small, large)
+
+    def native(self) -> Iterator[Measurement]:
+        """Here the baseline is NumPy, on one thread."""
+        if not find_spec("numpy"):
+            console.warn("NumPy is not installed, so the compiled libraries are not timed")
+            return
+        source = self._scratch / "native.toy"
+        source.write_text(bench_native.SOURCE, encoding="utf-8")
+        repeats = self._runs * _QUICK_RUNS_PER_RUN
+        for name, size in bench_native.WORKS:
+            library, shape = self._scratch / f"{name}{size}.so", f"{size}x{size}"
+            compile_program(self._workspace, Request(str(source), library, [f"{name}({shape},{shape})"], "native"))
+            argv = (sys.executable, "-m", bench_native.__name__, library, name, str(size), str(repeats))
+            times = execute(command(*argv, cwd=self._copy.root, env=bench_native.ONE_THREAD)).split()
+            ours, numpy = (Timing(float(each), repeats) for each in times)
+            yield Measurement(f"{name}, {shape}, beside NumPy", ours, numpy)
 
     def _edits(self) -> Iterator[Measurement]:
         host = host_environment(self._copy)
@@ -142,7 +161,7 @@ def measure(
     measurements = []
     with scratch_folder(workspace) as scratch:
         bench = Bench(workspace, scratch, baseline, runs, budget)
-        steps = dict(zip(PARTS, (bench.builds, bench.runs, bench.scaling), strict=True))
+        steps = dict(zip(PARTS, (bench.builds, bench.runs, bench.scaling, bench.native), strict=True))
         for measurement in itertools.chain.from_iterable(steps[part]() for part in parts):
             console.say(str(measurement))
             measurements.append(measurement)

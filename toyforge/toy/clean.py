@@ -18,7 +18,11 @@ def clean_build(workspace: Workspace) -> list[Path]:
         remove_tree(project)
     folders = list(entries_named(build, r"chapter\d+|tools"))
     for folder in folders:
-        for name in TOOLS if folder.name == "tools" else [folder.name.replace("chapter", "toyc-ch")]:
+        for name in (
+            TOOLS
+            if folder.name == "tools"
+            else [folder.name.replace("chapter", stem) for stem in ("toyc-ch", "toy-opt-ch")]
+        ):
             link = folder / name
             if link.is_symlink() and is_own_link(link, f"bin/{link.readlink().name}"):
                 link.unlink()

@@ -1,4 +1,4 @@
-"""Runs toy/test, the compilers' lit suite, on the last chapter."""
+"""Runs toy/test, the compilers' lit suite."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,8 +7,8 @@ from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment
-from toyforge.toy.generator.catalog import load_catalog
-from toyforge.toy.project import Toy, targets_of
+from toyforge.toy.generator.catalog import load_catalog, take_inventory
+from toyforge.toy.project import Toy, opt_target, targets_of
 
 
 def is_in_suite(workspace: Workspace, path: Path) -> bool:
@@ -22,12 +22,28 @@ def run_suite(workspace: Workspace, paths: Sequence[Path], lit_options: Sequence
             raise UsageError(f"{path} is not in toy/test, as other paths are", "Run it with a command of its own.")
         if not path.exists():
             raise UsageError(f"there is no test {path}")
-    last = max(load_catalog(workspace.toy).chapters)
+    chapter, catalog = _chapter_for(workspace, paths), load_catalog(workspace.toy)
+    suite = f"test-ch{chapter}" if chapter in catalog.on_request else "test"
     with open_environment(workspace) as environment:
-        tree = build(Toy(workspace), environment, targets_of([last], ["toy-opt"]), debug).tree
+        tree = build(Toy(workspace), environment, [*targets_of([chapter]), opt_target(catalog, chapter)], debug).tree
         # Through the tree's own folder, lit finds that tree's settings.
-        tests = [tree / path.resolve().relative_to(workspace.toy.resolve()) for path in paths]
+        tests = [tree / suite / path.resolve().relative_to((workspace.toy / "test").resolve()) for path in paths]
         lit = environment.command(
             environment.overlay / "bin/lit", "--verbose", f"--workers={workspace.jobs}", *lit_options, *tests
         )
         return environment.executor.attach(lit)
+
+
+def _chapter_for(workspace: Workspace, paths: Sequence[Path]) -> int:
+    """A chapter that is built on request is chosen by a path that holds nothing but its tests and later ones."""
+    catalog = load_catalog(workspace.toy)
+    number_of = {feature: number for number, features in catalog.chapters.items() for feature in features}
+    tests = {
+        (workspace.toy / name).resolve(): number_of[owner]
+        for name, owner in take_inventory(workspace.toy, catalog).tests.items()
+    }
+    earliest = (
+        min((number for test, number in tests.items() if test.is_relative_to(path.resolve())), default=0)
+        for path in paths
+    )
+    return max(catalog.choose(None)[-1], *earliest)

@@ -49,6 +49,8 @@ def write_project(generator: Generator, folder: Path, name: str | None, chapter:
     texts = {path: file.text for path, file in generator.project(chapter, "toyc").items()}
     texts |= {extra: render_template(f"new/{extra.lstrip('.')}", features=features) for extra in _EXTRAS}
 
+    if name in _MLIR_DIALECTS and "ToyAllOfMLIR" in generator.chapters[chapter].libraries:
+        raise UsageError(f"this chapter uses all of MLIR, which has a dialect `{name}`", "Choose another --name.")
     if name in _MLIR_DIALECTS and "ir" in features:
         texts["cmake/AllOfMLIR.cmake"] = texts["cmake/AllOfMLIR.cmake"].replace('passes" ON)', 'passes" OFF)')
         console.warn(f"MLIR has a dialect `{name}` too, so {name}-opt gets only MLIR's general passes")

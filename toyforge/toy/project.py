@@ -17,7 +17,7 @@ from toyforge.project.trees import is_own_link
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
 from toyforge.toy.generator import outline
-from toyforge.toy.generator.catalog import load_catalog
+from toyforge.toy.generator.catalog import Catalog, load_catalog
 
 CONFIGURE_PRESET = "ninja-clang-lld-linux"
 TOOLS = ("toy-opt", "toy-lsp-server")
@@ -57,7 +57,11 @@ class Toy(Project):
         return {target: _program_at(link_to(self.workspace, target), tree) for target in targets}
 
     def programs(self, tree: Path) -> dict[str, Path]:
-        targets = targets_of(load_catalog(self.workspace.toy).choose(None), TOOLS)
+        catalog = load_catalog(self.workspace.toy)
+        targets = [
+            *targets_of(list(catalog.chapters), TOOLS),
+            *(opt_target(catalog, each) for each in catalog.on_request),
+        ]
         return {target: link_to(self.workspace, target) for target in targets}
 
     def copy_to(self, root: Path) -> Self:
@@ -91,9 +95,14 @@ def targets_of(chapters: Sequence[int], tools: Sequence[str] = ()) -> list[str]:
     return [*(f"toyc-ch{chapter}" for chapter in chapters), *tools]
 
 
+def opt_target(catalog: Catalog, chapter: int) -> str:
+    """A chapter that is built on request has a toy-opt of its own. The others share the last one's."""
+    return f"toy-opt-ch{chapter}" if chapter in catalog.on_request else "toy-opt"
+
+
 def link_to(workspace: Workspace, target: str) -> Path:
     """Return where a program appears once it is built."""
-    return workspace.build / ("tools" if target in TOOLS else target.replace("toyc-ch", "chapter")) / target
+    return workspace.build / ("tools" if target in TOOLS else f"chapter{target.rpartition('-ch')[2]}") / target
 
 
 def build_chapters(site: BuildEnvironment, chapters: Sequence[int], debug: bool = False) -> Built:

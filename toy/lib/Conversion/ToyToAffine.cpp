@@ -3,7 +3,7 @@
 // a buffer, and each operation the loops that fill it. The conversion is
 // partial: `toy.print` stays for now, since dialects can be mixed freely.
 
-#include "toy/Conversion/MissingPatterns.h"
+#include "toy/Conversion/Errors.h"
 #include "toy/Conversion/Passes.h"
 #include "toy/Dialect/Ops.h"
 
@@ -147,6 +147,38 @@ struct ReshapeOpLowering : OpConversionPattern<ReshapeOp> {
   }
 };
 
+//% if linalg
+/// The plain three loops, which are what chapter 8 sets out to beat.
+struct MatmulOpLowering : OpConversionPattern<MatmulOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(MatmulOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto compute = [&](ValueRange index) -> Value {
+      Value zero = rewriter.create<arith::ConstantOp>(
+          op.getLoc(), rewriter.getF64FloatAttr(0));
+      auto addTerm = [&](OpBuilder &body, Location at, Value k,
+                         ValueRange sum) {
+        Value lhs = body.create<AffineLoadOp>(at, adaptor.getLhs(),
+                                              ValueRange{index[0], k});
+        Value rhs = body.create<AffineLoadOp>(at, adaptor.getRhs(),
+                                              ValueRange{k, index[1]});
+        Value term = body.create<arith::MulFOp>(at, lhs, rhs);
+        Value next = body.create<arith::AddFOp>(at, sum[0], term);
+        body.create<affine::AffineYieldOp>(at, next);
+      };
+      int64_t terms = op.getLhs().getType().getDimSize(1);
+      return rewriter
+          .create<affine::AffineForOp>(op.getLoc(), 0, terms, /*step=*/1, zero,
+                                       addTerm)
+          .getResult(0);
+    };
+    return lowerOpToLoops(op, *getTypeConverter(), rewriter, compute);
+  }
+};
+
+//% endif
 /// A store for each element.
 struct ConstantOpLowering : OpConversionPattern<ConstantOp> {
   using OpConversionPattern::OpConversionPattern;
@@ -264,16 +296,6 @@ struct ReturnOpLowering : OpConversionPattern<ReturnOp> {
 // The pass
 //===----------------------------------------------------------------------===//
 
-static LogicalResult checkShapes(ModuleOp module, const TypeConverter &types) {
-  for (FuncOp function : module.getOps<FuncOp>())
-    for (Operation &op : function.front())
-      for (Type type : op.getResultTypes())
-        if (!types.convertType(type))
-          return op.emitOpError("has no shape yet: inline, infer shapes and "
-                                "canonicalize before lowering");
-  return success();
-}
-
 namespace {
 struct ConvertToyToAffinePass
     : toy::impl::ConvertToyToAffinePassBase<ConvertToyToAffinePass> {
@@ -299,6 +321,9 @@ struct ConvertToyToAffinePass
                  ReshapeOpLowering, ReturnOpLowering, TransposeOpLowering>(
         types, context);
     patterns.add<LargeConstantOpLowering>(types, module);
+    //% if linalg
+    patterns.add<MatmulOpLowering>(types, context);
+    //% endif
 
     MissingPatternHint hint(context, "lib/Conversion/ToyToAffine.cpp");
     if (failed(applyPartialConversion(module, target, std::move(patterns))))

@@ -2,7 +2,7 @@
 // transitive, so `toy.print` only has to become affine loops. MLIR's own
 // patterns take those through scf and cf to LLVM's branches.
 
-#include "toy/Conversion/MissingPatterns.h"
+#include "toy/Conversion/Errors.h"
 #include "toy/Conversion/Passes.h"
 #include "toy/Dialect/Ops.h"
 
@@ -137,6 +137,10 @@ struct ConvertToyToLLVMPass
     // Other passes bridge old and new types with such casts, which cancel
     // later.
     target.addLegalOp<ModuleOp, UnrealizedConversionCastOp>();
+    //% if gpu
+    // MLIR's `gpu-to-llvm` comes after this pass.
+    target.addLegalDialect("gpu");
+    //% endif
 
     MissingPatternHint hint(context, "lib/Conversion/ToyToLLVM.cpp");
     if (failed(

@@ -21,6 +21,15 @@ static void inferElementwise(Op op) {
 void AddOp::inferShapes() { inferElementwise(*this); }
 void MulOp::inferShapes() { inferElementwise(*this); }
 
+//% if linalg
+void MatmulOp::inferShapes() {
+  TensorType lhs = getLhs().getType(), rhs = getRhs().getType();
+  if (lhs.hasRank() && rhs.hasRank() && lhs.getRank() == 2 &&
+      rhs.getRank() == 2)
+    getResult().setType(lhs.clone({lhs.getDimSize(0), rhs.getDimSize(1)}));
+}
+
+//% endif
 void TransposeOp::inferShapes() {
   getResult().setType(getTransposedType(getInput().getType()));
 }

@@ -64,6 +64,27 @@ static LogicalResult verifyElementwise(Op op) {
 LogicalResult AddOp::verify() { return verifyElementwise(*this); }
 LogicalResult MulOp::verify() { return verifyElementwise(*this); }
 
+//% if linalg
+//===----------------------------------------------------------------------===//
+// MatmulOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult MatmulOp::verify() {
+  TensorType lhs = getLhs().getType(), rhs = getRhs().getType();
+  if (!lhs.hasRank() || !rhs.hasRank())
+    return success();
+  if (lhs.getRank() != 2 || rhs.getRank() != 2 ||
+      lhs.getDimSize(1) != rhs.getDimSize(0))
+    return emitError("'@' needs matrices of shapes MxK and KxN, not ")
+           << describeShape(lhs.getShape()) << " and "
+           << describeShape(rhs.getShape());
+  if (!areCompatible(lhs.clone({lhs.getDimSize(0), rhs.getDimSize(1)}),
+                     getType()))
+    return emitOpError("needs a result of shape MxN");
+  return success();
+}
+
+//% endif
 //===----------------------------------------------------------------------===//
 // TransposeOp
 //===----------------------------------------------------------------------===//

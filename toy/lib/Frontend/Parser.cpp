@@ -29,6 +29,10 @@ static int getPrecedence(const Token &token) {
     return 1;
   if (token.is('*'))
     return 2;
+  //% if linalg
+  if (token.is('@'))
+    return 2;
+  //% endif
   //% if structs
   if (token.is('.'))
     return 3;

@@ -253,6 +253,10 @@ private:
     switch (binary.symbol) {
     case '+':
       return builder.create<AddOp>(location, anyTensor, lhs, rhs);
+    //% if linalg
+    case '@':
+      return builder.create<MatmulOp>(location, anyTensor, lhs, rhs);
+    //% endif
     case '*':
       return builder.create<MulOp>(location, anyTensor, lhs, rhs);
     }

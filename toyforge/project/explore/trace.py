@@ -141,7 +141,7 @@ def _steps(compiler: _Compiler, stages: list[str], flags: list[str], first_title
     inlined = compiler.run("mlir", "-opt").stdout
     if max(len(listing), inlined.count("\n")) > _MAX_IR_LINES:
         raise _too_large(f"{_MAX_IR_LINES} lines of IR")
-    last = [stage for stage in stages if stage.startswith("mlir")][-1]
+    last = "mlir-llvm" if "mlir-llvm" in stages else [stage for stage in stages if stage.startswith("mlir")][-1]
     yield from _pass_steps(listing, compiler.run(last, *flags, *_WITH_LOCATIONS, *_EACH_PASS).stderr)
     compiler.output(last, *flags)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from invoke.collection import Collection
 
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks.support import chapters_for, workspace_for
+from toyforge.tasks.support import workspace_for
 
 _SHELLS = ("bash", "fish", "zsh")
 
@@ -36,15 +36,18 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 def _values(task: str, previous: str) -> Iterable[str]:
     from toyforge.toolchain import manage
     from toyforge.toy import bench, project, stages
+    from toyforge.toy.generator.catalog import load_catalog
 
     if previous == "--chapter":
-        return map(str, chapters_for(workspace_for(), None))
+        return map(str, load_catalog(workspace_for().toy).chapters)
+    if previous == "--emit":
+        return stages.all_stages(load_catalog(workspace_for().toy))
     if previous in ("--toolchain", "toolchain-use", "toolchain-remove") or (
         previous == "--name" and task.startswith("toolchain-")
     ):
         return {each.name for each in manage.list_toolchains(workspace_for())}
     fixed: dict[str, Iterable[str]] = {
-        "--emit": stages.FEATURE_OF_STAGE,
+        "--gpu": ["cuda"],
         "--only": bench.PARTS,
         "--tool": project.TOOLS,
     }

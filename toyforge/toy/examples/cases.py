@@ -9,7 +9,7 @@ from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.project.driver import stage_flags
 from toyforge.toy.generator.catalog import Catalog
-from toyforge.toy.stages import FEATURE_OF_OPT, stages_of
+from toyforge.toy.stages import FEATURE_OF_OPT
 
 VALUES_STAGE = "jit"
 _FROM_CHAPTER = re.compile(r"(?m)^#\s*from-chapter:\s*(\d+)")
@@ -42,9 +42,9 @@ def find_cases(folder: Path, catalog: Catalog, chapters: Sequence[int]) -> list[
         for example in sorted(folder.glob("[!.]*.toy"))
         for chapter in chapters
         if chapter >= _first_chapter(example, catalog)
-        for stage in stages_of(catalog.features_of(chapter))
+        for stage, kind in catalog.stages_in(chapter).items()
         for optimize in (False, True)
-        if stage != "bytecode"
+        if kind in ("dump", "values")
         and not (optimize and (stage == "ast" or FEATURE_OF_OPT not in catalog.features_of(chapter)))
     ]
     if not cases:

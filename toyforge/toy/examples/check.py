@@ -52,7 +52,7 @@ def check_examples(workspace: Workspace, chapters: Sequence[int], update: bool =
         runs = _run_all(environment, build_chapters(environment, chapters), cases)
         with comparing(environment) as compare, ThreadPoolExecutor(workspace.jobs) as pool:
             if update:
-                for path in _update(runs, catalog.choose(None), compare):
+                for path in _update(runs, sorted(catalog.chapters), compare):
                     console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
             problems = list(pool.map(lambda run: _judge(run, compare), runs))
     return [

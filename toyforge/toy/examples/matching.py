@@ -24,12 +24,31 @@ _LANDMARKS = {
         rf"@printf\((ptr[^@\n]*)@format\.\w+(?:, double {_NUMBER})?",
         r"call (.*?)@(?:malloc|free|putchar)\(",
     ),
+    "mlir-linalg": (
+        r"linalg\.(?:fill|generic|matmul)",
+        r"outs\((%\w+) : tensor<\w+>\)",
+        r"arith\.\w+f\b",
+        r"toy\.print (%\w+) : memref<\w+>",
+    ),
+    "mlir-gpu": (
+        r"gpu\.(?:alloc|dealloc|memcpy)\b",
+        r"@kernels::.*? threads in \(.*?\)",
+        r"toy\.print (%\w+) : memref<\w+>",
+        r"gpu\.func @\w+|arith\.\w+f\b|memref\.store",
+    ),
+    "ptx": (r"\.target \w+", r"\.entry \w+", r"\.maxntid \d+", r"(?:add|sub|mul)\.rn\.f64", r"st\.global"),
+}
+# How often these occur, and in what order, depends on the processor's vectors.
+_PRESENT = {
+    "mlir-vector": r"vector\.(?:outerproduct|transpose|transfer_write)|arith\.\w+f\b|memref\.(?:de)?alloc\b|toy\.print"
 }
 
 
 def expectation_from(stage: str, output: str) -> str:
     if stage == VALUES_STAGE:
         return output
+    if stage in _PRESENT:
+        return "".join(f"CHECK-DAG: {name}\n" for name in sorted(set(re.findall(_PRESENT[stage], output))))
     if landmarks := _LANDMARKS.get(stage):
         return "".join(f"CHECK: {_as_pattern(found)}\n" for found in re.finditer("|".join(landmarks), output))
     # Without places in the source, a new comment in an example breaks nothing.

@@ -4,14 +4,18 @@ import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError, UsageError, suggest
 from toyforge.toy.generator import outline
+from toyforge.toy.generator.first_stages import FEATURE_OF_STAGE
 
 FILE_NAME = outline.CATALOG_NAME
+
+StageKind = Literal["dump", "values", "binary", "varies"]
 
 
 class Feature(documents.Record, frozen=True):
@@ -26,6 +30,8 @@ class Feature(documents.Record, frozen=True):
     """The files of the lit suite that a chapter with this feature passes."""
     earlier: dict[str, str] = msgspec.field(default_factory=dict)
     """Phrases in .td files that need this feature, and what the chapters without it have in their place."""
+    stages: dict[str, StageKind] = msgspec.field(default_factory=dict)
+    """The values of -emit that it adds, or whose kind it changes."""
 
 
 class Catalog(documents.Record, frozen=True):
@@ -36,15 +42,20 @@ class Catalog(documents.Record, frozen=True):
     features: dict[str, Feature] = msgspec.field(default_factory=dict)
     together: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     """Groups of source files that the build of all chapters compiles as one, by name."""
+    on_request: tuple[int, ...] = ()
+    """The chapters that are built only when they are named."""
 
     def features_of(self, chapter: int) -> dict[str, Feature]:
         added = (names for number, names in sorted(self.chapters.items()) if number <= chapter)
         return {name: self.features[name] for names in added for name in names}
 
+    def stages_in(self, chapter: int) -> dict[str, StageKind]:
+        return {name: kind for feature in self.features_of(chapter).values() for name, kind in feature.stages.items()}
+
     def choose(self, chapter: int | None) -> tuple[int, ...]:
-        """Return the one chapter, if it exists, or all of them."""
+        """Return the one chapter, if it exists, or all that are built unasked."""
         if chapter is None:
-            return tuple(sorted(self.chapters))
+            return tuple(sorted(set(self.chapters) - set(self.on_request)))
         if chapter not in self.chapters:
             first, last = min(self.chapters), max(self.chapters)
             raise UsageError(f"there is no chapter {chapter}", f"The chapters are {first} to {last}.")
@@ -56,6 +67,12 @@ def load_catalog(toy: Path) -> Catalog:
     for names in catalog.chapters.values():
         for name in set(names) - set(catalog.features):
             raise GeneratorError(f"{toy / FILE_NAME}: unknown feature {name}", suggest(name, catalog.features))
+    if any(feature.stages for feature in catalog.features.values()):
+        return catalog
+    kinds: dict[str, StageKind] = {"bytecode": "binary", "jit": "values"}
+    for stage, name in FEATURE_OF_STAGE.items():
+        if name in catalog.features:
+            catalog.features[name].stages[stage] = kinds.get(stage, "dump")
     return catalog
 
 
@@ -104,4 +121,5 @@ def _owners_of_tests(tests: list[str], catalog: Catalog) -> dict[str, str]:
     for name, feature in catalog.features.items():
         listed = (test for test in tests if any(fnmatchcase(test, pattern) for pattern in feature.tests))
         owners = dict.fromkeys(listed, name) | owners
-    return dict(sorted(owners.items()))
+    last = catalog.chapters[catalog.choose(None)[-1]][-1]
+    return {test: owners.get(test, last) for test in tests}

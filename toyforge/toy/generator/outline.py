@@ -17,7 +17,7 @@ _FILE_NAME = "outline.sha256"
 
 def is_source(path: Path) -> bool:
     """Editors leave swap and lock files, whose names start with a dot."""
-    return path.suffix in (".cpp", ".h", ".td", ".cmake") and path.name[0] != "."
+    return path.suffix in (".c", ".cpp", ".h", ".td", ".cmake") and path.name[0] != "."
 
 
 def is_test(path: Path) -> bool:

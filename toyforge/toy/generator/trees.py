@@ -112,6 +112,7 @@ class Generator:
             "targets.cmake",
             chapters=self.chapters,
             last=last,
+            usual=self.catalog.choose(None)[-1],
             records=[name for name in last.files if name.endswith(".td")],
             by_chapter=by_chapter,
             units=sorted(units, key=self._start_order),

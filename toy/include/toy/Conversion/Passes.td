@@ -32,3 +32,20 @@ def ConvertToyToLLVMPass : Pass<"convert-toy-to-llvm", "::mlir::ModuleOp"> {
   ];
 }
 //% endif
+//% if linalg
+
+def ConvertToyToLinalgPass : Pass<"convert-toy-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Lower tensors of known shape to linalg on tensors";
+  let description = [{
+    Only `toy.print` is left of Toy. It and the functions' parameters take
+    buffers already, through operations of the bufferization dialect.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+//% endif

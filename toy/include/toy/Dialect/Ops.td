@@ -89,6 +89,27 @@ def MulOp : Toy_ElementwiseOp<"mul"> {
   }];
 }
 
+//% if linalg
+def MatmulOp : Toy_Op<"matmul", [
+    DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
+    HasParent<"FuncOp">, Pure]> {
+  let summary = "The product of two matrices";
+  let description = [{
+    The left one has as many columns as the right one has rows. The terms of
+    each sum may be added in any order, and with fused multiplications.
+
+    ```mlir
+    %c = toy.matmul %a, %b : (tensor<2x3xf64>, tensor<3x4xf64>) -> tensor<*xf64>
+    ```
+  }];
+  let arguments = (ins F64Tensor:$lhs, F64Tensor:$rhs);
+  let results = (outs F64Tensor:$result);
+  let assemblyFormat =
+      "$lhs `,` $rhs attr-dict `:` functional-type(operands, results)";
+  let hasVerifier = 1;
+}
+
+//% endif
 def TransposeOp : Toy_Op<"transpose", [
     DeclareOpInterfaceMethods<ShapeInferenceOpInterface>,
     HasParent<"FuncOp">, Pure]> {
@@ -145,7 +166,7 @@ def CastOp : Toy_Op<"cast", [
 }
 
 //% endif
-// With no word on side effects, MLIR assumes the worst and leaves it in place.
+// An operation that is not `Pure` stays in place, though it has no result.
 def PrintOp : Toy_Op<"print"> {
   let summary = "Writes the elements to standard output";
   let description = [{
@@ -157,9 +178,15 @@ def PrintOp : Toy_Op<"print"> {
   }];
   //% if not affine
   let arguments = (ins F64Tensor:$input);
-  //% else
+  //% elif not linalg
   // It is lowered last, so it must also take the buffer that a tensor becomes.
   let arguments = (ins AnyTypeOf<[F64Tensor, F64MemRef]>:$input);
+  //% else
+  // It is lowered last, so it must also take the buffer that a tensor becomes.
+  // Deallocation must know that it does not free that buffer. An operation that
+  // only reads would be deleted, so it counts as writing too.
+  let arguments = (ins
+    Arg<AnyTypeOf<[F64Tensor, F64MemRef]>, "the value", [MemRead, MemWrite]>:$input);
   //% endif
   let assemblyFormat = "$input attr-dict `:` type($input)";
 }

@@ -1,0 +1,39 @@
+// The passes on the way from Toy to fast code for a processor. MLIR's own do the
+// rest, and Pipelines/Linalg.cpp lists them.
+
+include "mlir/Pass/PassBase.td"
+
+def ExportPass : Pass<"toy-export", "::mlir::ModuleOp"> {
+  let summary = "Make some functions, with fixed shapes, the only public ones";
+  let options = [
+    ListOption<"signatures", "signatures", "std::string", "Each as in f(2x3,3x4)">
+  ];
+}
+
+def ApplySchedulePass : Pass<"toy-apply-schedule", "::mlir::ModuleOp"> {
+  let summary = "Tile, pack and vectorize, as a transform script says";
+  let description = [{
+    The script's `@__transform_main` is given the module and, as far as it has
+    parameters for them, the rows and the columns of a block that fits in the
+    registers, and the lanes of one register.
+  }];
+  let dependentDialects = ["::mlir::transform::TransformDialect"];
+  let options = [
+    Option<"file", "file", "std::string", "", "A script in place of Toy's own">,
+    Option<"lanes", "lanes", "unsigned", "2", "The f64s in a vector register">,
+    Option<"registers", "registers", "unsigned", "16", "How many of those there are">
+  ];
+}
+
+def LowerCopiesPass : Pass<"toy-lower-copies"> {
+  let summary = "Turn memref.copy into linalg.copy";
+  let description = [{
+    A strided `memref.copy` would become a call of MLIR's runtime library.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def CheckAllocationsPass : Pass<"toy-check-allocations", "::mlir::func::FuncOp"> {
+  let summary = "Have an exported function return 1 if memory is short, else 0";
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
+}

@@ -1,0 +1,121 @@
+#include "toy/Target/Object.h"
+#include "toy/Hardening/NativeLimits.h"
+
+#include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+static Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  auto builder = orc::JITTargetMachineBuilder::detectHost();
+  if (!builder)
+    return builder.takeError();
+  builder->setRelocationModel(Reloc::PIC_).setCodeModel(CodeModel::Small);
+  auto host = builder->createTargetMachine();
+  if (!host || cpu == "native")
+    return host;
+  // LLVM would only warn of a wrong name, and then abort.
+  if (!cpu.empty() && !(*host)->getMCSubtargetInfo()->isCPUStringValid(cpu))
+    return createStringError("LLVM knows no processor '" + cpu +
+                             "' of this machine's kind");
+  auto machine = builder->setCPU(cpu.empty() ? "generic" : cpu.str())
+                     .setFeatures("")
+                     .createTargetMachine();
+  if (machine && builder->getTargetTriple().isX86() &&
+      !(*machine)->getMCSubtargetInfo()->checkFeatures("+64bit"))
+    return createStringError("'" + cpu + "' is no 64-bit processor");
+  return machine;
+}
+
+Expected<toy::VectorUnit> toy::getVectorUnit(StringRef cpu) {
+  auto machine = createMachine(cpu);
+  if (!machine)
+    return machine.takeError();
+  // LLVM answers such questions for a function.
+  LLVMContext context;
+  Module module("", context);
+  FunctionCallee any =
+      module.getOrInsertFunction("any", Type::getVoidTy(context));
+  TargetTransformInfo target =
+      (*machine)->getTargetTransformInfo(*cast<Function>(any.getCallee()));
+  unsigned bits =
+      target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+  return VectorUnit{std::max(bits / 64, 1u),
+                    target.getNumberOfRegisters(
+                        target.getRegisterClassForType(/*Vector=*/true))};
+}
+
+/// A program has no caller to tell of a failed `malloc`, so it says so and
+/// ends.
+static void exitWhenOutOfMemory(Module &ir) {
+  Function *malloc = ir.getFunction("malloc");
+  if (!malloc || !ir.getFunction("main"))
+    return;
+  auto *checked =
+      Function::Create(malloc->getFunctionType(), Function::InternalLinkage,
+                       "malloc.checked", ir);
+  malloc->replaceAllUsesWith(checked);
+  checked->setReturnDoesNotAlias();
+  auto addBlock = [&] {
+    return BasicBlock::Create(ir.getContext(), "", checked);
+  };
+  IRBuilder<> builder(addBlock());
+  BasicBlock *failure = addBlock(), *success = addBlock();
+  Value *memory = builder.CreateCall(malloc, checked->getArg(0));
+  builder.CreateCondBr(builder.CreateIsNull(memory), failure, success);
+  builder.SetInsertPoint(success);
+  builder.CreateRet(memory);
+
+  builder.SetInsertPoint(failure);
+  Type *integer = builder.getInt32Ty();
+  auto formatted = FunctionType::get(integer, {integer, builder.getPtrTy()},
+                                     /*isVarArg=*/true);
+  builder.CreateCall(
+      ir.getOrInsertFunction("dprintf", formatted),
+      {builder.getInt32(2),
+       builder.CreateGlobalString("error: the program ran out of memory\n")});
+  builder.CreateCall(
+      ir.getOrInsertFunction("exit", builder.getVoidTy(), integer),
+      builder.getInt32(1));
+  builder.CreateUnreachable();
+}
+
+Expected<std::string> toy::emitObject(mlir::Operation *module, StringRef cpu,
+                                      bool optimize) {
+  auto machine = createMachine(cpu);
+  if (!machine)
+    return machine.takeError();
+  LLVMContext context;
+  std::unique_ptr<Module> ir = mlir::translateModuleToLLVMIR(module, context);
+  if (!ir)
+    return createStringError("could not convert to LLVM IR");
+  ir->setDataLayout((*machine)->createDataLayout());
+  exitWhenOutOfMemory(*ir);
+  if (optimize) {
+    limitUnrolling(*ir);
+    if (Error error = mlir::makeOptimizingTransformer(
+            /*optLevel=*/3, /*sizeLevel=*/0, machine->get())(ir.get()))
+      return error;
+  }
+  if (!optimize || !isQuickToCompile(*ir))
+    (*machine)->setOptLevel(CodeGenOptLevel::None);
+
+  SmallString<0> bytes;
+  raw_svector_ostream os(bytes);
+  legacy::PassManager passes;
+  if ((*machine)->addPassesToEmitFile(passes, os, nullptr,
+                                      CodeGenFileType::ObjectFile))
+    return createStringError("LLVM cannot write object files for this machine");
+  passes.run(*ir);
+  return std::string(bytes);
+}
