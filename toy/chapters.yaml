@@ -41,6 +41,7 @@ features:
     files:
       - include/toy/Driver/CommandLine.h
       - include/toy/Driver/Debugging.h
+      - include/toy/Driver/Stage.h
       - include/toy/Frontend/*
       - lib/Driver/CommandLine.cpp
       - lib/Driver/Debugging.cpp
@@ -215,12 +216,14 @@ features:
     files:
       - include/toy/Compat/Bufferization.h
       - include/toy/Driver/AllDialects.h
+      - include/toy/Driver/FastStages.h
       - include/toy/Hardening/LinalgLimits.h
       - include/toy/Native/*
       - include/toy/Pipelines/Linalg.h
       - include/toy/Target/Object.h
       - lib/Conversion/ToyToLinalg.cpp
       - lib/Driver/AllDialects.cpp
+      - lib/Driver/FastStages.cpp
       - lib/Hardening/LinalgLimits.cpp
       - lib/Native/*
       - lib/Pipelines/Linalg.cpp

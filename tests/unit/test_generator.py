@@ -15,7 +15,7 @@ FIRST_CHAPTER_OF = {
     r"[Aa]ffine|[Mm]em[Rr]ef": 5,
     r"\bjit\b|JIT|LLVMDialect|printf": 6,
     r"(?<!LLVM)Struct|structName|Toy_Type|[dD]efinition =": 7,
-    r"(?i)linalg|matmul|schedule": 8,
+    r"ToLinalg|[Mm]atmul|[Ss]chedule": 8,
     r"(?i)gpu|cuda|kernel": 9,
 }
 
@@ -61,7 +61,7 @@ def test_code_that_is_the_same_is_compiled_once(generator):
     def compiles(source):
         return len({each[source] for each in units.values() if source in each})
 
-    assert [compiles(f"lib/{name}.cpp") for name in ("Target/Native", "Frontend/Parser", "Dialect/Ops")] == [1, 3, 7]
+    assert [compiles(f"lib/{name}.cpp") for name in ("Target/Native", "Frontend/Parser", "Dialect/Ops")] == [1, 3, 6]
 
 
 def test_the_source_toolchain_builds_every_library_that_toy_links(generator):

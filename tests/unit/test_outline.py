@@ -34,7 +34,7 @@ def test_an_ordinary_edit_takes_the_short_cut(checkout):
     [
         lambda checkout: checkout.edit(LEXER, "\n\n", '\n#include "toy/Frontend/AST.h"\n'),
         lambda checkout: checkout.edit(LEXER, "\n\n", "\n//% if structs\nint later;\n//% endif\n"),
-        lambda checkout: checkout.edit("toy/tools/toyc.cpp", "Toy options", "Options"),
+        lambda checkout: checkout.edit("toy/tools/toyc.cpp", "What to show", "Stage"),
         lambda checkout: checkout.edit("toy/include/toy/Dialect/Canonicalize.td", "A constraint", "Toy_Type"),
         lambda checkout: checkout.edit("toy/chapters.yaml", "[MLIRTransforms]", "[MLIRTransforms, MLIRIR]"),
         lambda checkout: checkout.edit("toyforge/toy/generator/templates/targets.cmake.jinja", "Generated", "Made"),

@@ -1,6 +1,7 @@
 """The tutorial's pages and the how-tos, followed to the letter."""
 
 import re
+import sys
 
 import pytest
 from support.harness import ROOT, require, run
@@ -31,8 +32,12 @@ def follow(text, root):
 
 
 @pytest.mark.parametrize("page", CHAPTERS, ids=lambda page: page.stem)
-def test_a_chapters_commands(compilers, page):
+def test_a_chapters_commands(compilers, page, request):
+    if int(page.name[0]) > 7:
+        request.getfixturevalue("later_compilers")
     follow(page.read_text(), ROOT)
+    for script in re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text()):
+        run(sys.executable, "-c", script, cwd=ROOT).check()
 
 
 @pytest.mark.parametrize("page", CHAPTERS, ids=lambda page: page.stem)

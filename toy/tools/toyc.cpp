@@ -2,6 +2,7 @@
 
 #include "toy/Driver/CommandLine.h"
 #include "toy/Driver/Debugging.h"
+#include "toy/Driver/Stage.h"
 #include "toy/Frontend/Parser.h"
 //% if ir
 #include "toy/Driver/Dialects.h"
@@ -19,17 +20,7 @@
 //% endif
 //% if linalg
 #include "toy/Driver/AllDialects.h"
-#include "toy/Hardening/LinalgLimits.h"
-#include "toy/Native/Passes.h"
-#include "toy/Native/Schedule.h"
-#include "toy/Pipelines/Linalg.h"
-#include "toy/Target/Object.h"
-#include "toy/Transforms/Passes.h"
-//% endif
-//% if gpu
-#include "toy/GPU/Passes.h"
-#include "toy/Pipelines/GPU.h"
-#include "toy/Target/Kernels.h"
+#include "toy/Driver/FastStages.h"
 //% endif
 
 //% if ir
@@ -46,36 +37,7 @@ using namespace toy;
 namespace cl = llvm::cl;
 
 namespace {
-/// In the order in which a program passes through them.
-enum Stage {
-  AST,
-  //% if ir
-  Bytecode,
-  ToyIR,
-  //% endif
-  //% if affine
-  AffineIR,
-  //% endif
-  //% if linalg
-  LinalgIR,
-  VectorIR,
-  //% endif
-  //% if gpu
-  GPUIR,
-  PTX,
-  HSACO,
-  //% endif
-  //% if llvm
-  LLVMDialect,
-  LLVMIR,
-  //% if linalg
-  Object,
-  //% endif
-  Run,
-  //% endif
-};
-
-cl::OptionCategory category("Toy options");
+cl::OptionCategory &category = getToyOptions();
 
 cl::opt<std::string> inputPath(cl::Positional, cl::init("-"), cl::cat(category),
                                cl::desc("[file, or - for standard input]"));
@@ -136,31 +98,6 @@ cl::opt<bool> lineTables("g", cl::cat(category),
                          cl::desc("Give LLVM the line of each instruction"));
 
 //% endif
-//% if linalg
-cl::opt<std::string>
-    schedule("schedule", cl::cat(category), cl::value_desc("file"),
-             cl::desc("A transform script in place of Toy's own"));
-
-cl::opt<bool>
-    printSchedule("print-schedule", cl::cat(category),
-                  cl::desc("Print Toy's own script, and do nothing else"));
-
-cl::opt<std::string> cpu("cpu", cl::cat(category), cl::value_desc("name"),
-                         cl::desc("The processor, or native; by default any"));
-
-cl::list<std::string>
-    exports("export", cl::cat(category), cl::value_desc("f(2x3,3x4)"),
-            cl::desc("Compile this function for C, and no main"));
-
-//% endif
-//% if gpu
-cl::opt<std::string> arch("arch", cl::cat(category), cl::value_desc("name"),
-                          cl::desc("The GPU; by default sm_75 or gfx90a"));
-
-cl::opt<bool> forCUDA("cuda", cl::cat(category),
-                      cl::desc("Launch the kernels on a GPU, not on the CPU"));
-
-//% endif
 } // namespace
 
 static ExitStatus showAST(const Source &source) {
@@ -174,8 +111,7 @@ static ExitStatus showAST(const Source &source) {
 //% if simplify
 static void addPasses(mlir::PassManager &passes) {
   //% if linalg
-  if (!exports.empty())
-    passes.addPass(createExportPass({{exports.begin(), exports.end()}}));
+  addExportPass(passes);
   // `lowerFast` goes on from there.
   if (stage > AffineIR)
     return buildSimplifyPipeline(passes);
@@ -222,127 +158,6 @@ static ExitStatus run(mlir::ModuleOp module) {
 }
 
 //% endif
-//% if linalg
-static ExitStatus writeBinary(const std::string &bytes) {
-  if (outputPath.empty() && llvm::outs().is_displayed())
-    return refuse("this output is not for a terminal; use -o FILE", WrongCall);
-  return writeOutput(outputPath.empty() ? "-" : outputPath.c_str(),
-                     [&](llvm::raw_ostream &os) { os << bytes; });
-}
-
-static ExitStatus showObject(mlir::ModuleOp module) {
-  llvm::Expected<std::string> bytes = emitObject(module, cpu, optimize);
-  return bytes ? writeBinary(*bytes) : refuse(toString(bytes.takeError()));
-}
-
-//% if gpu
-static bool makesKernels() { return stage >= GPUIR && exports.empty(); }
-
-static ExitStatus showKernels(mlir::ModuleOp module) {
-  std::optional<std::string> file =
-      stage == PTX ? emitPTX(module, arch) : emitHSACO(module, arch);
-  if (!file)
-    return Failure;
-  if (stage == HSACO)
-    return writeBinary(*file);
-  return writeOutput(outputPath, [&](llvm::raw_ostream &os) { os << *file; });
-}
-
-//% endif
-/// Returns why the flags of the fast stages do not go together, or null.
-static const char *findFlagProblem() {
-  if (!cpu.empty() && stage == Run && cpu != "native")
-    return "the JIT always uses this machine's processor";
-  if (!exports.empty() && (stage == Run || stage == AffineIR || stage == AST))
-    return "-export goes with -emit=obj, and the stages that lead there";
-  if (!schedule.empty() && stage < VectorIR)
-    return "-schedule goes with -emit=mlir-vector, and the stages after it";
-  //% if gpu
-  if (!schedule.empty() && makesKernels())
-    return "kernels have no schedule; use -emit=mlir-vector, or chapter 8";
-  if (!exports.empty() && (forCUDA || (stage >= GPUIR && stage <= HSACO)))
-    return "an exported function has no kernels";
-  if (forCUDA && (stage < LLVMDialect || stage == Run))
-    return "-cuda goes with -emit=obj, and the stages that lead there";
-  if (emitBytecode && (stage == PTX || stage == HSACO))
-    return "-emit-bytecode goes with -emit=mlir...";
-  if (arch.empty())
-    arch = stage == HSACO ? "gfx90a" : "sm_75";
-  if (stage == HSACO ? !isAMDArch(arch) : !isNVIDIAArch(arch))
-    return "-arch takes sm_50 to sm_90, or with -emit=hsaco a name such as "
-           "gfx90a";
-  //% endif
-  return nullptr;
-}
-
-/// Adds the passes from simplified Toy to the stage that is asked for.
-static void addLinalgPasses(mlir::PassManager &passes, VectorUnit unit) {
-  if (exports.empty())
-    passes.addPass(createIsolateMainPass());
-  buildToLinalgPipeline(passes);
-  if (stage == LinalgIR)
-    return;
-  //% if gpu
-  if (makesKernels()) {
-    buildBufferizePipeline(passes);
-    return buildToGPUPipeline(passes);
-  }
-  //% endif
-  passes.addPass(
-      createApplySchedulePass({schedule, unit.lanes, unit.registers}));
-  buildBufferizePipeline(passes);
-  if (!exports.empty())
-    passes.nest("func.func").addPass(createCheckAllocationsPass());
-}
-
-static void addLLVMPasses(mlir::PassManager &passes) {
-  ToLLVMOptions options;
-  options.lineTables = lineTables.getValue();
-  //% if gpu
-  if (forCUDA)
-    buildCUDAPipeline(passes, arch);
-  else
-    passes.addPass(createSimulateGPUPass());
-  //% endif
-  buildLowerVectorsPipeline(passes);
-  buildToLLVMPipeline(passes, options);
-}
-
-/// The way on depends on how large the program is once it has been inlined.
-static ExitStatus lowerFast(mlir::ModuleOp module) {
-  llvm::Expected<VectorUnit> unit =
-      getVectorUnit(stage == Run ? "native" : cpu.c_str());
-  if (!unit)
-    return refuse(toString(unit.takeError()), WrongCall);
-  mlir::PassManager passes(module->getName());
-  if (mlir::failed(mlir::applyPassManagerCLOptions(passes)))
-    return WrongCall;
-  mlir::applyDefaultTimingPassManagerCLOptions(passes);
-
-  // Hardening: a program past the limits can still run, as plain loops.
-  if (mlir::Operation *op = findOpPastLinalgLimits(module)) {
-    bool needsLinalg =
-        stage < LLVMDialect || !exports.empty() || !schedule.empty();
-    //% if gpu
-    needsLinalg |= forCUDA;
-    //% endif
-    if (needsLinalg) {
-      op->emitError("this is past the limit of ")
-          << linalgLimits << " for linalg";
-      return Failure;
-    }
-    ToAffineOptions options;
-    options.optimize = optimize.getValue();
-    buildToAffinePipeline(passes, options);
-  } else if (holdsTensors(module)) {
-    addLinalgPasses(passes, *unit);
-  }
-  if (stage >= LLVMDialect)
-    addLLVMPasses(passes);
-  return mlir::failed(passes.run(module)) ? Failure : Success;
-}
-
-//% endif
 //% if ir
 static bool holdsIR(const Source &source) {
   if (language != ByFileName)
@@ -378,14 +193,15 @@ static ExitStatus compile(const Source &source) {
     return Failure;
 
   //% if linalg
-  if (ExitStatus status = stage > AffineIR ? lowerFast(*module) : Success)
-    return status;
+  if (stage > AffineIR)
+    if (ExitStatus status = lowerFast(*module, stage, optimize, lineTables))
+      return status;
   if (stage == Object)
-    return showObject(*module);
+    return writeObject(*module, optimize, outputPath);
   //% endif
   //% if gpu
   if (stage == PTX || stage == HSACO)
-    return showKernels(*module);
+    return writeKernels(*module, stage, outputPath);
   //% endif
   //% if llvm
   if (stage >= LLVMIR)
@@ -418,11 +234,14 @@ int main(int argc, char **argv) {
   if (emitBytecode && stage >= LLVMIR)
     return refuse("-emit-bytecode goes with -emit=mlir...", WrongCall);
   //% endif
+  //% if gpu
+  if (emitBytecode && (stage == PTX || stage == HSACO))
+    return refuse("kernels are no IR, and have no bytecode", WrongCall);
+  //% endif
   //% if linalg
-  if (printSchedule)
-    return writeOutput("-",
-                       [](llvm::raw_ostream &os) { os << defaultSchedule; });
-  if (const char *problem = findFlagProblem())
+  if (printScheduleIfAsked())
+    return Success;
+  if (const char *problem = findFlagProblem(stage))
     return refuse(problem, WrongCall);
   //% endif
 

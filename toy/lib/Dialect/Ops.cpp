@@ -46,8 +46,7 @@ static ParseResult parseElementwiseTypes(OpAsmParser &parser, Type &lhs,
                  parser.parseArrow() || parser.parseType(result));
 }
 
-/// The operands may disagree for as long as the result has no shape: a function
-/// that is never called holds no error.
+/// As in LLVM's Toy, the operands may disagree until the result has a shape.
 template <typename Op>
 static LogicalResult verifyElementwise(Op op) {
   TensorType lhs = op.getLhs().getType(), rhs = op.getRhs().getType();

@@ -7,6 +7,11 @@
 using namespace llvm;
 using namespace toy;
 
+cl::OptionCategory &toy::getToyOptions() {
+  static cl::OptionCategory category("Toy options");
+  return category;
+}
+
 bool toy::parseCommandLine(int argc, char **argv, cl::OptionCategory &category,
                            StringRef overview) {
   for (auto &entry : cl::getRegisteredOptions()) {

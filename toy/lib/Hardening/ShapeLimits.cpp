@@ -26,26 +26,29 @@ std::string toy::findShapeProblem(ArrayRef<int64_t> shape) {
   return "";
 }
 
-static bool isWithinLimits(Type type) {
-  if (auto ranked = dyn_cast<RankedTensorType>(type))
-    if (ranked.getEncoding())
-      return false;
+static std::string findTypeProblem(Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
-  return !shaped || !shaped.hasRank() ||
-         toy::findShapeProblem(shaped.getShape()).empty();
+  if (!shaped || !shaped.hasRank())
+    return "";
+  if (auto ranked = dyn_cast<RankedTensorType>(type);
+      ranked && ranked.getEncoding())
+    return "a tensor can have no encoding";
+  if (!shaped.hasStaticShape())
+    return "a tensor with a rank needs a fixed shape";
+  return toy::findShapeProblem(shaped.getShape());
 }
 
 bool toy::isSupportedTensor(Type type) {
   auto tensor = dyn_cast<TensorType>(type);
-  return tensor && tensor.getElementType().isF64() && isWithinLimits(type);
+  return tensor && tensor.getElementType().isF64() &&
+         findTypeProblem(type).empty();
 }
 
 LogicalResult toy::verifyWithinLimits(Operation *op) {
   for (ValueRange values :
        {ValueRange(op->getOperands()), ValueRange(op->getResults())})
     for (Type type : values.getTypes())
-      if (!isWithinLimits(type))
-        return op->emitOpError("needs a fixed shape within Toy's limits, not ")
-               << type;
+      if (std::string problem = findTypeProblem(type); !problem.empty())
+        return op->emitOpError("is not within Toy's limits: ") << problem;
   return success();
 }

@@ -269,7 +269,7 @@ private:
   /// Checks a call against what its callee takes, and builds the arguments.
   FailureOr<SmallVector<Value>>
   emitArguments(const ast::Call &call, ArrayRef<ast::Variable> parameters,
-                bool lacksNeededValue) {
+                bool lacksNeededValue = false) {
     if (call.arguments.size() != parameters.size())
       return locator.error(call.position)
              << "'" << call.callee << "' takes " << parameters.size()
@@ -296,6 +296,7 @@ private:
   /// A built-in function is an operation of its own.
   Operation *emitCall(const ast::Call &call, bool needsValue) {
     Location location = locator.at(call.position);
+    // A parameter that takes any tensor.
     ast::Variable tensor;
     if (call.callee == "print") {
       auto inputs = emitArguments(call, {tensor}, needsValue);
@@ -304,7 +305,7 @@ private:
       return builder.create<PrintOp>(location, inputs->front());
     }
     if (call.callee == "transpose") {
-      auto inputs = emitArguments(call, {tensor}, false);
+      auto inputs = emitArguments(call, {tensor});
       if (failed(inputs))
         return nullptr;
       return builder.create<TransposeOp>(location, anyTensor, inputs->front());

@@ -1,14 +1,12 @@
 // Reads a transform script, and has MLIR's interpreter run it on the program.
 
+#include "toy/Driver/IRFiles.h"
 #include "toy/Native/Passes.h"
 #include "toy/Native/Schedule.h"
 
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
 #include "mlir/IR/Builders.h"
-#include "mlir/Parser/Parser.h"
-#include "toy/Driver/IRFiles.h"
-#include "toy/Frontend/Source.h"
 
 namespace toy {
 #define GEN_PASS_DEF_APPLYSCHEDULEPASS

@@ -38,7 +38,7 @@ void toy::buildLowerVectorsPipeline(OpPassManager &passes) {
   addPassesByName(
       passes, "convert-linalg-to-loops, convert-vector-to-scf{full-unroll},"
               "fold-memref-alias-ops, expand-strided-metadata, lower-affine,"
-              "convert-vector-to-llvm, convert-ub-to-llvm");
+              "arith-expand, convert-vector-to-llvm, convert-ub-to-llvm");
 }
 
 void toy::registerLinalgPipelines() {

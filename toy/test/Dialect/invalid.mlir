@@ -17,7 +17,7 @@ toy.func @a_constraint_in_the_record() {
 // -----
 
 toy.func @a_trait() {
-  // expected-error @below {{needs a fixed shape within Toy's limits}}
+  // expected-error @below {{is not within Toy's limits: the shape 99999x99999 has more than}}
   %huge = toy.constant dense<1.0> : tensor<99999x99999xf64>
   toy.return
 }

@@ -16,8 +16,9 @@ inline mlir::LogicalResult checkShapes(mlir::ModuleOp module,
   for (FuncOp function : module.getOps<FuncOp>()) {
     for (mlir::Operation &op : function.front())
       if (!llvm::all_of(op.getResultTypes(), isConvertible))
-        return op.emitOpError("has no shape yet: inline, infer shapes and "
-                              "canonicalize before lowering");
+        return op.emitOpError(
+            "has no shape yet: it must be inlined and have its shape inferred "
+            "or, if a rewrite pattern made it, be given one there");
     if (!llvm::all_of(function.getArgumentTypes(), isConvertible))
       return function.emitOpError("has a parameter without a shape");
   }

@@ -9,6 +9,9 @@ namespace toy {
 
 enum ExitStatus { Success = 0, Failure = 1, WrongCall = 2 };
 
+/// The category of the compiler's own options.
+llvm::cl::OptionCategory &getToyOptions();
+
 /// Parses the options. Only those in `category` appear in `--help`; the
 /// hundreds that LLVM's libraries register wait in `--help-hidden`.
 bool parseCommandLine(int argc, char **argv, llvm::cl::OptionCategory &category,
