@@ -30,7 +30,7 @@ from toyforge.tasks.program import namespace
         ("-- build", "must come before"),
         ("toolchain-list --dry", "has no option --dry"),
         ("--dry toolchain-list", "has no effect"),
-        ("run examples/first.toy --debug", "has no option --debug"),
+        ("run examples/first.toy --profile", "has no option --profile"),
         ("build --tool", "--tool needs a value"),
         ("build --tool --debug", "--tool needs a value"),
         ("build --toolchain=", "--toolchain needs a value"),
@@ -125,7 +125,8 @@ def test_the_manual_has_every_task_option_and_setting():
 
 def test_every_link_in_the_manual_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
-        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / file if file else page
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(errors="replace"))
             assert anchor in ["", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)], page

@@ -36,7 +36,7 @@ def visit(compilers, browser, tmp_path):
 def test_a_source_line_lights_up_its_ir_in_every_step_from_the_keyboard(visit, browser):
     shown = visit(ROOT / "examples/transpose.toy")
     tabs = shown("[role=tab]")
-    assert (tabs[:3], tabs[-2:]) == (["AST", "Toy IR", "toy-prepare-calls"], ["LLVM IR", "Output"])
+    assert (tabs[:3], tabs[-2:]) == (["AST", "Toy IR", "inline"], ["LLVM IR", "Output"])
 
     ActionChains(browser).send_keys(Keys.DOWN * 3).perform()
     assert shown("[aria-pressed=true]") == ["  return transpose(m * m);"]

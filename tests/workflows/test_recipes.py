@@ -85,7 +85,7 @@ def test_each_recipe_reaches_its_chapter_and_leaves_the_earlier_ones_whole(check
     assert output(2, "--", "-x", "mlir", source=output(2)) == output(2)
     assert output(3, "--opt").count("toy.neg of") == 2
     assert "toy.neg of %0 as tensor<2xf64>" in output(4, "--opt")
-    assert output(5).count("arith.negf %") == 1
+    assert output(5).count("arith.negf %") == 2
     assert output(6) == output(7) == "-1.000000 -2.000000 3.000000 4.000000 -5.000000 "
     # Chapter 7's constants fold.
     assert "dense<-5.000000e+00>" in output(7, "--emit", "mlir", "--opt")

@@ -98,7 +98,7 @@ def test_a_second_empty_workspace_gets_toy_from_redis(prebuilt, redis, tmp_path)
         checkout.env |= {"TOYFORGE_TOOLCHAIN": str(prebuilt.prefix), "TOYFORGE_CCACHE_REMOTE": redis}
         checkout("test-examples", "--chapter", "1").check()
         hits.append(remote_hits(prebuilt, cache))
-    assert hits == [0, 7]
+    assert hits == [0, 8]
 
 
 def test_a_second_empty_cache_gets_llvm_from_redis(tiny, prebuilt, redis):

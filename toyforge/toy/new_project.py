@@ -34,7 +34,7 @@ _MLIR_DIALECTS = frozenset(
     """
     acc amdgpu amx arm_neon arm_sme arm_sve async bufferization complex dlti emitc gpu irdl linalg math mesh ml_program
     mpi nvgpu nvvm omp pdl pdl_interp polynomial ptr quant rocdl shape shard smt sparse_tensor spirv tosa transform
-    wasmssa x86vector xegpu xevm
+    wasmssa xegpu xevm
     """.split()  # noqa: SIM905
 )
 
@@ -81,4 +81,9 @@ def _checked_name(name: str) -> str:
 
 def _renamed(text: str, name: str) -> str:
     spellings = {"toy": name, "Toy": name.title().replace("_", ""), "TOY": name.upper()}
-    return re.sub("toy(?!forge)|Toy|TOY", lambda found: spellings[found[0]], text)
+
+    def respelled(found: re.Match[str]) -> str:
+        # A pass's macro is its class's name in capitals, which has no underscore.
+        return found[1] + spellings["Toy"].upper() if found[1] else spellings[found[0]]
+
+    return re.sub("(GEN_PASS_DEF_[A-Z]*?)TOY|toy(?!forge)|Toy|TOY", respelled, text)

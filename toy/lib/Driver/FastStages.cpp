@@ -17,25 +17,26 @@ namespace cl = llvm::cl;
 
 namespace {
 cl::opt<std::string>
-    schedule("schedule", cl::cat(getToyOptions()), cl::value_desc("file"),
-             cl::desc("A transform script in place of Toy's own"));
+    schedulePath("schedule", cl::cat(getToyOptions()), cl::value_desc("file"),
+                 cl::desc("A transform script in place of Toy's own"));
 
 cl::opt<bool>
     printSchedule("print-schedule", cl::cat(getToyOptions()),
                   cl::desc("Print Toy's own script, and do nothing else"));
 
-cl::opt<std::string> cpu("cpu", cl::cat(getToyOptions()),
-                         cl::value_desc("name"),
-                         cl::desc("The processor, or native; by default any"));
+cl::opt<std::string>
+    cpuName("cpu", cl::cat(getToyOptions()), cl::value_desc("name"),
+            cl::desc("The processor, or native; by default any"));
 
 cl::list<std::string>
-    exports("export", cl::cat(getToyOptions()), cl::value_desc("f(2x3,3x4)"),
-            cl::desc("Compile this function for C, and no main"));
+    exportedFunctions("export", cl::cat(getToyOptions()),
+                      cl::value_desc("f(2x3,3x4)"),
+                      cl::desc("Compile this function for C, and no main"));
 
 //% if gpu
-cl::opt<std::string> arch("arch", cl::cat(getToyOptions()),
-                          cl::value_desc("name"),
-                          cl::desc("The GPU; by default sm_75 or gfx90a"));
+cl::opt<std::string> archName("arch", cl::cat(getToyOptions()),
+                              cl::value_desc("name"),
+                              cl::desc("The GPU; by default sm_75 or gfx90a"));
 
 cl::opt<bool> forCUDA("cuda", cl::cat(getToyOptions()),
                       cl::desc("Launch the kernels on a GPU, not on the CPU"));
@@ -50,8 +51,9 @@ bool toy::printScheduleIfAsked() {
 }
 
 void toy::addExportPass(mlir::PassManager &passes) {
-  if (!exports.empty())
-    passes.addPass(createExportPass({{exports.begin(), exports.end()}}));
+  if (!exportedFunctions.empty())
+    passes.addPass(createExportPass(
+        {{exportedFunctions.begin(), exportedFunctions.end()}}));
 }
 
 static ExitStatus writeBinary(const std::string &bytes,
@@ -64,20 +66,20 @@ static ExitStatus writeBinary(const std::string &bytes,
 
 ExitStatus toy::writeObject(mlir::ModuleOp module, bool optimize,
                             llvm::StringRef outputPath) {
-  llvm::Expected<std::string> bytes = emitObject(module, cpu, optimize);
+  llvm::Expected<std::string> bytes = emitObject(module, cpuName, optimize);
   return bytes ? writeBinary(*bytes, outputPath)
                : refuse(toString(bytes.takeError()));
 }
 
 //% if gpu
 static bool makesKernels(Stage stage) {
-  return stage >= GPUIR && exports.empty();
+  return stage >= GPUIR && exportedFunctions.empty();
 }
 
 ExitStatus toy::writeKernels(mlir::ModuleOp module, Stage stage,
                              llvm::StringRef outputPath) {
   std::optional<std::string> file =
-      stage == PTX ? emitPTX(module, arch) : emitHSACO(module, arch);
+      stage == PTX ? emitPTX(module, archName) : emitHSACO(module, archName);
   if (!file)
     return Failure;
   if (stage == HSACO)
@@ -87,22 +89,24 @@ ExitStatus toy::writeKernels(mlir::ModuleOp module, Stage stage,
 
 //% endif
 const char *toy::findFlagProblem(Stage stage) {
-  if (!cpu.empty() && stage == Run && cpu != "native")
+  if (!cpuName.empty() && stage == Run && cpuName != "native")
     return "the JIT always uses this machine's processor";
-  if (!exports.empty() && (stage == Run || stage == AffineIR || stage == AST))
+  if (!exportedFunctions.empty() &&
+      (stage == Run || stage == AffineIR || stage == AST))
     return "-export goes with -emit=obj, and the stages that lead there";
-  if (!schedule.empty() && stage < VectorIR)
+  if (!schedulePath.empty() && stage < VectorIR)
     return "-schedule goes with -emit=mlir-vector, and the stages after it";
   //% if gpu
-  if (!schedule.empty() && makesKernels(stage))
+  if (!schedulePath.empty() && makesKernels(stage))
     return "kernels have no schedule; use -emit=mlir-vector, or chapter 8";
-  if (!exports.empty() && (forCUDA || (stage >= GPUIR && stage <= HSACO)))
+  if (!exportedFunctions.empty() &&
+      (forCUDA || (stage >= GPUIR && stage <= HSACO)))
     return "an exported function has no kernels";
   if (forCUDA && (stage < LLVMDialect || stage == Run))
     return "-cuda goes with -emit=obj, and the stages that lead there";
-  if (arch.empty())
-    arch = stage == HSACO ? "gfx90a" : "sm_75";
-  if (stage == HSACO ? !isAMDArch(arch) : !isNVIDIAArch(arch))
+  if (archName.empty())
+    archName = stage == HSACO ? "gfx90a" : "sm_75";
+  if (stage == HSACO ? !isAMDArch(archName) : !isNVIDIAArch(archName))
     return "-arch takes sm_50 to sm_90, or with -emit=hsaco a name such as "
            "gfx90a";
   //% endif
@@ -122,9 +126,9 @@ static void addLinalgPasses(mlir::PassManager &passes, Stage stage,
   }
   //% endif
   passes.addPass(
-      createApplySchedulePass({schedule, unit.lanes, unit.registers}));
+      createApplySchedulePass({schedulePath, unit.lanes, unit.registers}));
   buildBufferizePipeline(passes);
-  if (!exports.empty())
+  if (!exportedFunctions.empty())
     passes.nest("func.func").addPass(createCheckAllocationsPass());
 }
 
@@ -133,7 +137,7 @@ static void addLLVMPasses(mlir::PassManager &passes, bool lineTables) {
   options.lineTables = lineTables;
   //% if gpu
   if (forCUDA)
-    buildCUDAPipeline(passes, arch);
+    buildCUDAPipeline(passes, archName);
   else
     passes.addPass(createSimulateGPUPass());
   //% endif
@@ -144,7 +148,7 @@ static void addLLVMPasses(mlir::PassManager &passes, bool lineTables) {
 ExitStatus toy::lowerFast(mlir::ModuleOp module, Stage stage, bool optimize,
                           bool lineTables) {
   llvm::Expected<VectorUnit> unit =
-      getVectorUnit(stage == Run ? "native" : cpu.c_str());
+      getVectorUnit(stage == Run ? "native" : cpuName.c_str());
   if (!unit)
     return refuse(toString(unit.takeError()), WrongCall);
   mlir::PassManager passes(module->getName());
@@ -152,12 +156,12 @@ ExitStatus toy::lowerFast(mlir::ModuleOp module, Stage stage, bool optimize,
     return WrongCall;
   mlir::applyDefaultTimingPassManagerCLOptions(passes);
 
-  if (exports.empty())
+  if (exportedFunctions.empty())
     passes.addPass(createIsolateMainPass());
   // Hardening: a program past the limits can still run, as plain loops.
   if (mlir::Operation *op = findOpPastLinalgLimits(module)) {
-    bool needsLinalg =
-        stage < LLVMDialect || !exports.empty() || !schedule.empty();
+    bool needsLinalg = stage < LLVMDialect || !exportedFunctions.empty() ||
+                       !schedulePath.empty();
     //% if gpu
     needsLinalg |= forCUDA;
     //% endif

@@ -18,7 +18,7 @@ namespace toy {
 using namespace mlir;
 using namespace toy;
 
-static LogicalResult refine(Operation &op) {
+static LogicalResult refineResult(Operation &op) {
   Value result = op.getResult(0);
   Type declared = result.getType();
   auto inference = dyn_cast<ShapeInference>(op);
@@ -48,7 +48,7 @@ struct ShapeInferencePass
   /// A value is defined before it is used, so one sweep is enough.
   void runOnOperation() override {
     for (Operation &op : getOperation().front())
-      if (op.getNumResults() == 1 && failed(refine(op)))
+      if (op.getNumResults() == 1 && failed(refineResult(op)))
         return signalPassFailure();
   }
 };
