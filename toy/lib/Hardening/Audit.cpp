@@ -5,6 +5,7 @@
 #include "toy/Hardening/LLVM.h"
 
 #include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/BuiltinOps.h"
 
 namespace toy {
 #define GEN_PASS_DEF_AUDITPASS

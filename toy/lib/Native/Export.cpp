@@ -7,6 +7,7 @@
 #include "toy/Native/Passes.h"
 
 #include "mlir/IR/Builders.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace toy {
 #define GEN_PASS_DEF_EXPORTPASS

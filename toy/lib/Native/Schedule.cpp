@@ -37,7 +37,7 @@ module attributes {transform.with_named_sequence} {
     %matrices = transform.collect_matching @is_matrix_work in %module : (!op) -> !op
     transform.foreach %matrices : !op {
     ^bb0(%work: !op):
-      %block, %outer:2 = transform.structured.tile_using_for %work tile_sizes [32, 256]
+      %block, %outer:2 = transform.structured.tile_using_for %work tile_sizes [128, 256]
           : (!op) -> (!op, !op, !op)
     }
     transform.include @peel failures(propagate) (%module) : (!op) -> ()
