@@ -132,3 +132,9 @@ def test_two_builds_under_different_conditions_are_identical(checkout):
     assert result.status == 1
     assert ".rodata" in result.stdout
     assert "objects Frontend.Dump" in result.stdout
+
+
+def test_a_toolchain_without_all_of_mlir_says_how_to_get_chapter_8(checkout):
+    lookup = checkout / "toy/cmake/AllOfMLIR.cmake"
+    lookup.write_text(lookup.read_text().replace("set(registries ", "set(registries NoToolchainHasThis "))
+    checkout("build", "--chapter", "8").refused(1, "toyc-ch8 needs all of MLIR's libraries", "llvm-build --full")
