@@ -15,6 +15,8 @@ def test_the_wheel_works_in_an_empty_folder_and_writes_only_there(installed_toyf
     toyforge("explore", "mine.toy", "--chapter", "2", "--output", "page.html").check()
     toyforge("new", "calc").check()
     toyforge("test-examples", "--update").refused(2, "cannot be updated")
+    assert "toy.sub" in toyforge("exercise", "subtraction").check().stdout
+    toyforge("exercise", "subtraction", "--check").refused(2, "work in a clone")
     assert "compdef" in toyforge("--print-completion-script", "zsh").check().stdout
     toyforge("test").refused(2, "neither an MLIR project nor toyforge")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["build", "calc", "mine.toy", "page.html"]

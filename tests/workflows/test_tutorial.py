@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from support.harness import ROOT, require, run
+from support.harness import ROOT, require, run, toyforge
 
 from toyforge.toy.generator.trees import Generator
 
@@ -57,15 +57,14 @@ def test_how_to_read_the_source():
     follow(section("tutorial.md", "How to read"), ROOT)
 
 
-def test_the_exercise_works_from_chapter_2_on_and_breaks_no_example(checkout):
-    follow(section("tutorial.md", "Exercise"), checkout.root)
-    program = "def gap(a, b) { return a - b; } def main() { print(gap([9, 7], [4, 1]) - [1, 1] - [2, 2]); }"
-    for chapter, words in [(2, "toy.sub"), (3, "toy.sub"), (4, "toy.sub"), (5, "arith.subf"), (6, "2.0"), (7, "3.0")]:
-        assert (
-            words
-            in checkout("run", "-", "--chapter", chapter, *["--opt"] * (chapter > 2), stdin=program).check().stdout
-        )
-    assert checkout("run", "-", stdin=program).stdout == "2.000000 3.000000 "
+def test_the_section_on_the_exercises(compilers):
+    follow(section("tutorial.md", "Exercises"), ROOT)
+
+
+def test_each_exercise_is_named_on_its_chapters_page():
+    for row in toyforge("exercise").check().stdout.splitlines()[1:]:
+        name, chapter = row.split()[:2]
+        assert f"`./inv exercise {name}`" in CHAPTERS[int(chapter) - 1].read_text()
 
 
 @pytest.mark.parametrize("title", ["Add an operation", "Add a pass", "Find a crash"])

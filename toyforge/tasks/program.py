@@ -17,6 +17,7 @@ from toyforge.tasks import (
     completion,
     container,
     examples,
+    exercises,
     llvm,
     pinning,
     proving,
@@ -26,7 +27,7 @@ from toyforge.tasks import (
 )
 from toyforge.tasks.words import HELP_FLAGS, after_dashes
 
-_MODULES = (building, container, examples, llvm, pinning, proving, toolchains, upkeep, workbench)
+_MODULES = (building, container, examples, exercises, llvm, pinning, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))
@@ -63,13 +64,15 @@ class _Program(Program):
     def print_task_help(self, name: str) -> None:
         context = self.parser.contexts[name]
         needed = [argument.names[0].upper() for argument in context.positional_args]
-        rest = namespace[name].rest
+        rest, optional_word = namespace[name].rest, namespace[name].optional_word
+        needed = [f"[{optional_word.upper()}]"] if optional_word else needed
         print("Usage:", self.binary, name, *needed, "[OPTIONS] [-- WORD...]" if rest else "[OPTIONS]")
         print(f"\n{namespace[name].__doc__}\n")
         for option in context.args.values():
             word = option.names[0]
             flag = f"--{'no-' * (option.default is True)}{word}{' VALUE' * option.takes_value}"
-            print(f"  {word.upper() if option.positional else flag:20} {option.help}")
+            flag = f"--{word} [VALUE]" if option.optional else flag
+            print(f"  {word.upper() if option.positional or word == optional_word else flag:20} {option.help}")
         if rest:
             print(f"  {'-- WORD...':20} {rest}")
 

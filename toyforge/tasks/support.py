@@ -32,10 +32,11 @@ _DECLARED: dict[str, DeclaredTask] = {}
 Body = Callable[..., None]
 
 
-def task(rest: str = "", **help_by_option: str) -> Callable[[Body], DeclaredTask]:
+def task(rest: str = "", optional_word: str = "", **help_by_option: str) -> Callable[[Body], DeclaredTask]:
     """Declare a task. `rest` describes the words that it takes after `--`.
 
-    Options are str or bool: Invoke answers a malformed int with a traceback.
+    `optional_word` names a parameter that is given as a bare word, or not at all.
+    Options are str or bool: Invoke answers a malformed int with a traceback. One that is both may lack its value.
     """
 
     def declare(body: Body) -> DeclaredTask:
@@ -45,7 +46,8 @@ def task(rest: str = "", **help_by_option: str) -> Callable[[Body], DeclaredTask
         repeatable = [name for name, option in options.items() if option.annotation == list[str] | None]
         name = body.__name__.rstrip("_")
         declared = DeclaredTask(_handled(body), name=name, help=help_texts, iterable=repeatable, auto_shortflags=False)
-        declared.rest = rest
+        declared.rest, declared.optional_word = rest, optional_word
+        declared.optional = tuple(name for name, option in options.items() if option.annotation == str | bool | None)
         _DECLARED[name.replace("_", "-")] = declared
         return declared
 

@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+from invoke.parser.argument import Argument
 from invoke.parser.context import ParserContext
 from invoke.tasks import Task
 
@@ -21,6 +23,22 @@ _MAY_BE_EMPTY = ("--command", "--select")
 class DeclaredTask(Task[Any]):
     rest = ""
     """What the words after `--` are, if the task takes any."""
+    optional_word = ""
+    """The parameter that takes a bare word, which may be left out."""
+
+    def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
+        """Invoke insists on every positional argument, so the optional word is one only if it was typed."""
+        arguments = super().get_arguments(ignore_unknown_help)
+        for argument in arguments:
+            if argument.name == self.optional_word:
+                argument.positional = self._has_bare_word(arguments)
+        return arguments
+
+    def _has_bare_word(self, arguments: Sequence[Argument]) -> bool:
+        words = _split(sys.argv[1:])[0]
+        own = words[words.index(self.name) :] if self.name in words else []
+        take_values = {f"--{argument.names[0]}" for argument in arguments if argument.takes_value}
+        return any(not word.startswith("-") and previous not in take_values for previous, word in pairwise(own))
 
 
 def after_dashes() -> list[str]:
@@ -57,7 +75,8 @@ def _check_task(name: str, task: DeclaredTask, words: Iterator[str]) -> str | No
         if option := context.flags.get(context.inverse_flags.get(flag, flag)):
             if option.takes_value and not has_value:
                 value = next(words, "")
-            if option.takes_value and (value in context.flags or not (value or flag in _MAY_BE_EMPTY)):
+            may_be_empty = flag in _MAY_BE_EMPTY or (option.optional and not has_value)
+            if option.takes_value and (value in context.flags or not (value or may_be_empty)):
                 raise UsageError(f"{flag} needs a value", _see_help(name))
             if option.kind is not list and given.setdefault(option.names[0], flag + value) != flag + value:
                 raise UsageError(f"{name} takes {flag} once, with one value", _see_help(name))

@@ -7,12 +7,17 @@ from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment
-from toyforge.toy.generator.catalog import load_catalog, take_inventory
+from toyforge.toy.generator.catalog import Catalog, load_catalog, take_inventory
 from toyforge.toy.project import Toy, opt_target, targets_of
 
 
 def is_in_suite(workspace: Workspace, path: Path) -> bool:
     return path.resolve().is_relative_to((workspace.toy / "test").resolve())
+
+
+def suite_folder(catalog: Catalog, chapter: int) -> str:
+    """Return the folder of a build tree that holds lit's settings for this chapter."""
+    return f"test-ch{chapter}" if chapter in catalog.on_request else "test"
 
 
 def run_suite(workspace: Workspace, paths: Sequence[Path], lit_options: Sequence[str], debug: bool) -> int:
@@ -23,7 +28,7 @@ def run_suite(workspace: Workspace, paths: Sequence[Path], lit_options: Sequence
         if not path.exists():
             raise UsageError(f"there is no test {path}")
     chapter, catalog = _chapter_for(workspace, paths), load_catalog(workspace.toy)
-    suite = f"test-ch{chapter}" if chapter in catalog.on_request else "test"
+    suite = suite_folder(catalog, chapter)
     with open_environment(workspace) as environment:
         tree = build(Toy(workspace), environment, [*targets_of([chapter]), opt_target(catalog, chapter)], debug).tree
         # Through the tree's own folder, lit finds that tree's settings.

@@ -36,6 +36,7 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 def _values(task: str, previous: str) -> Iterable[str]:
     from toyforge.toolchain import manage
     from toyforge.toy import bench, project, stages
+    from toyforge.toy.exercises.catalog import list_exercises
     from toyforge.toy.generator.catalog import load_catalog
 
     if previous == "--chapter":
@@ -46,6 +47,8 @@ def _values(task: str, previous: str) -> Iterable[str]:
         previous == "--name" and task.startswith("toolchain-")
     ):
         return {each.name for each in manage.list_toolchains(workspace_for())}
+    if task == "exercise" and previous in ("exercise", "--check", "--container", "--solution"):
+        return [exercise.name for exercise in list_exercises(workspace_for())]
     fixed: dict[str, Iterable[str]] = {
         "--gpu": ["cuda"],
         "--only": bench.PARTS,

@@ -1,0 +1,3 @@
+format: 1
+chapter: 4
+teaches: a pass with an option, written against interfaces

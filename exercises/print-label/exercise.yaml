@@ -1,0 +1,3 @@
+format: 1
+chapter: 6
+teaches: globals and calls in the LLVM dialect

@@ -1,0 +1,3 @@
+format: 1
+chapter: 3
+teaches: a rewrite rule with conditions

@@ -1,0 +1,66 @@
+"""Which exercises there are, and what the folder of each one holds."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base import documents
+from toyforge.base.errors import UsageError, suggest
+from toyforge.base.workspace import Workspace
+
+_FILE_NAME = "exercise.yaml"
+
+
+class _Description(documents.Record, frozen=True):
+    chapter: int
+    teaches: str
+    compiler: int | None = None
+
+
+@dataclass(frozen=True)
+class Exercise:
+    folder: Path
+    chapter: int
+    """The chapter that it follows."""
+    teaches: str
+    compiler: int
+    """The chapter whose compiler is `toyc` in its tests."""
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def tests(self) -> Path:
+        return self.folder / "tests"
+
+    def task(self) -> str:
+        return self._read("task.md")
+
+    def hints(self) -> list[str]:
+        """Return each hint with its title, from the gentlest on."""
+        return [hint.strip() for hint in re.split(r"(?m)^## ", self._read("hints.md"))[1:]]
+
+    def solution(self) -> str:
+        return self._read("solution.patch")
+
+    def _read(self, name: str) -> str:
+        return (self.folder / name).read_text(encoding="utf-8-sig")
+
+
+def list_exercises(workspace: Workspace) -> list[Exercise]:
+    """Return them by chapter, and within one by name."""
+    exercises = []
+    for path in (workspace.data / "exercises").glob(f"*/{_FILE_NAME}"):
+        about = documents.read(path, _Description)
+        exercises.append(Exercise(path.parent, about.chapter, about.teaches, about.compiler or about.chapter))
+    if not exercises:
+        raise UsageError(f"{workspace.data / 'exercises'} holds no exercise")
+    return sorted(exercises, key=lambda exercise: (exercise.chapter, exercise.name))
+
+
+def find_exercise(workspace: Workspace, name: str) -> Exercise:
+    by_name = {exercise.name: exercise for exercise in list_exercises(workspace)}
+    if name not in by_name:
+        raise UsageError(f"there is no exercise {name}", suggest(name, by_name))
+    return by_name[name]

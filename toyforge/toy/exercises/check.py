@@ -1,0 +1,103 @@
+"""Builds the programs that an exercise's tests call, and runs those tests with lit."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base.errors import ToyforgeError, UsageError
+from toyforge.base.files import replacing
+from toyforge.base.locks import locked
+from toyforge.base.workspace import Workspace
+from toyforge.project.build import build
+from toyforge.project.environment import open_environment
+from toyforge.toy.exercises.catalog import Exercise
+from toyforge.toy.generator.catalog import Catalog, load_catalog
+from toyforge.toy.lit_suite import suite_folder
+from toyforge.toy.project import Toy, opt_target
+
+_LIT_CONFIG = """\
+# The settings of toy/test, with other tests and another toyc.
+lit_config.load_config(config, {site!a})
+config.name = "exercise"
+config.test_source_root = {tests!a}
+config.test_exec_root = {folder!a}
+config.environment["PATH"] = {programs!a} + ":" + config.environment["PATH"]
+config.environment["FILECHECK_OPTS"] = "--dump-input-context=3"
+"""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    test: Path
+    problem: str
+    """The command that failed and what it said, or nothing if the test has passed."""
+
+
+def check_exercise(workspace: Workspace, exercise: Exercise) -> list[Verdict]:
+    if workspace.root != workspace.data:
+        remedy = "An answer changes toy/ or exercises/, so work in a clone of toyforge."
+        raise UsageError("this folder has no sources of Toy to check", remedy)
+    catalog = load_catalog(workspace.toy)
+    targets = _targets_by_program(catalog, exercise)
+    with open_environment(workspace) as environment:
+        built = build(Toy(workspace), environment, list(targets.values()))
+        folder = built.tree / "exercises" / exercise.name
+        report = folder / "results.json"
+        (folder / "bin").mkdir(parents=True, exist_ok=True)
+        with locked(folder, "checking this exercise"):
+            report.unlink(missing_ok=True)
+            programs = {name: built.outputs[target] for name, target in targets.items()}
+            _write_suite(folder, exercise, programs, built.tree / suite_folder(catalog, exercise.compiler))
+            options = [f"--workers={workspace.jobs}", f"--output={report}"]
+            lit = environment.executor.capture(environment.command(environment.overlay / "bin/lit", *options, folder))
+            if not report.exists():
+                raise ToyforgeError(f"lit could not run the tests in {exercise.tests}", details=lit.stderr)
+            return _read_verdicts(report, exercise, workspace.root)
+
+
+def _targets_by_program(catalog: Catalog, exercise: Exercise) -> dict[str, str]:
+    """Return the build target of each program that a RUN: line calls."""
+    catalog.choose(exercise.compiler)
+    tests = (path for path in exercise.tests.rglob("*") if path.suffix in (".toy", ".mlir"))
+    text = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in tests)
+    targets = {"toyc": f"toyc-ch{exercise.compiler}", "toy-opt": opt_target(catalog, exercise.compiler)}
+    called = {name: target for name, target in targets.items() if re.search(rf"RUN:.*\b{name}\b", text)}
+    if not called:
+        raise ToyforgeError(f"{exercise.tests} holds no test that runs toyc or toy-opt")
+    return called
+
+
+def _write_suite(folder: Path, exercise: Exercise, programs: dict[str, Path], usual_suite: Path) -> None:
+    """Make `folder` the place from which lit runs the exercise's tests."""
+    for name, program in programs.items():
+        with replacing(folder / "bin" / name) as link:
+            link.symlink_to(program)
+    settings = _LIT_CONFIG.format(
+        site=str(usual_suite / "lit.site.cfg.py"),
+        tests=str(exercise.tests),
+        folder=str(folder),
+        programs=str(folder / "bin"),
+    )
+    (folder / "lit.site.cfg.py").write_text(settings, encoding="utf-8")
+
+
+def _read_verdicts(report: Path, exercise: Exercise, root: Path) -> list[Verdict]:
+    verdicts = []
+    for result in json.loads(report.read_bytes())["tests"]:
+        test = exercise.tests / result["name"].partition(" :: ")[2]
+        problem = "" if result["code"] == "PASS" else _first_failure(result["output"]) or result["code"]
+        verdicts.append(Verdict(test.relative_to(root), problem.replace(f"{root}/", "")))
+    return sorted(verdicts, key=lambda verdict: verdict.test)
+
+
+def _first_failure(log: str) -> str:
+    """Cut lit's log down to the RUN: line that failed, and to the errors of the first of its commands that did."""
+    _, is_found, last_line = log.rpartition("# RUN: at line ")
+    if not is_found:
+        return log.strip()
+    command = last_line.splitlines()[1]
+    steps = last_line.split("# executed command: ")[1:]
+    failed = next((step for step in steps if "# error: command failed" in step), "")
+    errors = re.findall(r"(?m)^# \| ?(.*)", failed.partition("command stderr")[2])
+    return "\n".join([f"$ {command}", *(errors or re.findall(r"(?m)^# (error: .*)", failed))]).rstrip()
