@@ -47,7 +47,8 @@ def exercise(
 
     workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
     if not name:
-        return _print_list(workspace)
+        _print_list(workspace)
+        return
     chosen = find_exercise(workspace, name)
     if check:
         finish(not _check(workspace, chosen))
