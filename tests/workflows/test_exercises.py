@@ -94,6 +94,21 @@ def test_a_check_builds_only_what_the_tests_call_and_keeps_the_answer(checkout):
     assert not (checkout / "build").exists()
 
 
+def test_a_failure_is_cut_short_or_explained(shared_checkout):
+    folder = shared_checkout / "exercises/mine"
+    (folder / "tests").mkdir(parents=True)
+    (folder / "exercise.yaml").write_text("chapter: 1\nteaches: nothing\n")
+    shared_checkout("exercise", "mine", "--check").refused(1, "holds no test")
+    (folder / "tests/accepted.toy").write_text('# RUN: not toyc -emit=ast "%s" 2>&1 | cat\ndef main() {}\n')
+    (folder / "tests/long.toy").write_text("# RUN: sh -c 'seq 100 >&2; false'\n")
+    (folder / "tests/no-run-line.toy").write_text("def main() {}\n")
+    printed = shared_checkout("exercise", "mine", "--check").refused(1).stdout
+    assert "toyc should end with an error status" in printed
+    assert "  30\n  ... and 70 more lines\n" in printed
+    assert "no 'RUN:' line" in printed
+    assert printed.endswith("0 passed, 3 failed\n")
+
+
 def test_the_list_has_each_exercise_and_each_chapter_from_2_to_8():
     rows = [row.split() for row in toyforge("exercise").check().stdout.splitlines()[1:]]
     assert sorted(row[0] for row in rows) == NAMES

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     optional_word="name",
     name="The exercise to show. Without it, all are listed.",
     check="Build your toy/, and run the exercise's tests.",
-    hint="Show the first hint, or the one of this number.",
+    hint="Show the hint of this number, or without a number the first.",
     solution="Print a solution, as a patch for `git apply`.",
 )
 def exercise(

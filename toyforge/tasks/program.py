@@ -71,7 +71,6 @@ class _Program(Program):
         for option in context.args.values():
             word = option.names[0]
             flag = f"--{'no-' * (option.default is True)}{word}{' VALUE' * option.takes_value}"
-            flag = f"--{word} [VALUE]" if option.optional else flag
             print(f"  {word.upper() if option.positional or word == optional_word else flag:20} {option.help}")
         if rest:
             print(f"  {'-- WORD...':20} {rest}")

@@ -16,6 +16,7 @@ from toyforge.toy.generator.catalog import Catalog, load_catalog
 from toyforge.toy.lit_suite import suite_folder
 from toyforge.toy.project import Toy, opt_target
 
+_LINES_SHOWN = 30
 _LIT_CONFIG = """\
 # The settings of toy/test, with other tests and another toyc.
 lit_config.load_config(config, {site!a})
@@ -100,4 +101,13 @@ def _first_failure(log: str) -> str:
     steps = last_line.split("# executed command: ")[1:]
     failed = next((step for step in steps if "# error: command failed" in step), "")
     errors = re.findall(r"(?m)^# \| ?(.*)", failed.partition("command stderr")[2])
-    return "\n".join([f"$ {command}", *(errors or re.findall(r"(?m)^# (error: .*)", failed))]).rstrip()
+    if len(errors) > _LINES_SHOWN:
+        errors[_LINES_SHOWN:] = [f"... and {len(errors) - _LINES_SHOWN} more lines"]
+    return "\n".join([f"$ {command}", *(errors or [_describe_silent_failure(failed)])]).rstrip()
+
+
+def _describe_silent_failure(step: str) -> str:
+    first, _, rest = step.partition(" ")
+    if first == "not":
+        return f"{rest.split()[0]} should end with an error status here, but it has succeeded or crashed."
+    return f"{first or 'The command'} has failed, and has not said why."
