@@ -70,3 +70,7 @@ def test_a_compiler_has_the_stages_that_the_catalog_declares(later_compilers, ch
     usage = run(later_compilers.path(chapter), "--help").check().stdout
     stages = re.findall(r"(?m)^ +=(\S+)", re.search(r"--emit=<value>.*\n((?: +=.*\n)+)", usage)[1])
     assert sorted(stages) == sorted(load_catalog(ROOT / "toy").stages_in(chapter))
+
+
+def test_line_tables_for_a_main_that_is_split(compilers):
+    assert "call void @main.part0" in compilers.dump(6, "def main() {" + "print(1);" * 450 + "}", "llvm", "-g")

@@ -146,7 +146,6 @@ private:
 
   /// Buffers that other parts use too belong to `main`, and are passed in.
   LogicalResult emitPart(const Part &part) {
-    Location location = part.ops.front()->getLoc();
     SmallVector<Value> shared, own, arguments;
     for (Value buffer : part.buffers) {
       bool isNew = !live.contains(buffer);
@@ -164,7 +163,8 @@ private:
       shared.push_back(buffer);
       arguments.push_back(live[buffer]);
     }
-    builder.create<func::CallOp>(location, makeFunction(part, shared, own),
+    // With line tables, LLVM refuses a call that has no line.
+    builder.create<func::CallOp>(main.getLoc(), makeFunction(part, shared, own),
                                  arguments);
     for (Value buffer : part.buffers) {
       if (lastUser[buffer] != &part)
