@@ -9,6 +9,10 @@ def test_the_wheel_works_in_an_empty_folder_and_writes_only_there(installed_toyf
         return run(installed_toyforge, *arguments, cwd=tmp_path, **options)
 
     before = snapshot()
+    (tmp_path / "mine.mlir").write_text("func.func private @unused()")
+    assert "\n-  func.func" in toyforge("explore", "mine.mlir", "--pipeline", "symbol-dce").check().stdout
+    (tmp_path / "mine.mlir").unlink()
+    assert list(tmp_path.iterdir()) == []
     (tmp_path / "mine.toy").write_text("def main() { print([1, 2]); }")
     assert "0 failed" in toyforge("test-examples", "--chapter", "2").check().stdout
     assert "toy.print" in toyforge("run", "mine.toy", "--chapter", "2").check().stdout

@@ -5,7 +5,20 @@ import os
 import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from support.harness import ROOT, require, toyforge
+from support.harness import ROOT, require, run, toyforge, wait_until
+
+TRANSPOSE = ROOT / "examples/transpose.toy"
+# Whether the middle of an element's last character is on top at its place on the screen.
+END_IS_IN_VIEW = """
+const texts = document.createTreeWalker(arguments[0], NodeFilter.SHOW_TEXT);
+let last;
+while (texts.nextNode()) if (texts.currentNode.length) last = texts.currentNode;
+const range = new Range();
+range.setStart(last, last.length - 1);
+range.setEnd(last, last.length);
+const box = range.getBoundingClientRect();
+return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+"""
 
 
 @pytest.fixture(scope="module")
@@ -17,49 +30,199 @@ def browser():
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
     with webdriver.Chrome(options, webdriver.ChromeService(require("chromedriver"))) as driver:
-        driver.set_window_size(1280, 800)
         yield driver
+
+
+class Page:
+    def __init__(self, browser, path, width=1280):
+        self.browser, self.address = browser, path.as_uri()
+        size = {"width": width, "height": 760, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        browser.get("about:blank")
+        browser.get(self.address)
+
+    def elements(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].filter((each) => each.offsetParent)"
+        return self.browser.execute_script(script, selector)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return arguments[0].map((each) => each.textContent)", self.elements(selector)
+        )
+
+    def text(self, selector):
+        [text] = self.texts(selector)
+        return text
+
+    def press(self, *keys):
+        ActionChains(self.browser).send_keys(*keys).perform()
+
+    def choose(self, step=None, line=None):
+        if line:
+            self.elements(f'[data-line="{line}"]')[0].click()
+        if step:
+            self.elements("[role=tab]")[self.texts("[role=tab]").index(step)].click()
+
+    def shows_end_of(self, element):
+        return self.browser.execute_script(END_IS_IN_VIEW, element)
+
+    def shows_row(self, row):
+        script = """const row = arguments[0].getBoundingClientRect();
+            const pane = arguments[0].parentElement.getBoundingClientRect();
+            return row.top >= pane.top && row.bottom <= Math.min(pane.bottom, innerHeight);"""
+        return self.browser.execute_script(script, row)
+
+
+@pytest.fixture(scope="module")
+def transpose_page(compilers, tmp_path_factory):
+    path = tmp_path_factory.mktemp("explore") / "page.html"
+    toyforge("explore", TRANSPOSE, "--output", path).check()
+    return path
+
+
+@pytest.fixture
+def page(browser, transpose_page):
+    yield Page(browser, transpose_page)
+    assert browser.get_log("browser") == []
 
 
 @pytest.fixture
 def visit(compilers, browser, tmp_path):
-    def open_page(program, status=0):
-        assert toyforge("explore", program, "--output", tmp_path / "page.html").status == status
-        browser.get((tmp_path / "page.html").as_uri())
-        return lambda selector: [
-            each.text for each in browser.find_elements("css selector", selector) if each.is_displayed()
-        ]
+    def open_page(program, *options, status=0, width=1280):
+        toyforge("explore", program, *options, "--output", tmp_path / "page.html").refused(status)
+        return Page(browser, tmp_path / "page.html", width)
 
     return open_page
 
 
-def test_a_source_line_lights_up_its_ir_in_every_step_from_the_keyboard(visit, browser):
-    shown = visit(ROOT / "examples/transpose.toy")
-    tabs = shown("[role=tab]")
+def test_a_source_line_lights_up_its_ir_in_every_step_from_the_keyboard(page, browser):
+    tabs = page.texts("[role=tab]")
     assert (tabs[:3], tabs[-2:]) == (["AST", "Toy IR", "inline"], ["LLVM IR", "Output"])
 
-    ActionChains(browser).send_keys(Keys.DOWN * 3).perform()
-    assert shown("[aria-pressed=true]") == ["  return transpose(m * m);"]
-    assert [line.split("toy.")[1][:3] for line in shown(".lit")] == ["mul", "tra", "ret"]
-    ActionChains(browser).send_keys(Keys.RIGHT * (tabs.index("toy-to-affine") - 1)).perform()
-    assert sum("arith.mulf" in line for line in shown('.lit[data-mark="+"]')) == 2
+    page.press(Keys.DOWN * 3)
+    assert page.text("[aria-pressed=true]") == "  return transpose(m * m);"
+    assert [line.split("toy.")[1][:3] for line in page.texts(".lit")] == ["mul", "tra", "ret"]
+    page.press(Keys.RIGHT * (tabs.index("convert-toy-to-affine") - 1))
+    assert sum("arith.mulf" in line for line in page.texts('.lit[data-mark="+"]')) == 2
 
-    browser.find_elements("css selector", "[role=tab]")[-2].click()
-    browser.find_element("css selector", '[data-line="9"]').click()
-    assert sum("@printf" in line for line in shown(".lit")) == 6
-    ActionChains(browser).send_keys(Keys.ESCAPE, Keys.RIGHT).perform()
-    assert shown(".lit") == []
-    assert shown("[role=tabpanel]")[0].startswith("1.000000 16.000000")
+    page.choose("LLVM IR", line=9)
+    assert sum("@printf" in line for line in page.texts(".lit")) == 6
+    page.press(Keys.ESCAPE, Keys.RIGHT)
+    assert page.texts(".lit") == []
+    assert page.text("[role=tabpanel]").strip().startswith("1.000000 16.000000")
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 
-def test_a_failing_program_is_shown_up_to_its_error_and_its_text_stays_text(visit, browser, tmp_path):
-    comment = "# </section><script>document.title = 'taken'</script><img src=x> {{ 1 + 1 }}"
+def test_changed_operands_are_marked_and_the_footer_is_true(page):
+    page.choose("cse #2")
+    assert page.text("#summary") == "cse #2: +0 \u22122, ~2 with other operands, in @main"
+    assert [line.strip() for line in page.texts('[data-mark="~"]')] == ["%1 = arith.mulf %0, %0 : f64"] * 2
+    idle = page.text("footer").partition(": ")[2].split(", ")
+    assert "cse #1" in idle
+    assert set(idle).isdisjoint(page.texts("[role=tab]"))
+    assert "toy-optimize-loops" not in idle
+
+
+def test_a_lines_new_ir_is_in_view_with_a_count_and_next_and_previous(page):
+    page.choose("convert-toy-to-llvm", line=7)
+    count = len(page.elements('.lit:not([data-mark="-"])'))
+    assert page.text("#found") == f"{count} lines from line 7, place 1 of 2."
+    first = page.elements(".current")[0]
+    assert (first.get_attribute("data-mark"), page.shows_row(first)) == ("+", True)
+
+    page.elements("#next")[0].click()
+    assert page.text("#found").endswith("place 2 of 2.")
+    assert (page.shows_row(page.elements(".current")[0]), page.shows_row(first)) == (True, False)
+    page.press("p")
+    assert page.shows_row(first)
+
+
+def test_a_line_without_ir_says_why(page):
+    page.choose("LLVM IR", line=3)
+    assert page.texts(".lit") == []
+    assert page.text("#found").startswith("Line 3 was folded away")
+    assert page.text("#found").endswith("last seen in canonicalize #3.")
+    page.choose(line=1)
+    assert page.text("#found") == "Nothing here comes from line 1."
+
+
+def test_the_keyboard_reaches_the_ends_of_long_lines(browser, transpose_page):
+    page = Page(browser, transpose_page, width=900)
+    rows = [page.elements('[data-line="11"]')[0], page.elements('[data-from="7"]')[0]]
+    for keys, is_in_view in ((Keys.END, True), (Keys.HOME, False), ("w", True)):
+        page.press(keys)
+        assert [page.shows_end_of(row) for row in rows] == [is_in_view] * 2
+
+
+def test_source_can_be_selected_and_ir_is_coloured(page, browser):
+    start, end = (page.elements(f'[data-line="{number}"]')[0] for number in (7, 8))
+    drag = ActionChains(browser).move_to_element_with_offset(start, 2 - start.rect["width"] // 2, 0).click_and_hold()
+    drag.move_to_element(start).move_to_element_with_offset(end, 200, 0).release().perform()
+    selected = browser.execute_script("return getSelection().toString()")
+    assert selected.strip().splitlines() == ["var wide = [[1, 2, 3], [4, 5, 6]];", "  var tall = [[0.5], [1.5]];"]
+    assert page.texts("[aria-pressed=true]") == []
+
+    kinds = ("operation", "value", "type", "number")
+    assert [page.texts(f".{kind}")[1] for kind in kinds] == ["toy.func", "%0", "*xf64", "2.000000e+00"]
+    assert len({page.elements(f".{kind}")[0].value_of_css_property("color") for kind in kinds}) == 4
+
+
+def test_a_long_program_on_a_phone_follows_the_address_and_back(visit, browser, tmp_path):
+    lines = [f"  var a{index + 1} = a{index} + a0;" for index in range(61)]
+    (tmp_path / "long.toy").write_text("\n".join(["def main() { var a0 = [1, 2];", *lines, "  print(a61);", "}"]))
+    page = visit(tmp_path / "long.toy", "--chapter", "5", width=390)
+    assert page.elements("[role=tabpanel]")[0].rect["height"] > 15 * page.elements("[data-line]")[0].rect["height"]
+
+    def is_at(step, line):
+        wait_until(lambda: page.texts(f'[aria-pressed=true][data-line="{line}"]'), "the page follows", seconds=10)
+        assert page.texts("[role=tab]").index(page.text("[aria-selected=true]")) == step
+        return page.shows_row(page.elements("[aria-pressed=true]")[0]) and page.shows_row(page.elements(".current")[0])
+
+    browser.get(f"{page.address}#step=2&line=60")
+    assert is_at(2, 60)
+    browser.get(f"{page.address}#step=1&line=12")
+    assert is_at(1, 12)
+    page.choose(line=13)
+    browser.back()
+    assert is_at(1, 12)
+    browser.back()
+    assert is_at(2, 60)
+
+
+def test_a_warning_and_an_error_point_at_their_lines_and_the_users_text_stays_text(visit, browser, tmp_path):
+    comment = "# error: </pre></section><script>document.title = 'taken'</script><img src=x> {{ 1 + 1 }}"
     program = tmp_path / '<b> "loc(" & co.toy'
-    program.write_text(f"def main() {{\n print([1] + [1, 2]); {comment}\n}}\n")
-    shown = visit(program, status=1)
-    assert shown("[role=tab]") == ["AST", "Toy IR", "Error"]
-    assert "must have one shape" in shown("#error")[0]
-    assert shown("#source button")[1].endswith(comment)
+    program.write_text(f"def main() {{\n print([1] + [1, 2]); {comment}\n return;\n print(1);\n}}\n")
+    page = visit(program, status=1, width=390)
+    assert page.texts("[role=tab]") == ["AST", "Toy IR", "toy-infer-shapes"]
+    assert page.text(".failure[aria-selected=true]") == "toy-infer-shapes"
+    assert page.texts("#messages button") == ["toy-infer-shapes, line 2", "Toy IR, line 4"]
+    error, warning = page.texts("#messages pre")
+    assert ("must have one shape" in error, "never runs" in warning) == (True, True)
+    assert page.text("#source .error[aria-pressed=true]").endswith(comment)
+    assert any("toy.add" in line for line in page.texts(".lit"))
+    assert page.shows_end_of(page.elements("#messages pre")[0])
+    assert browser.execute_script(
+        "return [...document.querySelectorAll('pre, html')].every((each) => each.scrollWidth <= 390)"
+    )
+
+    page.elements("#messages button")[1].click()
+    assert page.text("#source .warning[aria-pressed=true]") == " print(1);"
     assert browser.title == f"{program.name}, pass by pass"
     assert browser.find_elements("css selector", "img, b") == []
+
+
+def test_a_program_that_does_not_parse(visit, tmp_path):
+    (tmp_path / "wrong.toy").write_text("def main() {\n  print(;\n}")
+    page = visit(tmp_path / "wrong.toy", status=1)
+    assert (page.text("#summary"), page.text("#source .error")) == ("AST: failed", "  print(;")
+
+
+@pytest.mark.parametrize("options", [["--chapter", "4"], ["--pipeline", "toy-simplify"]])
+@pytest.mark.parametrize("flags", [["-emit=mlir", "-mlir-print-debuginfo"], ["-emit=bytecode"]])
+def test_ir_with_locations_and_bytecode_are_their_own_source(visit, compilers, tmp_path, flags, options):
+    run(compilers.path(7), *flags, "-o", tmp_path / "input.mlir", TRANSPOSE).check()
+    page = visit(tmp_path / "input.mlir", *options)
+    [number] = [number for number, line in enumerate(page.texts("[data-line]"), 1) if "5.000000e-01" in line]
+    page.choose("toy-infer-shapes", line=number)
+    assert "dense<[[5.000000e-01]" in page.text(".lit")

@@ -10,7 +10,10 @@ from toyforge.project.build import build
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.driver import compiler_argv, input_file, say_how_to_debug, stage_flags
 from toyforge.project.environment import open_environment
-from toyforge.project.explore.trace import PassTrace, require_small, trace_driver, trace_passes
+from toyforge.project.explore.follow import trace_driver, trace_pipeline
+from toyforge.project.explore.pipeline import Pipeline
+from toyforge.project.explore.source import open_source
+from toyforge.project.explore.trace import PassTrace
 from toyforge.project.trees import cached_value
 from toyforge.toolchain.environment import BuildEnvironment
 
@@ -43,20 +46,17 @@ def run_file(
         return environment.executor.attach(environment.command(*argv, cwd=program.cwd))
 
 
-def explore_file(project: CMakeProject, file: Path, optimize: bool, passes: Sequence[str]) -> PassTrace:
-    """Follow the file through the driver's stages or, if `passes` are named, through those in the opt tool."""
-    if passes and not optimize:
-        raise UsageError("--no-opt is for a driver's own passes, and does not go with passes after `--`")
-    require_small(file)
-    with open_environment(project.workspace, [file]) as environment:
-        tool = _build_tool(project, environment, ("opt",) if passes else ("driver", "opt"))
-        if passes:
-            return trace_passes(environment, tool.path, file, passes)
+def explore_file(project: CMakeProject, file: Path, optimize: bool, pipeline: Pipeline | None) -> PassTrace:
+    """Follow the file through the driver's stages or, given a pipeline, through that in the opt tool."""
+    with open_source(file) as source, open_environment(project.workspace, source.mounts) as environment:
+        tool = _build_tool(project, environment, ("opt",) if pipeline else ("driver", "opt"))
+        if pipeline:
+            return trace_pipeline(environment, tool.path, source, pipeline)
         if not tool.stages:
-            remedy = "Name them after `--`, as in `toyforge explore FILE -- --canonicalize --cse`."
+            remedy = "Name them after `--`, as in `toyforge explore FILE -- --cse`, or with --pipeline."
             raise UsageError(f"{tool.path.name} runs no passes of its own accord", remedy)
         flags = ["-opt"] if optimize and tool.has_opt else []
-        return trace_driver(environment, tool.path, file, tool.stages, flags, first_title="IR")
+        return trace_driver(environment, tool.path, source, tool.stages, flags, first_title="IR")
 
 
 def _build_tool(

@@ -9,7 +9,7 @@ from toyforge.base import console
 if TYPE_CHECKING:
     from rich.text import Text
 
-_DIFF_STYLES = {"+++": "bold", "---": "bold", "+": "green", "-": "red", "@@": "cyan"}
+_DIFF_STYLES = {"+++": "bold", "---": "bold", "+": "green", "-": "red", "~": "blue", "@@": "cyan"}
 
 
 def styled(text: str, style: str) -> "Text":

@@ -1,7 +1,6 @@
 """Tasks for seeing into the compilers, and for starting one's own."""
 
 import sys
-from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
@@ -13,19 +12,16 @@ from toyforge.tasks.render import print_diff
 from toyforge.tasks.support import chapters_for, finish, task, user_path
 from toyforge.tasks.words import after_dashes
 
-if TYPE_CHECKING:
-    from toyforge.project.explore.trace import PassTrace
-
 _LAST_CHAPTER = "Toy's compiler to use; by default the last."
-_CONTEXT_LINES = 2
 
 
 @task(
-    file="A .toy or .mlir file.",
+    file="A program, or IR as text or bytecode.",
     output="Write an HTML page here.",
     chapter=_LAST_CHAPTER,
     opt="Do not optimize.",
-    rest="In a project: the passes for its opt tool, such as --canonicalize.",
+    pipeline="Run these passes in an opt tool, such as 'func.func(cse),inline'.",
+    rest="Flags for the opt tool: passes such as --canonicalize, or others beside --pipeline.",
 )
 def explore(
     _: Context,
@@ -35,46 +31,40 @@ def explore(
     opt: bool = True,
     toolchain: str | None = None,
     container: bool = False,
+    pipeline: str | None = None,
 ) -> None:
     """Show what each pass does to a program, in the terminal or as a page."""
-    from toyforge.project.driver import require_file
-    from toyforge.project.explore import page
+    from toyforge.project.explore import page, terminal
+    from toyforge.project.explore.pipeline import Pipeline
+    from toyforge.project.explore.source import require_source
     from toyforge.project.run import explore_file
-    from toyforge.toy.explore import explore as explore_toy
+    from toyforge.toy import explore as toy
 
+    passes = Pipeline(pipeline, after_dashes()) if pipeline or after_dashes() else None
+    if passes and not opt:
+        raise UsageError("--no-opt is for a compiler's own passes, and does not go with those that you name")
     if path := user_path(output):
         page.require_replaceable(path)
     if project := users_project(chapter, toolchain=toolchain, container=container):
-        result = explore_file(project, require_file(file), opt, after_dashes())
-    elif after_dashes():
-        raise UsageError(f"Toy's compilers choose their own passes, and explore was given `{' '.join(after_dashes())}`")
+        trace = explore_file(project, require_source(file), opt, passes)
     else:
         workspace = toy_workspace(toolchain=toolchain, container=container)
-        result = explore_toy(workspace, require_file(file), chapters_for(workspace, chapter)[-1], opt)
+        number = chapters_for(workspace, chapter)[-1]
+        if passes:
+            trace = toy.explore_pipeline(workspace, require_source(file), passes, number if chapter else None)
+        else:
+            trace = toy.explore(workspace, require_source(file), number, opt)
     if path:
-        page.write_page(path, result)
+        page.write_page(path, trace)
         print(path)
     else:
-        _print_trace(result)
-    if result.error:
-        sys.stdout.flush()
-        console.say(result.error)
-    finish(bool(result.error))
-
-
-def _print_trace(trace: "PassTrace") -> None:
-    # The tree and LLVM IR are long and no pass's work; the page has them.
-    steps = [step for step in trace.steps if step.title not in ("AST", "LLVM IR")] or list(trace.steps)
-    for step in steps:
-        print_diff(f"@@ {step.title}{': no change' if step.is_idle else ''} @@")
-        rows = [] if step.is_idle else list(step.marked())
-        was_shown = True
-        for index, (mark, line) in enumerate(rows):
-            nearby = rows[max(index - _CONTEXT_LINES, 0) : index + _CONTEXT_LINES + 1]
-            is_shown = step.before is None or any(each != " " for each, _ in nearby)
-            if is_shown or was_shown:
-                print_diff(mark + line.text if is_shown else " ...")
-            was_shown = is_shown
+        print_diff("\n".join(terminal.diff_lines(trace)))
+    sys.stdout.flush()
+    for message in trace.messages:
+        console.say(message.text)
+    if failed := trace.failed_step:
+        console.say(f"Stopped in {failed.title}" + (f", on {failed.scope}" if failed.scope else ""))
+    finish(bool(trace.error))
 
 
 @task(chapter="The chapter whose additions to show.", summary="Only list the files.")

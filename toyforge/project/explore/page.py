@@ -19,7 +19,13 @@ def require_replaceable(path: Path) -> None:
 def write_page(path: Path, journey: PassTrace) -> None:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    steps = [step for step in journey.steps if not step.is_idle]
-    idle = [step.title for step in journey.steps if step.is_idle]
-    page = templates.get_template("page.html").render(journey=journey, steps=steps, idle=idle)
+    spoken_in = {message.step for message in journey.messages}
+    errors_first = sorted(journey.messages, key=lambda message: message.severity != "error")
+    page = templates.get_template("page.html").render(
+        trace=journey,
+        shown=[(index, step) for index, step in enumerate(journey.steps) if not step.is_idle or index in spoken_in],
+        idle=[step.title for step in journey.steps if step.is_idle],
+        messages=errors_first,
+        severities={message.line: message.severity for message in reversed(errors_first)},
+    )
     write_if_changed(path, page.encode(errors="replace"))
