@@ -38,7 +38,7 @@ _FILES = {
 
 
 def shrink(checkout):
-    for folder in ("include", "lib", "precompiled", "test", "tools"):
+    for folder in ("include", "lib", "precompiled", "runtime", "test", "tools"):
         shutil.rmtree(checkout / "toy" / folder)
     for name, text in _FILES.items():
         (checkout / "toy" / name).parent.mkdir(parents=True, exist_ok=True)

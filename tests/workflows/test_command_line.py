@@ -11,7 +11,7 @@ from toyforge.tasks.program import namespace
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("build --chapter 8", "The chapters are 1 to 7"),
+        ("build --chapter 10", "The chapters are 1 to 9"),
         ("build --chapter six", "whole number"),
         ("build --chaptre 1", "build --help"),
         ("biuld", "Did you mean build?"),
@@ -30,7 +30,7 @@ from toyforge.tasks.program import namespace
         ("-- build", "must come before"),
         ("toolchain-list --dry", "has no option --dry"),
         ("--dry toolchain-list", "has no effect"),
-        ("run examples/first.toy --profile", "has no option --profile"),
+        ("diff --chapter 2 --debug", "has no option --debug"),
         ("build --tool", "--tool needs a value"),
         ("build --tool --debug", "--tool needs a value"),
         ("build --toolchain=", "--toolchain needs a value"),
