@@ -144,7 +144,9 @@ def test_input_that_the_tool_cannot_take(explore):
     allowed = explore("--pipeline", "cse", "--", "--allow-unregistered-dialect", text=text).check()
     assert '"my.op"() {at = loc("kept":1:1)} : () -> ()\n' in allowed.stdout
     many = "".join(f"func.func @f{index}() {{ return }}\n" for index in range(51))
-    explore("--pipeline", "cse", text=many).refused(2, "50 functions")
+    explore("--pipeline", "func.func(cse)", text=many).refused(2, "50 functions")
+    for passes in (["--pipeline", "cse"], ["--", "--cse"]):
+        assert "@f50" in explore(*passes, text=many).check().stdout
     toyforge("explore", "examples/first.toy", "--pipeline", "cse").refused(2, "takes IR")
 
 

@@ -42,8 +42,9 @@ def trace_pipeline(environment: BuildEnvironment, opt: Path, source: Source, pip
 def _record_pipeline(recorder: Recorder, pipeline: Pipeline) -> None:
     _prepare_ir(recorder, "IR", pipeline.reading_flags)
     listing = _record_ir(recorder, "IR", pipeline.reading_flags)
-    if sum(bool(re.match(r"  \S.*\{$", line.text)) for line in listing) > _MAX_FUNCTIONS:
-        raise too_large(f"{_MAX_FUNCTIONS} functions")
+    functions = sum(bool(re.match(r"  \S.*\{$", line.text)) for line in listing)
+    if pipeline.is_nested and functions > _MAX_FUNCTIONS:
+        raise too_large(f"{_MAX_FUNCTIONS} functions for a nested pipeline")
 
     finished = recorder.call(*pipeline.flags, *_WITH_LOCATIONS, *DUMP_FLAGS)
     report = read_runs(finished.stderr)
