@@ -138,7 +138,7 @@ def test_a_schedule_of_ones_own(later_compilers, tmp_path):
     source = main("var a<20, 20> = 0.5", "print(a @ a)")
     ours = later_compilers(8, "", "-print-schedule").check().stdout
     script = tmp_path / "my schedule.mlir"
-    script.write_bytes(b"\xef\xbb\xbf" + ours.replace("[%rows, 0, 1]", "[%lanes, 0, 1]").replace("\n", "\r\n").encode())
+    script.write_bytes(b"\xef\xbb\xbf" + ours.replace("[%rows,", "[%lanes,").replace("\n", "\r\n").encode())
     assert "vector<6xf64>" in later_compilers.dump(8, source, "mlir-vector")
     assert "vector<6xf64>" not in later_compilers.dump(8, source, "mlir-vector", "-schedule", script)
     assert later_compilers.values(8, source, "-schedule", script) == [5] * 400

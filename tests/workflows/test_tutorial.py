@@ -4,6 +4,7 @@ import re
 import sys
 
 import pytest
+from support.checkout import Checkout
 from support.harness import ROOT, require, run, toyforge
 
 from toyforge.toy.generator.trees import Generator
@@ -67,11 +68,14 @@ def test_each_exercise_is_named_on_its_chapters_page():
         assert f"`./inv exercise {name}`" in CHAPTERS[int(chapter) - 1].read_text()
 
 
-@pytest.mark.parametrize("title", ["Add an operation", "Add a pass", "Find a crash"])
+@pytest.mark.parametrize("title", ["Add an operation", "Add a pass"])
 def test_changing_the_compiler(checkout, title):
-    if title == "Find a crash":
-        require("gdb")
     follow(section("extending.md", title), checkout.root)
+
+
+def test_finding_a_crash(tmp_path):
+    require("gdb")
+    follow(section("extending.md", "Find a crash"), Checkout.copy_to(tmp_path / "no-space").root)
 
 
 def test_the_how_to_for_one_pass(compilers):

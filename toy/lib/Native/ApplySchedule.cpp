@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
 #include "mlir/IR/Builders.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace toy {
 #define GEN_PASS_DEF_APPLYSCHEDULEPASS
@@ -40,10 +41,12 @@ struct ApplySchedulePass : toy::impl::ApplySchedulePassBase<ApplySchedulePass> {
     // rest.
     constexpr unsigned rows = 6;
     unsigned columns = lanes * std::max(registers / 8, 1u);
+    // Narrower panels would have A pass through the cache more often.
+    unsigned panelWidth = llvm::alignTo(24, columns);
     Builder builder(&getContext());
     RaggedArray<transform::MappedValue> arguments;
     arguments.push_back(ArrayRef<Operation *>(getOperation()));
-    for (unsigned size : {rows, columns, lanes.getValue()})
+    for (unsigned size : {rows, columns, lanes.getValue(), panelWidth})
       if (arguments.size() < entry->getRegion(0).getNumArguments())
         arguments.push_back(
             ArrayRef<Attribute>(builder.getI64IntegerAttr(size)));

@@ -9,13 +9,13 @@ const char *const toy::defaultSchedule = R"mlir(!op = !transform.any_op
 
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(
-      %module: !op, %rows: !size, %columns: !size, %lanes: !size) {
+      %module: !op, %rows: !size, %columns: !size, %lanes: !size, %panel_width: !size) {
     // A product goes by panels of B's columns. Each is packed: copied to where
     // its rows lie side by side, and stay in the cache while all of A passes.
     %products = transform.structured.match ops{["linalg.matmul"]} in %module : (!op) -> !op
     transform.foreach %products : !op {
     ^bb0(%product: !op):
-      %panel, %j = transform.structured.tile_using_for %product tile_sizes [0, %columns, 0]
+      %panel, %j = transform.structured.tile_using_for %product tile_sizes [0, %panel_width, 0]
           : (!op, !size) -> (!op, !op)
     }
     transform.include @peel failures(propagate) (%module) : (!op) -> ()
@@ -28,32 +28,32 @@ module attributes {transform.with_named_sequence} {
       %b = transform.get_producer_of_operand %packed[1] : (!op) -> !op
       %copy = transform.structured.rewrite_in_destination_passing_style %b : (!op) -> !op
       // A block of the result stays in registers while k runs to its end.
-      %step, %i, %k = transform.structured.tile_using_for %packed tile_sizes [%rows, 0, 1]
-          : (!op, !size) -> (!op, !op, !op)
+      %step, %i, %j, %k = transform.structured.tile_using_for %packed tile_sizes [%rows, %columns, 1]
+          : (!op, !size, !size) -> (!op, !op, !op, !op)
     }
 
-    // Other work on matrices goes by squares. A transpose then uses all of each
-    // line that it brings into the cache.
+    // Other work on matrices goes by blocks. A transpose then uses all of each
+    // line that it brings into the cache. A step takes one vector of two rows.
     %matrices = transform.collect_matching @is_matrix_work in %module : (!op) -> !op
     transform.foreach %matrices : !op {
     ^bb0(%work: !op):
-      %block, %outer:2 = transform.structured.tile_using_for %work tile_sizes [128, 256]
+      %block, %outer:2 = transform.structured.tile_using_for %work tile_sizes [256, 512]
           : (!op) -> (!op, !op, !op)
     }
     transform.include @peel failures(propagate) (%module) : (!op) -> ()
     %blocks = transform.collect_matching @is_matrix_work in %module : (!op) -> !op
     transform.foreach %blocks : !op {
     ^bb0(%block: !op):
-      %square, %inner:2 = transform.structured.tile_using_for %block tile_sizes [%lanes, %lanes]
-          : (!op, !size, !size) -> (!op, !op, !op)
+      %strip, %inner:2 = transform.structured.tile_using_for %block tile_sizes [2, %lanes]
+          : (!op, !size) -> (!op, !op, !op)
     }
     transform.include @peel failures(propagate) (%module) : (!op) -> ()
 
     // Every piece now has a small, fixed size, and becomes operations on vectors.
     %steps = transform.structured.match ops{["linalg.matmul"]} in %module : (!op) -> !op
-    %squares = transform.collect_matching @is_matrix_work in %module : (!op) -> !op
+    %strips = transform.collect_matching @is_matrix_work in %module : (!op) -> !op
     transform.structured.vectorize %steps : !op
-    transform.structured.vectorize %squares : !op
+    transform.structured.vectorize %strips : !op
     %functions = transform.structured.match ops{["func.func"]} in %module : (!op) -> !op
     transform.apply_patterns to %functions {
       transform.apply_patterns.vector.transfer_permutation_patterns

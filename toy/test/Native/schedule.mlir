@@ -1,9 +1,10 @@
 // REQUIRES: linalg
 // RUN: toy-opt "%s" --toy-to-linalg --toy-apply-schedule="lanes=4 registers=16" --toy-bufferize | FileCheck "%s"
 
-// Six rows and eight columns at a time. One row and three columns are left.
+// Six rows and eight columns at a time, in panels of 24.
+// One row and three columns are left.
 // CHECK-LABEL: func.func @odd_sizes
-// CHECK-DAG:     %[[PACKED:.*]] = memref.alloc() {{.*}} : memref<50x8xf64>
+// CHECK-DAG:     %[[PACKED:.*]] = memref.alloc() {{.*}} : memref<50x24xf64>
 // CHECK-DAG:     linalg.copy ins({{.*}}) outs(%[[PACKED]]
 // CHECK-DAG:     vector.outerproduct {{.*}} : vector<6xf64>, vector<8xf64>
 // CHECK-DAG:     vector.outerproduct {{.*}} : vector<6xf64>, vector<3xf64>

@@ -15,7 +15,7 @@ def ApplySchedulePass : Pass<"toy-apply-schedule", "::mlir::ModuleOp"> {
   let description = [{
     The script's `@__transform_main` is given the module and, as far as it has
     parameters for them, the rows and the columns of a block that fits in the
-    registers, and the lanes of one register.
+    registers, the lanes of one register, and the width of a packed panel.
   }];
   let dependentDialects = ["::mlir::transform::TransformDialect"];
   let options = [
