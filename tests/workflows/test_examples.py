@@ -46,6 +46,39 @@ def test_adding_breaking_and_updating_an_example(checkout):
     assert "exit status 1" in check("--update").refused(1).stdout
 
 
+def test_an_example_with_values_only_is_judged_by_them_alone(checkout):
+    def check(*options):
+        return checkout("test-examples", "--example", "my sum", *options)
+
+    (checkout / "examples/my sum.toy").write_text("def main() { print([1, 2] + [3, 4]); }")
+    values = checkout / "examples/my sum/values.ch6.txt"
+    values.parent.mkdir()
+    values.write_bytes("\ufeff4.000000 6.000000\r\n".encode())
+    assert check("--chapter", "6").check().stdout.endswith("\n2 passed, 0 failed\n")
+    check("--chapter", "5").refused(2, "my sum is checked only from chapter 6 on")
+
+    values.write_text("")
+    assert "the values differ" in check("--chapter", "6").refused(1).stdout
+    check("--chapter", "6", "--update").check()
+    assert values.read_text().split() == ["4.000000", "6.000000"]
+    assert list(values.parent.glob("*.check")) == []
+
+
+def test_only_the_selected_examples_are_checked_and_updated(checkout):
+    def check(*options):
+        return checkout("test-examples", "--chapter", "1", *options)
+
+    stale = "CHECK: nothing like it\n"
+    for name in ("first", "reshape", "transpose"):
+        (checkout / f"examples/{name}/ast.ch1.check").write_text(stale)
+    result = check("--example", "first", "--example", "examples/reshape.toy", "--example", "first.toy", "--update")
+    assert result.check().stdout.endswith("\n2 passed, 0 failed\n")
+    assert (checkout / "examples/transpose/ast.ch1.check").read_text() == stale
+    check("--example", "frist").refused(2, "there is no example frist", "Did you mean first?")
+    check("--example", "first", "--example", "struct").refused(2, "struct is checked only from chapter 7 on")
+    assert checkout("--complete", "--", "toyforge", "test-examples", "--example", "re").stdout == "reshape\n"
+
+
 HAND_WRITTEN = {
     "not": "CHECK-NOT: Return\nCHECK: Print\n",
     "capture": "CHECK: Print\nCHECK-NEXT: [[V:[0-9]+]].\nCHECK: [[V]].0\n",

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from toyforge.toy.examples.check import Verdict
 
 
-@task(update="Rewrite the expected output that no longer holds.", junit="Also write the results to this XML file.")
+@task(
+    update="Rewrite the expected output that no longer holds.",
+    junit="Also write the results to this XML file.",
+    example="Only the example of this name; may be repeated.",
+)
 def test_examples(
     _: Context,
     chapter: str | None = None,
@@ -26,6 +30,7 @@ def test_examples(
     toolchain: str | None = None,
     container: bool = False,
     jobs: str | None = None,
+    example: list[str] | None = None,
 ) -> None:
     """Build Toy's compilers, and check every example in every stage."""
     from toyforge.project.junit import remove_earlier
@@ -35,7 +40,7 @@ def test_examples(
     workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
     if junit:
         remove_earlier(Path(junit))
-    verdicts = check_examples(workspace, chapters_for(workspace, chapter), update)
+    verdicts = check_examples(workspace, chapters_for(workspace, chapter), update, example or ())
     print_verdicts(verdicts)
     if junit:
         write_junit(Path(junit), verdicts)

@@ -34,13 +34,17 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 
 
 def _values(task: str, previous: str) -> Iterable[str]:
+    from toyforge.base.workspace import open_workspace
     from toyforge.toolchain import manage
     from toyforge.toy import bench, project, stages
+    from toyforge.toy.examples.cases import examples_folder, examples_in
     from toyforge.toy.exercises.catalog import list_exercises
     from toyforge.toy.generator.catalog import load_catalog
 
     if previous == "--chapter":
         return map(str, load_catalog(workspace_for().toy).chapters)
+    if previous == "--example":
+        return examples_in(examples_folder(open_workspace()))
     if previous == "--emit":
         return stages.all_stages(load_catalog(workspace_for().toy))
     if previous in ("--toolchain", "toolchain-use", "toolchain-remove") or (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.base.errors import UsageError
+from toyforge.base.errors import UsageError, suggest
 from toyforge.base.workspace import Workspace
 from toyforge.project.driver import stage_flags
 from toyforge.toy.generator.catalog import Catalog
@@ -36,20 +36,49 @@ def examples_folder(workspace: Workspace) -> Path:
     return own if any(own.glob("*.toy")) else workspace.data / "examples"
 
 
-def find_cases(folder: Path, catalog: Catalog, chapters: Sequence[int]) -> list[Case]:
-    cases = [
+def examples_in(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("[!.]*.toy"))}
+
+
+def find_cases(folder: Path, catalog: Catalog, chapters: Sequence[int], names: Sequence[str] = ()) -> list[Case]:
+    """Return the cases of the named examples, or without names of them all."""
+    examples = examples_in(folder)
+    cases = []
+    for example in dict.fromkeys(_named(name, examples) for name in names) or examples.values():
+        own = _cases_of(example, catalog, chapters)
+        if names and not own:
+            first = _cases_of(example, catalog, sorted(catalog.chapters))[0].chapter
+            raise UsageError(f"the example {example.stem} is checked only from chapter {first} on")
+        cases += own
+    if not cases:
+        raise UsageError(f"{folder} holds no example for these chapters")
+    return cases
+
+
+def _named(name: str, examples: dict[str, Path]) -> Path:
+    """Find an example by its name, with or without .toy, or by its path."""
+    for stem, path in examples.items():
+        if name in (stem, path.name) or Path(name).resolve() == path.resolve():
+            return path
+    raise UsageError(f"there is no example {name}", suggest(name, examples))
+
+
+def _cases_of(example: Path, catalog: Catalog, chapters: Sequence[int]) -> list[Case]:
+    kinds = ("values",) if _expects_values_only(example) else ("dump", "values")
+    return [
         Case(example, chapter, stage, optimize)
-        for example in sorted(folder.glob("[!.]*.toy"))
         for chapter in chapters
         if chapter >= _first_chapter(example, catalog)
         for stage, kind in catalog.stages_in(chapter).items()
         for optimize in (False, True)
-        if kind in ("dump", "values")
-        and not (optimize and (stage == "ast" or FEATURE_OF_OPT not in catalog.features_of(chapter)))
+        if kind in kinds and not (optimize and (stage == "ast" or FEATURE_OF_OPT not in catalog.features_of(chapter)))
     ]
-    if not cases:
-        raise UsageError(f"{folder} holds no example for these chapters")
-    return cases
+
+
+def _expects_values_only(example: Path) -> bool:
+    """Such an example holds for any compiler that prints the right values, whatever its IR looks like."""
+    expected = example.with_suffix("")
+    return any(expected.glob("values.ch*.txt")) and not any(expected.glob("[!.]*.check"))
 
 
 def _first_chapter(example: Path, catalog: Catalog) -> int:

@@ -42,14 +42,18 @@ class Verdict:
     """The command that shows the output again."""
 
 
-def check_examples(workspace: Workspace, chapters: Sequence[int], update: bool = False) -> list[Verdict]:
+def check_examples(
+    workspace: Workspace, chapters: Sequence[int], update: bool = False, names: Sequence[str] = ()
+) -> list[Verdict]:
+    """Check the named examples, or all. Only the chapters that have a case are built."""
     folder = examples_folder(workspace)
     if update and not folder.is_relative_to(workspace.root):
         raise UsageError("the examples of an installed toyforge cannot be updated", "Put your own in ./examples/.")
     catalog = load_catalog(workspace.toy)
-    cases = find_cases(folder, catalog, chapters)
+    cases = find_cases(folder, catalog, chapters, names)
     with open_environment(workspace) as environment:
-        runs = _run_all(environment, build_chapters(environment, chapters), cases)
+        built = build_chapters(environment, sorted({case.chapter for case in cases}))
+        runs = _run_all(environment, built, cases)
         with comparing(environment) as compare, ThreadPoolExecutor(workspace.jobs) as pool:
             if update:
                 for path in _update(runs, sorted(catalog.chapters), compare):
