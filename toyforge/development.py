@@ -13,7 +13,15 @@ from toyforge.base.workspace import Workspace
 from toyforge.execution.command import command
 from toyforge.execution.host import Host
 
-_SHELL_SCRIPTS = ("inv", ".ci/*", "docker/*.sh", "llvm/**/*.sh", "tests/fuzz/run", "toyforge/**/*.bash")
+_SHELL_SCRIPTS = (
+    "inv",
+    ".ci/*",
+    "docker/*.sh",
+    "llvm/**/*.sh",
+    "tests/fuzz/run",
+    "toyforge/**/*.bash",
+    "toyforge/**/*.sh",
+)
 _C_FOLDERS = ("toy", "llvm", "tests")
 
 

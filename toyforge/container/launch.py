@@ -20,7 +20,8 @@ from toyforge.toolchain.pinned import provide
 from toyforge.toolchain.pins import load_pins
 from toyforge.toolchain.source.plan import SourcePlan
 
-_PYTHON = "/opt/toyforge/venv/bin/python"
+IMAGE_PYTHON = "/opt/toyforge/venv/bin/python"
+
 _SYSTEM_PYTHON = "/usr/bin/python3"
 _WORK = Path("/work")
 
@@ -49,33 +50,38 @@ def build_llvm(workspace: Workspace, plan: SourcePlan, prefix: Path | None) -> T
         return llvm_build.build(_without_distcc(workspace), replace(plan, python=_SYSTEM_PYTHON), container, prefix)
 
 
+def ready_image(workspace: Workspace, client: engine.Client) -> tuple[str, Toolchain]:
+    """Return the tag of the chosen toolchain's image, which is built if need be, and the toolchain as seen inside."""
+    recipe, toolchain = _choose(workspace)
+    image.ensure_image(workspace, client, recipe)
+    return recipe.tag, toolchain
+
+
 @contextmanager
 def container_environment(workspace: Workspace, inputs: Sequence[Path]) -> Iterator[BuildEnvironment]:
     """Everything is mounted at its own path, so that the paths in errors open on the host."""
     client = engine.connect()
-    recipe, toolchain = _choose(workspace)
-    image.ensure_image(workspace, client, recipe)
+    tag, toolchain = ready_image(workspace, client)
     mounts = _same_path(workspace.root, *_caches(workspace))
     for path in (PACKAGE, workspace.data, *inputs):
         if not any(path.is_relative_to(mount.source) for mount in mounts):
             mounts.append(Mount(path, path, read_only=True))
-    environment = build_variables(_without_distcc(workspace), toolchain, "container") | {"TOY_PYTHON": _PYTHON}
+    environment = build_variables(_without_distcc(workspace), toolchain, "container") | {"TOY_PYTHON": IMAGE_PYTHON}
     # The image's own value has the overlay too.
     del environment["CMAKE_PREFIX_PATH"]
-    with open_container(client, recipe.tag, mounts, _network(workspace)) as container:
+    with open_container(client, tag, mounts, _network(workspace)) as container:
         yield BuildEnvironment(workspace, toolchain, container, environment)
 
 
 def shell(workspace: Workspace, script: str | None) -> int:
     client = engine.connect()
-    recipe, toolchain = _choose(workspace)
-    image.ensure_image(workspace, client, recipe)
+    tag, toolchain = ready_image(workspace, client)
     console.say(f"Using {toolchain} in the container")
     mounts = [Mount(workspace.root, _WORK), *_same_path(*_caches(workspace))]
     # The container has these itself, so that `docker exec` gets them too.
     caches = {"TOYFORGE_HOME": str(workspace.cache), "CCACHE_DIR": str(compiler_cache.ccache_folder(workspace.cache))}
     network = workspace.settings.docker_network
-    with open_container(client, recipe.tag, mounts, network, as_root=True, environment=caches) as container:
+    with open_container(client, tag, mounts, network, as_root=True, environment=caches) as container:
         # The entrypoint gives the user a name, and then drops root.
         environment = {"TOY_USER": container.identity.user}
         here = Path.cwd().relative_to(workspace.root) if Path.cwd().is_relative_to(workspace.root) else Path()

@@ -70,6 +70,10 @@ class Container:
             on_line(partial)
         return status
 
+    def receive(self, command: Command, on_data: Callable[[bytes], None]) -> int:
+        """Run without input, and hand over the bytes of both output streams as they come."""
+        return self._exec(command, lambda _, data: on_data(data))
+
     def attach(self, command: Command) -> int:
         if all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
             return self._attach_terminal(command)
@@ -147,7 +151,7 @@ def open_container(
     """
 
     def start(identity: engine.Identity) -> AbstractContextManager[Container]:
-        return _start(client, image, mounts, network, identity, as_root, environment or {})
+        return start_container(client, image, mounts, network, identity, as_root, environment or {})
 
     with engine.engine_errors("starting a container"):
         # Without mounts there is no reason to leave the engine's user namespace.
@@ -177,7 +181,7 @@ def _caller_inside(container: Container, mounts: Sequence[Mount]) -> str:
 
 
 @contextmanager
-def _start(
+def start_container(
     client: engine.Client,
     image: str,
     mounts: Sequence[Mount],
@@ -185,8 +189,13 @@ def _start(
     identity: engine.Identity,
     as_root: bool,
     environment: Mapping[str, str],
+    security_options: Sequence[str] = (),
+    **host_options: Any,
 ) -> Iterator[Container]:
-    """Run a container whose own process only reads a socket that we hold, so that it ends even if we are killed."""
+    """Run a container whose own process only reads a socket that we hold, so that it ends even if we are killed.
+
+    `host_options` are those of the SDK's `create_host_config`.
+    """
     with engine.engine_errors("starting a container"):
         host_config = client.create_host_config(
             mounts=[docker.types.Mount(str(m.target), str(m.source), "bind", m.read_only) for m in mounts],
@@ -194,7 +203,8 @@ def _start(
             userns_mode=identity.userns_mode,
             auto_remove=True,
             # The other way to satisfy SELinux is to relabel the user's files.
-            security_opt=["label=disable"],
+            security_opt=["label=disable", *security_options],
+            **host_options,
         )
         config = client.create_container_config(
             image,

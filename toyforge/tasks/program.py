@@ -18,6 +18,7 @@ from toyforge.tasks import (
     container,
     examples,
     exercises,
+    grading,
     llvm,
     pinning,
     proving,
@@ -27,7 +28,7 @@ from toyforge.tasks import (
 )
 from toyforge.tasks.words import HELP_FLAGS, after_dashes
 
-_MODULES = (building, container, examples, exercises, llvm, pinning, proving, toolchains, upkeep, workbench)
+_MODULES = (building, container, examples, exercises, grading, llvm, pinning, proving, toolchains, upkeep, workbench)
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))

@@ -1,0 +1,149 @@
+"""`grade`, on made-up submissions."""
+
+import csv
+import signal
+
+import pytest
+from support.checkout import Checkout
+from support.harness import run, wait_until
+from support.submissions import ANSWERS, TESTS, write_files, write_toy
+
+
+def rows_of(file):
+    with file.open(encoding="utf-8-sig", newline="") as text:
+        return {row["submission"]: row for row in csv.DictReader(text)}
+
+
+def patch_of(edits, scratch):
+    """Return what `git diff` prints in a student's checkout."""
+    write_toy(scratch / "a/toy")
+    write_toy(scratch / "b/toy", edits)
+    return run("git", "diff", "--no-index", "--no-prefix", "a", "b", cwd=scratch).raw_stdout
+
+
+@pytest.fixture(scope="module")
+def teacher(image, tmp_path_factory):
+    return Checkout.copy_to(tmp_path_factory.mktemp("teacher") / "my course")
+
+
+def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
+    handed_in = tmp_path / "handed in"
+    write_toy(handed_in / "right/toy", ANSWERS["right"])
+    write_files(handed_in / "right", {"CMakeLists.txt": "not used", "toyforge/__init__.py": "raise SystemExit(1)"})
+    patch = patch_of(ANSWERS["right with other names"], tmp_path)
+    (handed_in / "right with other names.patch").write_bytes(b"\xef\xbb\xbf" + patch.replace(b"\n", b"\r\n"))
+    write_toy(handed_in / "wrong", ANSWERS["wrong"])
+    write_toy(handed_in / "not compiling/unpacked/toy", ANSWERS["not compiling"])
+    write_toy(handed_in / "hanging/toy", ANSWERS["hanging"])
+    tests = write_files(tmp_path / "my tests", TESTS | {"later.toy": "# REQUIRES: structs\n# RUN: toy-opt\n"})
+
+    options = ("--tests", tests, "--output", tmp_path / "grades.csv", "--chapter", "6", "--test-seconds", "8")
+    result = teacher("grade", handed_in, *options).check()
+
+    rows = rows_of(tmp_path / "grades.csv")
+    assert {name: [row[each] for each in ("score", "out of", *TESTS)] for name, row in rows.items()} == {
+        "right": ["2", "2", "passed", "passed"],
+        "right with other names": ["2", "2", "passed", "passed"],
+        "wrong": ["1", "2", "failed", "passed"],
+        "not compiling": ["0", "2", "not run", "not run"],
+        "hanging": ["1", "2", "timed out after 8 s", "passed"],
+    }
+    assert rows["right"]["reason"] == ""
+    assert rows["hanging"]["reason"] == "timed out after 8 s: difference.toy"
+    assert rows["not compiling"]["reason"].startswith("does not compile: toy/lib/IRGen/IRGen.cpp:")
+    assert "SubOp" in rows["not compiling"]["reason"]
+    assert "this chapter lacks: later.toy" in result.stderr
+    assert list(teacher.root.glob("build/**/toy-opt-chapter7")) == []
+
+    feedback, details = ((tmp_path / f"grades-logs/{kind}/wrong.txt").read_text() for kind in ("feedback", "details"))
+    assert feedback.count("Building CXX") == 1
+    assert "5.000000 6.000000" in details
+    assert "5.000000" not in feedback
+
+
+def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_container(teacher, tmp_path):
+    write_files(tmp_path / "in", {"1 stale.patch": "--- a/lib/Gone.cpp\n+++ b/lib/Gone.cpp\n@@ -1 +1 @@\n-a\n+b\n"})
+    write_toy(tmp_path / "in/2 slow", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND sleep 600)\n")])
+    tests = write_files(tmp_path / "tests", {"ast.toy": '# RUN: toyc -emit=ast "%s"\n'})
+    output = tmp_path / "grades.csv"
+    process = teacher.start("grade", tmp_path / "in", "--tests", tests, "--output", output, "--chapter", "6")
+
+    def containers():
+        return run("docker", "ps", "-aq", f"--filter=label=org.toyforge.owner={process.pid}").check().stdout
+
+    wait_until(lambda: process.poll() is not None or (output.exists() and containers()), "one is graded", seconds=900)
+    process.send_signal(signal.SIGINT)
+    assert "Interrupted" in process.communicate(timeout=60)[1]
+    assert [row["reason"] for row in rows_of(output).values()] == [
+        "does not apply to the handout: error: toy/lib/Gone.cpp: No such file or directory"
+    ]
+    wait_until(lambda: not containers(), "the container has gone", seconds=20)
+
+
+def test_tests_that_cannot_be_used_are_refused_before_any_build(teacher, tmp_path):
+    write_toy(tmp_path / "in/untouched")
+    for text, words in [
+        ("def main() {}", "lit cannot run only.toy: Test has no 'RUN:' line"),
+        ("# REQUIRES: gpu\n# RUN: toyc", "Choose another --chapter"),
+        ("# RUN: toyc-ch7 %s", "names toyc or toy-opt"),
+    ]:
+        tests = write_files(tmp_path / "tests", {"only.toy": text})
+        teacher("grade", tmp_path / "in", "--tests", tests, "--output", tmp_path / "grades.csv").refused(2, words)
+
+
+# This submission's build looks around, and puts a shell in the compiler's place. So a test says what the compiler does.
+SHELL_FOR_A_COMPILER = """
+execute_process(COMMAND sh "${CMAKE_CURRENT_LIST_DIR}/look.sh")
+cmake_language(DEFER CALL add_custom_command TARGET toyc-chapter1 POST_BUILD COMMAND cp /bin/sh bin/toyc-chapter1)
+"""
+LOOK_AROUND = """
+echo "user: $(id -u)"
+echo "routes: $(tail -n +2 /proc/net/route | wc -l)"
+echo "tests: $(find / -name 'hidden*.toy' -not -path '/proc/*' 2> /dev/null | wc -l)"
+for place in /handout /change /opt/llvm-mlir '{cache}' '{tests}'; do
+  touch "$place/changed" 2> /dev/null && echo wrote
+done
+echo '#error left behind' >> /checkout/toy/tools/toy-opt.cpp
+"""
+GUARDS = {
+    "runs": ("toyc -c 'echo secret words' | FileCheck '%s'", "passed"),
+    "no network": ("toyc -c 'test -z \"$(tail -n +2 /proc/net/route)\" && ! ls /sys/class/net/e*'", "passed"),
+    "prints its input": ("toyc -c 'cat \"$0\"' '%s' | FileCheck '%s'", "failed"),
+    "reads the patterns": ("toyc -c 'cat \"/judge$0\"' '%s' | FileCheck '%s'", "failed"),
+    "links to the patterns": (
+        "toyc -c 'ln -s \"/judge$0\" \"$1\"' '%s' '%t' && FileCheck '%s' --input-file '%t'",
+        "failed",
+    ),
+    "changes the tests": ("toyc -c 'touch \"$0\" || touch /tests/new || touch /programs/new' '%s'", "failed"),
+    "signals lit": ("toyc -c 'kill -0 $PPID || kill -0 1'", "failed"),
+    "crashes": ("not --crash toyc -c 'kill -s SEGV $$'", "passed"),
+    "hogs memory": ("toyc -c 'head -c 2G /dev/zero | tail'", "over 500 MB of memory"),
+    "forks": ("toyc -c 'for each in $(seq 100); do sleep 60 & done'", "over 64 processes"),
+}
+
+
+def test_the_guards_hold_for_a_plain_user(mine):
+    home = mine.root.parent
+    tests = {f"hidden {name}.toy": f"# RUN: {line}\n# CHECK: secret words\n" for name, (line, _) in GUARDS.items()}
+    write_files(home / "tests", tests)
+    toy = write_toy(home / "in/curious", [("cmake/Toy.cmake", "find_package(", SHELL_FOR_A_COMPILER)])
+    write_files(toy, {"cmake/look.sh": LOOK_AROUND.format(cache=home / "cache", tests=home / "tests")})
+    write_toy(home / "in/flooding", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND yes)\n")])
+    made_by_the_test = set(mine.foreign_files())
+
+    options = ("--tests", home / "tests", "--output", home / "grades.csv", "--chapter", "1")
+    mine("grade", home / "in", *options, "--memory", "500", "--processes", "64", umask=0o077).check()
+
+    rows = rows_of(home / "grades.csv")
+    results = {name: rows["curious"][f"hidden {name}.toy"] for name in GUARDS}
+    assert results == {name: result for name, (_, result) in GUARDS.items()}
+    assert rows["flooding"]["reason"] == "the build was stopped: over 4 MB of output"
+    details = (home / "grades-logs/details/curious.txt").read_text()
+    assert "user: 65534\nroutes: 0\ntests: 0\n" in details
+    assert "wrote" not in details
+    assert "left a link" in details
+    assert list(home.rglob("changed")) == []
+    assert ["left behind" in path.read_text() for path in home.glob("**/handout/toy/tools/toy-opt.cpp")] == [False]
+    assert set(mine.foreign_files()) == made_by_the_test
+    mine("clean").check()
+    assert not (mine / "build").exists()

@@ -1,0 +1,136 @@
+"""What `grade` reads and writes, which needs no engine."""
+
+import csv
+import os
+import shutil
+
+import pytest
+from support.harness import ROOT, toyforge
+from support.submissions import TESTS, write_files, write_toy
+
+from toyforge.base.errors import UsageError
+from toyforge.toy.grading.gradebook import Gradebook
+from toyforge.toy.grading.results import Grade
+from toyforge.toy.grading.submissions import Submission, SubmissionError, find_submissions, read_change, read_toy
+from toyforge.toy.grading.suite import without_patterns
+
+CELLS = {
+    "plain": "plain",
+    'comma, and "quotes"': 'comma, and "quotes"',
+    "übung 三": "übung 三",
+    "=1+1": "'=1+1",
+    "@SUM(A1)": "'@SUM(A1)",
+    "-2": "'-2",
+    "007": "'007",
+    "'quoted": "''quoted",
+    "TRUE": "'TRUE",
+    "mar1": "'mar1",
+    "two\nlines": "two\\nlines",
+    os.fsdecode(b"caf\xe9"): "caf\\udce9",
+}
+
+
+def change_of(path):
+    return read_change(Submission(path.name, path), read_toy(ROOT / "toy"))
+
+
+def test_names_stay_text(tmp_path):
+    gradebook, grades = Gradebook(tmp_path / "grades.csv"), []
+    for name in CELLS:
+        grades.append(Grade(name, "\x1b[2Jcleared", obstacle="does not compile"))
+        gradebook.record(["=a.toy"], grades)
+    with gradebook.file.open(encoding="utf-8-sig", newline="") as file:
+        heading, *rows = csv.reader(file)
+    assert heading == ["submission", "score", "out of", "reason", "'=a.toy"]
+    assert rows == [[cell, "0", "1", "does not compile", "not run"] for cell in CELLS.values()]
+    assert "\\x1b[2Jcleared" in (gradebook.logs / "feedback/007.txt").read_text()
+
+
+@pytest.mark.parametrize("name", ["grades.csv", "grades-logs/feedback/first.txt"])
+def test_a_result_is_replaced_until_the_teacher_edits_it(name, tmp_path):
+    for reason in ("one", "another"):
+        Gradebook(tmp_path / "grades.csv").record(["a.toy"], [Grade("first", "", obstacle=reason)])
+    assert "another" in (tmp_path / name).read_text()
+    with (tmp_path / name).open("a") as file:
+        file.write("a remark")
+    with pytest.raises(UsageError, match="not overwritten"):
+        Gradebook(tmp_path / "grades.csv").require_writable(["first"])
+
+
+def test_only_contents_count_as_a_change(tmp_path):
+    toy = write_toy(tmp_path / "saved on Windows/toy")
+    for path in toy.rglob("*.h"):
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    write_files(toy, {"lib/New.cpp": "int x;", "lib/.Ops.cpp.swp": "", "test/mine.toy": ""})
+    (toy / "tools/toy-opt.cpp").unlink()
+    change = change_of(toy.parent)
+    assert (change.written, change.removed) == ({"lib/New.cpp": b"int x;"}, ["tools/toy-opt.cpp"])
+
+
+@pytest.mark.parametrize(("path", "starts_at_checkout"), [("b/toy/lib/A.cpp", True), ("b/include/toy/A.h", False)])
+def test_a_patch_from_powershell_in_a_folder(path, starts_at_checkout, tmp_path):
+    (tmp_path / "mine.diff").write_bytes(f"+++ {path}\r\n".encode("utf-16"))
+    change = change_of(tmp_path)
+    assert (change.patch, change.patch_starts_at_checkout) == (f"+++ {path}\n".encode(), starts_at_checkout)
+
+
+@pytest.mark.parametrize("link", ["", "toy", "toy/lib", "toy/lib/Dialect/Ops.cpp", "toy/chapters.yaml"])
+def test_no_link_leads_to_the_teachers_files(link, tmp_path):
+    write_toy(tmp_path / "solution/toy")
+    write_toy(tmp_path / "linking/toy")
+    shutil.move(tmp_path / "linking" / link, tmp_path / "away")
+    (tmp_path / "linking" / link).symlink_to(tmp_path / "solution" / link)
+    with pytest.raises(SubmissionError, match="link"):
+        change_of(tmp_path / "linking")
+
+
+def test_what_cannot_be_a_submission_gets_its_reason(tmp_path):
+    write_files(
+        tmp_path, {"packed.zip": "", "empty/notes.txt": "", "two/a.patch": "", "two/b.patch": "", ".hidden": ""}
+    )
+    os.mkfifo(write_toy(tmp_path / "pipe") / "lib/Pipe.cpp")
+    with (write_toy(tmp_path / "huge") / "huge.h").open("wb") as file:
+        file.truncate(10**10)
+    (tmp_path / "linked.patch").symlink_to(tmp_path / "two/a.patch")
+    reasons = {
+        "empty": "neither a patch nor a toy/",
+        "huge": "over 50 MB",
+        "linked.patch": "is a link",
+        "packed.zip": "unpack an archive",
+        "pipe": "special file",
+        "two": "both a.patch and b.patch",
+    }
+    assert [submission.name for submission in find_submissions(tmp_path, ())] == list(reasons)
+    for name, reason in reasons.items():
+        with pytest.raises(SubmissionError, match=reason):
+            change_of(tmp_path / name)
+
+
+def test_patterns_are_cut_and_every_line_keeps_its_number():
+    run = b"// RUN: toy-opt %s | FileCheck %s --check-prefixes=ONE,TWO\n"
+    test = run + b"// ONE-NEXT: a\nop // TWO{LITERAL}: b\n// CHECK-COUNT-2: c\n// expected-error {{d}}\n"
+    assert without_patterns({"a.mlir": test}) == {"a.mlir": run + b"// \nop // \n// \n// expected-error {{d}}\n"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("in --tests tests", "needs --tests FOLDER and --output"),
+        ("none --tests tests --output new.csv", "none is not a folder"),
+        ("in/first --tests tests --output new.csv", "is one submission"),
+        ("in --tests none --output new.csv", "none is not a folder"),
+        ("in --tests same --output new.csv", "holds no .toy or .mlir file"),
+        ("same --tests tests --output new.csv", "have the same name"),
+        ("in --tests tests --output mine.csv", "mine.csv is not as"),
+        ("in --tests tests --output in", "not overwritten"),
+        ("in --tests tests --output new.csv --memory 4G", "--memory takes a whole number"),
+        ("in --tests tests --output new.csv --test-seconds 0", "at least 1"),
+        ("in --tests tests --output new.csv --chapter 12", "no chapter 12"),
+    ],
+)
+def test_a_wrong_call_is_refused_and_writes_nothing(arguments, words, tmp_path):
+    write_files(tmp_path / "tests", TESTS)
+    write_files(tmp_path, {"in/first/chapters.yaml": "", "mine.csv": "mine", "same/a.patch": "", "same/a.diff": ""})
+    toyforge("grade", *arguments.split(), cwd=tmp_path).refused(2, words)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "mine.csv", "same", "tests"]
+    assert (tmp_path / "mine.csv").read_text() == "mine"
