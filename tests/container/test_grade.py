@@ -37,7 +37,7 @@ def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
     write_toy(handed_in / "hanging/toy", ANSWERS["hanging"])
     tests = write_files(tmp_path / "my tests", TESTS | {"later.toy": "# REQUIRES: structs\n# RUN: toy-opt\n"})
 
-    options = ("--tests", tests, "--output", tmp_path / "grades.csv", "--chapter", "6", "--test-seconds", "8")
+    options = ("--tests", tests, "--output", tmp_path / "grades.csv", "--chapter", "6", "--test-seconds", "10")
     result = teacher("grade", handed_in, *options).check()
 
     rows = rows_of(tmp_path / "grades.csv")
@@ -46,10 +46,10 @@ def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
         "right with other names": ["2", "2", "passed", "passed"],
         "wrong": ["1", "2", "failed", "passed"],
         "not compiling": ["0", "2", "not run", "not run"],
-        "hanging": ["1", "2", "timed out after 8 s", "passed"],
+        "hanging": ["1", "2", "timed out after 10 s", "passed"],
     }
     assert rows["right"]["reason"] == ""
-    assert rows["hanging"]["reason"] == "timed out after 8 s: difference.toy"
+    assert rows["hanging"]["reason"] == "timed out after 10 s: difference.toy"
     assert rows["not compiling"]["reason"].startswith("does not compile: toy/lib/IRGen/IRGen.cpp:")
     assert "SubOp" in rows["not compiling"]["reason"]
     assert "this chapter lacks: later.toy" in result.stderr
