@@ -32,7 +32,7 @@ def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
     write_files(handed_in / "right", {"CMakeLists.txt": "not used", "toyforge/__init__.py": "raise SystemExit(1)"})
     patch = patch_of(ANSWERS["right with other names"], tmp_path)
     (handed_in / "right with other names.patch").write_bytes(b"\xef\xbb\xbf" + patch.replace(b"\n", b"\r\n"))
-    write_toy(handed_in / "wrong", ANSWERS["wrong"])
+    write_files(write_toy(handed_in / "wrong", ANSWERS["wrong"]), {"scratch.toy": "def main() {}"})
     write_toy(handed_in / "not compiling/unpacked/toy", ANSWERS["not compiling"])
     write_toy(handed_in / "hanging/toy", ANSWERS["hanging"])
     tests = write_files(tmp_path / "my tests", TESTS | {"later.toy": "# REQUIRES: structs\n# RUN: toy-opt\n"})
@@ -61,12 +61,13 @@ def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
     assert "5.000000" not in feedback
 
 
-def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_container(teacher, tmp_path):
+def test_ctrl_c_keeps_the_finished_rows_and_the_next_run_stops_a_slow_build(teacher, tmp_path):
     write_files(tmp_path / "in", {"1 stale.patch": "--- a/lib/Gone.cpp\n+++ b/lib/Gone.cpp\n@@ -1 +1 @@\n-a\n+b\n"})
     write_toy(tmp_path / "in/2 slow", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND sleep 600)\n")])
     tests = write_files(tmp_path / "tests", {"ast.toy": '# RUN: toyc -emit=ast "%s"\n'})
     output = tmp_path / "grades.csv"
-    process = teacher.start("grade", tmp_path / "in", "--tests", tests, "--output", output, "--chapter", "6")
+    arguments = ("grade", tmp_path / "in", "--tests", tests, "--output", output, "--chapter", "6")
+    process = teacher.start(*arguments)
 
     def containers():
         return run("docker", "ps", "-aq", f"--filter=label=org.toyforge.owner={process.pid}").check().stdout
@@ -78,6 +79,9 @@ def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_container(teacher, tmp_pat
         "does not apply to the handout: error: toy/lib/Gone.cpp: No such file or directory"
     ]
     wait_until(lambda: not containers(), "the container has gone", seconds=20)
+
+    teacher(*arguments, "--build-seconds", "3").check()
+    assert rows_of(output)["2 slow"]["reason"] == "the build was stopped: timed out after 3 s"
 
 
 def test_tests_that_cannot_be_used_are_refused_before_any_build(teacher, tmp_path):

@@ -88,11 +88,13 @@ def test_what_cannot_be_a_submission_gets_its_reason(tmp_path):
     write_files(
         tmp_path, {"packed.zip": "", "empty/notes.txt": "", "two/a.patch": "", "two/b.patch": "", ".hidden": ""}
     )
+    write_files(tmp_path, {"elsewhere/mine.patch": "--- a/README.md\n+++ b/README.md\n"})
     os.mkfifo(write_toy(tmp_path / "pipe") / "lib/Pipe.cpp")
     with (write_toy(tmp_path / "huge") / "huge.h").open("wb") as file:
         file.truncate(10**10)
     (tmp_path / "linked.patch").symlink_to(tmp_path / "two/a.patch")
     reasons = {
+        "elsewhere": "changes nothing in toy/",
         "empty": "neither a patch nor a toy/",
         "huge": "over 50 MB",
         "linked.patch": "is a link",

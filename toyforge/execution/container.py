@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -216,15 +217,20 @@ def start_container(
             labels={OWNER_LABEL: str(os.getpid())},
             host_config=host_config,
         )
-        container_id = client.create_container_from_config(config)["Id"]
+    # The engine makes the container even if Ctrl-C ends our wait. A thread is not interrupted, and so learns its id.
+    creator = ThreadPoolExecutor(1)
+    creation = creator.submit(client.create_container_from_config, config)
     try:
         with engine.engine_errors("starting a container"):
+            container_id = creation.result()["Id"]
             lifeline = _own(client.attach_socket(container_id, {"stdin": 1, "stdout": 1, "stream": 1}))
             client.start(container_id)
         with lifeline:
             yield Container(client, container_id, identity)
     finally:
-        _remove(client, container_id)
+        creator.shutdown()
+        if not creation.exception():
+            _remove(client, creation.result()["Id"])
 
 
 def _remove(client: engine.Client, container_id: str) -> None:

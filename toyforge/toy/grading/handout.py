@@ -27,6 +27,8 @@ TREE = CHECKOUT / "build/trees/grading"
 _CCACHE = Path("/tmp/ccache")
 _VARIABLES = {"TOY_BUILD_TREE": TREE.name, "TOY_PYTHON": IMAGE_PYTHON, "CCACHE_DIR": str(_CCACHE)}
 _BUILD_FILES = ("CMakeLists.txt", "CMakePresets.json", "llvm/ClangAndLld.cmake")
+# CMake reads this one file of toy/test as soon as a .toy or .mlir file stands anywhere in toy/.
+_LIT_TEMPLATE = "test/lit.site.cfg.py.in"
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def grading_tree(workspace: Workspace, toolchain: Toolchain, chapter: int) -> Pa
 def build_handout(workspace: Workspace, sandboxes: Sandboxes, tree: Path, programs: Mapping[str, str]) -> Handout:
     """This code is the teacher's, so it is built with no limits, and with the shared ccache."""
     handout = Handout(tree / "handout", read_toy(workspace.toy), programs)
-    write_folder(handout.folder / "toy", handout.toy)
+    write_folder(handout.folder / "toy", {**handout.toy, _LIT_TEMPLATE: (workspace.toy / _LIT_TEMPLATE).read_bytes()})
     write_folder(handout.folder / "toyforge", _package_code())
     build_files = {name: (workspace.data / name).read_bytes() for name in _BUILD_FILES}
     for name, content in build_files.items():

@@ -17,7 +17,7 @@ _PATCH_SUFFIXES = (".patch", ".diff")
 _MOST_BYTES = 50_000_000
 _MOST_FILES = 5000
 _LONGEST_PATH = 255
-_PATH_FROM_THE_CHECKOUT = re.compile(rb'(?m)^\+\+\+ "?[^/\s]+/toy/')
+_FIRST_NAME_IN_A_PATCH = re.compile(rb'(?m)^\+\+\+ "?[^/\s]+/([^/\s]+)')
 
 
 class SubmissionError(ToyforgeError):
@@ -37,11 +37,8 @@ class Change:
     written: Files = field(default_factory=dict)
     removed: Collection[str] = ()
     patch: bytes | None = None
-
-    @property
-    def patch_starts_at_checkout(self) -> bool:
-        """Whether the patch names a/toy/lib/..., and not a/lib/..."""
-        return bool(self.patch and _PATH_FROM_THE_CHECKOUT.search(self.patch))
+    patch_starts_at_checkout: bool = False
+    """Whether the patch names a/toy/lib/..., and not a/lib/..."""
 
 
 def find_submissions(folder: Path, not_submitted: Collection[Path]) -> list[Submission]:
@@ -67,7 +64,7 @@ def read_change(submission: Submission, handout: Files) -> Change:
     try:
         work = _find_work(submission.path)
         if _is_patch(work):
-            return Change(patch=_read_patch(work))
+            return _change_by_patch(_read_patch(work), handout)
         files = read_toy(work)
     except OSError as error:
         raise SubmissionError(f"cannot be read: {error.strerror}") from None
@@ -76,7 +73,7 @@ def read_change(submission: Submission, handout: Files) -> Change:
 
 
 def read_toy(toy: Path) -> Files:
-    """Return all but the hidden files and toy/test, which no build needs. No link is followed."""
+    """Return all but the hidden files and toy/test, which may hold a teacher's tests. No link is followed."""
     files: dict[str, bytes] = {}
     room = _MOST_BYTES
     folders = [toy]
@@ -123,6 +120,13 @@ def _work_inside(folder: Path) -> Iterator[Path]:
             yield path
         elif not path.is_symlink() and _is_toy(path / "toy"):
             yield path / "toy"
+
+
+def _change_by_patch(patch: bytes, handout: Files) -> Change:
+    first_names = set(map(os.fsdecode, _FIRST_NAME_IN_A_PATCH.findall(patch)))
+    if first_names.isdisjoint({"toy", *(name.partition("/")[0] for name in handout)}):
+        raise SubmissionError("the patch changes nothing in toy/")
+    return Change(patch=patch, patch_starts_at_checkout="toy" in first_names)
 
 
 def _read_patch(path: Path) -> bytes:
