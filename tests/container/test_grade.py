@@ -62,8 +62,8 @@ def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
 
 
 def test_ctrl_c_keeps_the_finished_rows_and_the_next_run_stops_a_slow_build(teacher, tmp_path):
-    write_files(tmp_path / "in", {"1 stale.patch": "--- a/lib/Gone.cpp\n+++ b/lib/Gone.cpp\n@@ -1 +1 @@\n-a\n+b\n"})
-    write_toy(tmp_path / "in/2 slow", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND sleep 600)\n")])
+    write_files(tmp_path / "in", {"outdated.patch": "--- a/lib/Gone.cpp\n+++ b/lib/Gone.cpp\n@@ -1 +1 @@\n-a\n+b\n"})
+    write_toy(tmp_path / "in/slow", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND sleep 600)\n")])
     tests = write_files(tmp_path / "tests", {"ast.toy": '# RUN: toyc -emit=ast "%s"\n'})
     output = tmp_path / "grades.csv"
     arguments = ("grade", tmp_path / "in", "--tests", tests, "--output", output, "--chapter", "6")
@@ -81,7 +81,7 @@ def test_ctrl_c_keeps_the_finished_rows_and_the_next_run_stops_a_slow_build(teac
     wait_until(lambda: not containers(), "the container has gone", seconds=20)
 
     teacher(*arguments, "--build-seconds", "3").check()
-    assert rows_of(output)["2 slow"]["reason"] == "the build was stopped: timed out after 3 s"
+    assert rows_of(output)["slow"]["reason"] == "the build was stopped: timed out after 3 s"
 
 
 def test_tests_that_cannot_be_used_are_refused_before_any_build(teacher, tmp_path):
