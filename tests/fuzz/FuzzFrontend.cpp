@@ -1,11 +1,10 @@
 // A libFuzzer target for the lexer, the parser, the dump and IR generation.
 
-#include "toy/Dialect/Registration.h"
 #include "toy/Driver/IRFiles.h"
 #include "toy/Frontend/Parser.h"
 #include "toy/IRGen/IRGen.h"
 
-#include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/MLIRContext.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   toy::Source source("input.toy", std::string(data, size));
@@ -15,9 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   toy::dump(*program, source, llvm::nulls());
 
   // A context never frees its attributes, so each input gets a new one.
-  mlir::DialectRegistry registry;
-  toy::registerToyDialect(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   toy::reportDiagnostics(context, source);
   if (auto module = toy::generateIR(context, source))
     toy::writeIR(*module, /*asBytecode=*/false, llvm::nulls());
