@@ -65,9 +65,9 @@ def test_products_match_numpy_by_every_route(later_compilers, tmp_path_factory, 
 
 def test_sizes_beyond_every_tile(later_compilers, tmp_path):
     source = "def f(a, b) { return transpose(a @ b) * transpose(a @ b) + transpose(b) @ transpose(a); }"
-    a, b = np.random.default_rng(1).random((301, 77)), np.random.default_rng(2).random((77, 523))
-    compile_text(tmp_path, source, "f.so", "--export", "f(301x77,77x523)", "--cpu", "native").check()
-    np.testing.assert_allclose(call(tmp_path / "f.so", "f", (523, 301), a, b), (a @ b).T ** 2 + (a @ b).T, rtol=1e-12)
+    a, b = np.random.default_rng(1).random((541, 77)), np.random.default_rng(2).random((77, 523))
+    compile_text(tmp_path, source, "f.so", "--export", "f(541x77,77x523)", "--cpu", "native").check()
+    np.testing.assert_allclose(call(tmp_path / "f.so", "f", (523, 541), a, b), (a @ b).T ** 2 + (a @ b).T, rtol=1e-12)
 
 
 @pytest.mark.parametrize("stage", ["mlir", "mlir-affine", "mlir-linalg", "mlir-vector", "mlir-gpu", "mlir-llvm"])
