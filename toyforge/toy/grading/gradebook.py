@@ -12,7 +12,7 @@ from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of, write_if_changed
 from toyforge.toy.grading.results import Grade, printable
 
-_LEDGER_NAME = ".toyforge-written"
+_LEDGER_NAME = ".toyforge-written-1"
 _NOT_RUN = "not run"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _TRUTH_OR_DATE = re.compile(rf"(?i)true|false|{_MONTH}[ ./,-]*\d[\d ./,-]*")
