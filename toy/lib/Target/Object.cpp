@@ -3,6 +3,7 @@
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
@@ -14,6 +15,13 @@
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
+
+/// Only a family that also has 32-bit processors has this feature.
+static bool claims64Bits(const TargetMachine &machine) {
+  return any_of(
+      machine.getMCSubtargetInfo()->getEnabledProcessorFeatures(),
+      [](auto &feature) { return StringRef(feature.Key) == "64bit"; });
+}
 
 static Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
   InitializeNativeTarget();
@@ -32,8 +40,8 @@ static Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
   auto machine = builder->setCPU(cpu.empty() ? "generic" : cpu.str())
                      .setFeatures("")
                      .createTargetMachine();
-  if (machine && builder->getTargetTriple().isX86() &&
-      !(*machine)->getMCSubtargetInfo()->checkFeatures("+64bit"))
+  if (machine && !cpu.empty() && claims64Bits(**host) &&
+      !claims64Bits(**machine))
     return createStringError("'" + cpu + "' is no 64-bit processor");
   return machine;
 }
