@@ -33,6 +33,15 @@ together:
     - lib/Hardening/LongReshapes.cpp
     - lib/Transforms/IsolateMain.cpp
     - lib/Transforms/PrepareCalls.cpp
+  Input: [lib/Driver/IRFiles.cpp, lib/Hardening/InputGuards.cpp, lib/Hardening/ShapeLimits.cpp]
+  Calls: [lib/Hardening/CheckCalls.cpp, lib/Hardening/InlineLargePrograms.cpp]
+  Loops: [lib/Hardening/FusionRules.cpp, lib/Hardening/SplitMain.cpp, lib/Transforms/OptimizeLoops.cpp]
+  Target:
+    - lib/Hardening/Audit.cpp
+    - lib/Hardening/LimitOptimization.cpp
+    - lib/Hardening/NativeLimits.cpp
+    - lib/Target/Execution.cpp
+    - lib/Target/Passes.cpp
 
 features:
   frontend:

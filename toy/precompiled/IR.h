@@ -1,5 +1,6 @@
 // Precompiled on top of Support.h: MLIR's core.
 
+#include "mlir/Analysis/CallGraph.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
