@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 # CMake splits a path at `;`, and project() would then delete the folder that the first half names.
 if("${CMAKE_SOURCE_DIR}${CMAKE_BINARY_DIR}" MATCHES ";")
-  message(FATAL_ERROR "CMake cannot work in ${CMAKE_BINARY_DIR}, whose path has a `;`. Move or rename the folder.")
+  message(FATAL_ERROR "The path has a `;`, so CMake cannot work in ${CMAKE_BINARY_DIR}. Move or rename the folder.")
 endif()
 if(NOT TOY_PYTHON)
   message(FATAL_ERROR "No toolchain is set up. Run `eval \"$(./inv env)\"`, then `cmake --preset ninja-clang-lld-linux`.")
