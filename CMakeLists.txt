@@ -27,13 +27,9 @@ endif()
 set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 include(toy/cmake/Toy.cmake)
 
-# Clang allocates many small blocks. It runs faster if malloc grows in large steps of huge pages, and keeps freed blocks at hand.
-set(CMAKE_CXX_COMPILER_LAUNCHER
-  env GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000)
-
 find_program(TOY_CCACHE ccache PATH_SUFFIXES tools/bin)
 if(TOY_CCACHE AND TOY_SHARED_COMPILES)
-  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}")
 elseif(TOY_CCACHE)
   set(variables CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros)
   # Clones share objects: ccache makes paths relative, and a precompiled header names its own files through $PWD.
@@ -44,8 +40,11 @@ elseif(TOY_CCACHE)
     string(REPLACE "$" "$$" clone "${clone}")
     list(APPEND variables "CCACHE_BASEDIR=${clone}" CCACHE_ABSSTDERR=1 PWD=/proc/self/cwd)
   endif()
-  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER ${variables} "${TOY_CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER env ${variables} "${TOY_CCACHE}")
 endif()
+# Clang allocates many small blocks. It runs faster if malloc grows in large steps of huge pages, and keeps freed blocks at hand.
+list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER
+  env GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000)
 
 # The binaries hold no path of this machine: they reach their libraries through two links beside them.
 cmake_path(SET compiler_prefix NORMALIZE "${CMAKE_CXX_COMPILER}/../..")
