@@ -41,6 +41,11 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def files_ending_in(folder: Path, suffix: str) -> list[Path]:
+    """Return a folder's files with this suffix in any letter case, by name. Hidden ones are an editor's or macOS's."""
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == suffix)
+
+
 def nearest_existing(path: Path) -> Path:
     return next(place for place in (path, *path.parents) if place.exists())
 

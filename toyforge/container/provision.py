@@ -13,6 +13,7 @@ from toyforge.execution.host import Host
 from toyforge.toolchain import llvm_build, prebuilt
 from toyforge.toolchain.import_export import import_toolchain
 from toyforge.toolchain.model import SOURCE_NAMES, open_prefix
+from toyforge.toolchain.names import spelled
 from toyforge.toolchain.overlay import IMAGE_OVERLAY, write_overlay
 from toyforge.toolchain.pins import load_pins
 
@@ -26,6 +27,7 @@ def provision(name: str, prefix: Path, archive: Path) -> None:
 
 def _install(workspace: Workspace, name: str, prefix: Path, archive: Path) -> None:
     pins = load_pins(workspace)
+    name = spelled(pins, name)
     if archive.exists():
         import_toolchain(workspace, str(archive), None, prefix)
     elif name in pins.prebuilt:

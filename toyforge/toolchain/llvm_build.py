@@ -12,6 +12,7 @@ from toyforge.execution.command import Executor
 from toyforge.toolchain import compiler_cache, install, prebuilt
 from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import PINNED, SOURCE_PATCHED, Manifest, Toolchain
+from toyforge.toolchain.names import spelled
 from toyforge.toolchain.pins import SourcePins, load_pins
 from toyforge.toolchain.source import patches, resources
 from toyforge.toolchain.source.builder import Builder
@@ -76,7 +77,7 @@ def build(workspace: Workspace, plan: SourcePlan, executor: Executor, prefix: Pa
 def select_unless_chosen(workspace: Workspace, choice: str) -> str:
     """Select the new toolchain unless the workspace's file names or pins one. Return what the file names now."""
     if stored := settings.stored_toolchain(workspace.settings_file):
-        return stored
+        return spelled(load_pins(workspace), stored)
     if workspace.has_pin:
         return PINNED
     settings.store_toolchain(workspace.settings_file, choice)

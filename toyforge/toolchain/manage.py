@@ -10,6 +10,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt, select, solving
 from toyforge.toolchain.lockfile import Lock, lock_path, require_lockable
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform
+from toyforge.toolchain.names import spelled
 from toyforge.toolchain.overlay import remove_orphans
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.store import Store
@@ -62,6 +63,7 @@ def list_toolchains(workspace: Workspace) -> list[Listing]:
 
 
 def use(workspace: Workspace, choice: str) -> Toolchain:
+    choice = spelled(load_pins(workspace), choice)
     toolchain = select.ensure(workspace, choice)
     settings.store_toolchain(workspace.settings_file, str(toolchain.prefix) if select.is_path(choice) else choice)
     return toolchain
@@ -74,6 +76,7 @@ def lock(workspace: Workspace, name: str | None, platform: str | None) -> list[P
         raise UsageError("toyforge's own locks can only be changed in a checkout of it", remedy)
     pins = load_pins(workspace)
     specs = prebuilt.lockable_specs(pins)
+    name = name and spelled(pins, name)
     if name and name not in specs:
         raise UsageError(f"there is no lock named {name}", suggest(name, specs))
     platform = platform or host_platform()
@@ -95,7 +98,8 @@ def remove_damaged(workspace: Workspace, choice: str) -> list[Path]:
     """Remove the damaged toolchains in the cache that have this name, id or prefix, and return their folders."""
     store = Store(workspace)
     place = absolute(choice) if select.is_path(choice) else None
-    chosen = [prefix for prefix in store.damaged() if choice in (prefix.name, _name_in(prefix)) or prefix == place]
+    name = choice.lower()
+    chosen = [each for each in store.damaged() if name in (each.name.lower(), _name_in(each).lower()) or each == place]
     for prefix in chosen:
         store.remove_folder(prefix)
         remove_orphans(workspace)

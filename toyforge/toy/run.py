@@ -33,5 +33,6 @@ def run_program(
 
 def watched_files(workspace: Workspace, file: Path | None) -> list[Path]:
     """Return what the result depends on: that of running `file`, or without one that of the examples."""
-    examples = (path for path in examples_folder(workspace).rglob("[!.]*") if path.suffix in (".toy", ".check", ".txt"))
+    paths = examples_folder(workspace).rglob("[!.]*")
+    examples = (path for path in paths if path.suffix.lower() in (".toy", ".check", ".txt"))
     return [*Toy(workspace).input_files().values(), *([file] if file else examples)]

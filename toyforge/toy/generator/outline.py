@@ -22,7 +22,7 @@ def is_source(path: Path) -> bool:
 
 def is_test(path: Path) -> bool:
     """Say whether a file is a part of the lit suite."""
-    return path.suffix in (".toy", ".mlir", ".py", ".in") and path.name[0] != "."
+    return path.suffix.lower() in (".toy", ".mlir", ".py", ".in") and path.name[0] != "."
 
 
 def is_recorded(toy: Path, folder: Path) -> bool:
