@@ -13,6 +13,9 @@ conda:
   linux: "4.18"
   # Each toolchain has these, and clang and lld.
   build_tools: [cmake>=4.2, ninja, ccache]
+  # From each release of clang on, the newest libstdc++ that fits. With 15 or later, LLVM's own ranges do not compile as
+  # C++20, and an older clang cannot read a library that is much newer.
+  libstdcxx: {17: 13, 19: 14}
   # A prebuilt one also has clangd, and the headers of the libraries that LLVM links.
   # Any later libclang would bring a second LLVM along. A release that cannot have them all loses them from the end.
   for_projects: [clang-tools, "libclang13=={version}", zlib, libxml2-devel]

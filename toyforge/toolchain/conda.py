@@ -28,11 +28,11 @@ _WORKER = "import sys; sys.path[:] = sys.argv[3:]; from toyforge.toolchain.conda
 _STARTED = time.time()
 
 
-def solve(pins: CondaPins, specs: tuple[str, ...], platform: str, mirror: str | None, cache: Path) -> Lock:
-    """Return the newest packages that meet `specs`. One run reads each index once."""
+def solve(pins: CondaPins, wanted: jobs.Wanted, mirror: str | None, cache: Path) -> Lock:
+    """Return the newest packages that are `wanted`. One run reads each index once."""
     indexes = cache / "toyforge-repodata"
     with locked(indexes, "reading the index"):
-        return _run(jobs.Solve(pins, specs, platform, mirror, _STARTED), "Reading the index", indexes, indexes)
+        return _run(jobs.Solve(pins, wanted, mirror, _STARTED), "Reading the index", indexes, indexes)
 
 
 def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None) -> None:

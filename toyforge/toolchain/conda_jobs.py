@@ -2,17 +2,25 @@
 
 import msgspec
 
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.lockfile import Lock, LockedPackage
 from toyforge.toolchain.pins import CondaPins
 
 # Not an argument, which every user of the machine can read: the mirror's address may hold a token.
 JOB_VARIABLE = "TOY_CONDA_JOB"
 
 
-class Solve(msgspec.Struct, tag=True):
-    pins: CondaPins
+class Wanted(msgspec.Struct, frozen=True):
     specs: tuple[str, ...]
     platform: str
+    constraints: tuple[str, ...] = ()
+    """Limits on packages that the solution need not have."""
+    preferred: tuple[LockedPackage, ...] = ()
+    """Each of these is taken instead of a newer one, if it is needed and still fits."""
+
+
+class Solve(msgspec.Struct, tag=True):
+    pins: CondaPins
+    wanted: Wanted
     mirror: str | None
     fresh_since: float
     """An index that was downloaded after this time is used again."""

@@ -74,9 +74,9 @@ class _Tally:
 
 
 def _solve(job: jobs.Solve, scratch: Path) -> Lock:
-    pins = job.pins
+    pins, wanted = job.pins, job.wanted
     channel = Channel(pins.channel, job.mirror)
-    subdirs = (job.platform, "noarch")
+    subdirs = (wanted.platform, "noarch")
     tally = _Tally(dict.fromkeys(subdirs, 0))
     files = {each: channel.fetch_index(each, scratch, job.fresh_since, partial(tally.update, each)) for each in subdirs}
     try:
@@ -90,17 +90,39 @@ def _solve(job: jobs.Solve, scratch: Path) -> Lock:
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString(build))
         for name, version, build in map(str.split, (*system, *pins.left_out))
     ]
+    solving = rattler.solve_with_sparse_repodata(
+        wanted.specs,
+        indexes,
+        locked_packages=_records_in(indexes, wanted.preferred),
+        virtual_packages=present,
+        constraints=wanted.constraints,
+    )
     try:
-        records = asyncio.run(rattler.solve_with_sparse_repodata(job.specs, indexes, virtual_packages=present))
+        records = asyncio.run(solving)
     except rattler.exceptions.SolverError as error:
-        raise UnsolvableError(f"{pins.channel} has no such packages for {job.platform}", details=str(error)) from None
+        cause = f"{pins.channel} has no such packages for {wanted.platform}"
+        raise UnsolvableError(cause, details=str(error)) from None
     except rattler.exceptions.InvalidMatchSpecError as error:
         raise errors.UsageError(f"a package's version is malformed: {error}", "Write it as in gtest>=1.15.") from None
     packages = (
         LockedPackage(record.subdir, record.file_name, (record.sha256 or b"").hex(), record.size or 0)
         for record in records
     )
-    return Lock(pins.channel, job.platform, job.specs, tuple(sorted(packages, key=lambda package: package.file)))
+    return Lock(pins.channel, wanted.platform, wanted.specs, tuple(sorted(packages, key=lambda package: package.file)))
+
+
+def _records_in(
+    indexes: list[rattler.SparseRepoData], packages: tuple[LockedPackage, ...]
+) -> list[rattler.RepoDataRecord]:
+    """Return the index's entry for each of the packages that it still has. Of several with one name, the first."""
+    found: dict[str, rattler.RepoDataRecord] = {}
+    for package in packages:
+        name = package.name_version_build[0]
+        for index in indexes:
+            for record in index.load_records(rattler.PackageName(name)):
+                if record.file_name == package.file:
+                    found.setdefault(name, record)
+    return list(found.values())
 
 
 def _install(job: jobs.Install, folder: Path, scratch: Path) -> Lock:

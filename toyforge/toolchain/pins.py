@@ -13,6 +13,7 @@ class CondaPins(documents.Record, frozen=True):
     glibc: str
     linux: str
     build_tools: tuple[str, ...]
+    libstdcxx: Annotated[dict[int, int], msgspec.Meta(min_length=1)]
     left_out: tuple[Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+ \d[\d.]* \w+$")], ...] = ()
     for_projects: tuple[str, ...] = ()
 

@@ -9,12 +9,16 @@ from msgspec.structs import replace
 from toyforge.base import console
 from toyforge.base.errors import UnsolvableError
 from toyforge.base.workspace import Workspace, writable_cache
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain import cxx_library
+from toyforge.toolchain.conda_jobs import Wanted
+from toyforge.toolchain.lockfile import Lock, LockedPackage
 from toyforge.toolchain.pins import CondaPins
+
+_CLANG = "clangxx=="
 
 
 def tool_specs(pins: CondaPins, version: str) -> tuple[str, ...]:
-    return (f"clangxx=={version}", f"lld=={version}", *pins.build_tools)
+    return (f"{_CLANG}{version}", f"lld=={version}", *pins.build_tools)
 
 
 def project_specs(pins: CondaPins, version: str) -> tuple[str, ...]:
@@ -31,20 +35,33 @@ def left_out_of(pins: CondaPins, version: str) -> tuple[str, ...]:
 
 
 def solve(
-    workspace: Workspace, pins: CondaPins, specs: tuple[str, ...], platform: str, left_out: tuple[str, ...] = ()
+    workspace: Workspace,
+    pins: CondaPins,
+    specs: tuple[str, ...],
+    platform: str,
+    left_out: tuple[str, ...] = (),
+    preferred: tuple[LockedPackage, ...] = (),
 ) -> Lock:
-    from toyforge.toolchain import conda
+    """Solve `specs`, which hold `tool_specs`. The C++ library fits their clang, unless they name one themselves."""
+    clang_version = next(spec.removeprefix(_CLANG) for spec in specs if spec.startswith(_CLANG))
+    names_library = set(_names(specs)) & set(cxx_library.package_names(platform))
+    constraints = () if names_library else cxx_library.constraints(pins, clang_version, platform)
+    return _ask_solver(workspace, pins, Wanted(specs, platform, constraints, preferred), left_out)
 
-    mirror, cache = workspace.settings.conda_mirror, writable_cache(workspace.cache)
-    return conda.solve(replace(pins, left_out=left_out), specs, platform, mirror, cache)
 
-
-def solve_release(workspace: Workspace, pins: CondaPins, version: str, added: tuple[str, ...], platform: str) -> Lock:
+def solve_release(
+    workspace: Workspace,
+    pins: CondaPins,
+    version: str,
+    added: tuple[str, ...],
+    platform: str,
+    preferred: tuple[LockedPackage, ...] = (),
+) -> Lock:
     """Solve a release and the `added` packages, with as many of the optional ones as the channel has for it."""
 
     def attempt(optional: tuple[str, ...], left_out: tuple[str, ...]) -> Lock:
-        specs = release_specs(replace(pins, for_projects=optional), version) + _library_of_its_time(version, platform)
-        return replace(solve(workspace, pins, (*specs, *added), platform, left_out), added=_names(added))
+        specs = release_specs(replace(pins, for_projects=optional), version)
+        return replace(solve(workspace, pins, (*specs, *added), platform, left_out, preferred), added=_names(added))
 
     with suppress(UnsolvableError):
         return attempt(pins.for_projects, ())
@@ -64,17 +81,24 @@ def solve_release(workspace: Workspace, pins: CondaPins, version: str, added: tu
     return lock
 
 
-def solve_on_top(workspace: Workspace, pins: CondaPins, base: Lock, added: tuple[str, ...]) -> Lock:
+def solve_on_top(
+    workspace: Workspace,
+    pins: CondaPins,
+    base: Lock,
+    added: tuple[str, ...],
+    preferred: tuple[LockedPackage, ...] = (),
+) -> Lock:
     """Return `base` with more packages, and with each of its own as it is."""
     exact = ("{} =={} {}".format(*package.name_version_build) for package in base.packages)
-    lock = solve(workspace, pins, (*exact, *added), base.platform)
+    lock = _ask_solver(workspace, pins, Wanted((*exact, *added), base.platform, preferred=preferred))
     return replace(lock, specs=(*base.specs, *added), added=_names(added))
 
 
-def _library_of_its_time(version: str, platform: str) -> tuple[str, ...]:
-    """The solver would take the newest C++ library, which clang 17 cannot compile and clang 19 can."""
-    is_old = int(version.partition(".")[0]) < 19
-    return tuple(f"{name}-devel_{platform}=13" for name in ("libgcc", "libstdcxx") if is_old)
+def _ask_solver(workspace: Workspace, pins: CondaPins, wanted: Wanted, left_out: tuple[str, ...] = ()) -> Lock:
+    from toyforge.toolchain import conda
+
+    mirror, cache = workspace.settings.conda_mirror, writable_cache(workspace.cache)
+    return conda.solve(replace(pins, left_out=left_out), wanted, mirror, cache)
 
 
 def _ever_shorter(specs: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
