@@ -24,6 +24,7 @@ class ProjectSettings(documents.Record, frozen=True):
     preset: str | None = None
     cmake_args: tuple[str, ...] = ()
     test_target: str | None = None
+    skip_tests: tuple[str, ...] = ()
     driver: str | None = None
     opt: str | None = None
 
