@@ -1,7 +1,6 @@
 """The overlay's `lit` and `llvm-lit`. Projects start it with a Python of their own choice, so it brings its package."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
 
@@ -19,11 +18,5 @@ def site_configs(source: Path, tree: Path) -> dict[str, str]:
 if __name__ == "__main__":
     from lit.main import main
 
-    # One target may start lit several times, and each run needs a report of its own.
-    if reports := os.environ.get("TOY_LIT_REPORTS"):
-        # A run that selects no test writes no report.
-        Path(reports, "lit-has-run").touch()
-        option = shlex.quote(f"--xunit-xml-output={reports}/lit-{os.getpid()}.xml")
-        os.environ["LIT_OPTS"] = f"{os.environ.get('LIT_OPTS', '')} {option}"
     source, tree = os.environ.get("TOY_LIT_SOURCE"), os.environ.get("TOY_LIT_TREE")
     main({"config_map": site_configs(Path(source), Path(tree))} if source and tree else {})

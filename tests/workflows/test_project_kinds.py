@@ -73,11 +73,12 @@ def test_ctest_with_a_source_folder_a_preset_and_a_build_of_the_users_own(tmp_pa
 def test_a_runner_of_the_projects_own_a_glob_and_a_script_named_build(tmp_path, toolchain):
     lists = HEAD + "file(GLOB all *.c)\nadd_executable(one ${all})\nadd_custom_target(verify COMMAND one)\n"
     root = write(tmp_path, {"CMakeLists.txt": lists, "a.c": "int status; int main() { return status; }", "build": "#!"})
-    toyforge("test", cwd=root).refused(1, "neither a `check` target nor tests for ctest", "test_target")
+    toyforge("test", cwd=root).refused(1, "has no tests", "test_target")
     write(root, {"toyforge.yaml": "project: {test_target: verfy}"})
     toyforge("test", cwd=root).refused(2, "Did you mean verify?")
     write(root, {"toyforge.yaml": "project: {test_target: verify}"})
-    assert "does not run lit" in toyforge("test", "--select", "x", cwd=root).check().stderr
+    toyforge("test", "--select", "x", cwd=root).refused(2, "no test was selected")
+    assert toyforge("test", cwd=root).check().stdout.endswith("1 passed, 0 failed\n")
     write(root, {"b.c": "extern int status; __attribute__((constructor)) void fail() { status = 1; }"})
     assert toyforge("test", cwd=root).refused(1).stdout.endswith("0 passed, 1 failed\n")
     toyforge("clean", cwd=root).check()

@@ -70,7 +70,7 @@ def test_choosing_tests(project):
     project("test", "--select", "nothing").refused(2, "no test was selected")
     project("test", "--select", "(").refused(2, "regular expression")
     project("test", "--path", "test/none.mlir").refused(2, "there is no test")
-    project("test", "--path", SOURCE).refused(2, "none of the project's lit suites")
+    project("test", "--path", SOURCE).refused(2, "no test was selected by --path")
 
 
 def test_a_failing_test_is_shown_and_reported(project, tmp_path):

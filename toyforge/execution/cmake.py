@@ -20,17 +20,30 @@ def has_graph(build: Path) -> bool:
 
 def read_graph(build: Path, with_abstract: bool = False) -> dict[str, Any]:
     """Return each target's description, by its id. Header-only and imported ones are abstract, and need CMake 4.2."""
-    return _read_graph(max((build / _API / "reply").glob("index-*.json")), with_abstract)
+    return _read_graph(_index_file(build), with_abstract)
+
+
+def read_configuration(build: Path) -> dict[str, Any]:
+    """Return the build type as `name`, the top source folder as `source`, and all `directories`."""
+    return _read_configuration(_index_file(build))
+
+
+def _index_file(build: Path) -> Path:
+    """Each configure gives its index a new name."""
+    return max((build / _API / "reply").glob("index-*.json"))
+
+
+def _read_configuration(index_file: Path) -> dict[str, Any]:
+    model = _read(index_file, _read(index_file, index_file.name)["reply"]["codemodel-v2"]["jsonFile"])
+    return {**model["configurations"][0], "source": model["paths"]["source"]}
 
 
 @functools.lru_cache(maxsize=1)
 def _read_graph(index_file: Path, with_abstract: bool) -> dict[str, Any]:
-    """Each configure gives its index a new name."""
-
-    def read(name: str) -> Any:
-        return json.loads(index_file.with_name(name).read_bytes())
-
-    index = read(index_file.name)
-    configuration = read(index["reply"]["codemodel-v2"]["jsonFile"])["configurations"][0]
+    configuration = _read_configuration(index_file)
     entries = [*configuration["targets"], *(configuration["abstractTargets"] if with_abstract else ())]
-    return {entry["id"]: read(entry["jsonFile"]) for entry in entries}
+    return {entry["id"]: _read(index_file, entry["jsonFile"]) for entry in entries}
+
+
+def _read(index_file: Path, name: str) -> Any:
+    return json.loads(index_file.with_name(name).read_bytes())

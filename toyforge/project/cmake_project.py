@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
-from toyforge.base.errors import UsageError, suggest
+from toyforge.base.errors import UsageError
 from toyforge.base.settings import ProjectSettings
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
-from toyforge.project.targets import compiled_for, find_test_targets, read_targets
+from toyforge.project.targets import read_targets
 from toyforge.project.trees import EDITOR_FILES, link_from_build
 from toyforge.toolchain.environment import BuildEnvironment
 
@@ -29,8 +29,6 @@ _NOT_THE_PROJECTS_OWN = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "llvm/cma
 class CMakeProject(Project):
     reads_graph = True
 
-    with_tests: bool = False
-    """Whether a build of the default targets includes what only the tests need."""
     hides_paths: bool = False
     """Whether its own folders are kept out of the binaries."""
 
@@ -66,21 +64,13 @@ class CMakeProject(Project):
         def is_test(path: Path) -> bool:
             folders = path.relative_to(self.workspace.root).parts[:-1]
             in_tests = any(folder.lower() in ("test", "tests") for folder in folders) and "Output" not in folders
-            return path.suffix in _TEST_SUFFIXES or (in_tests and not path.name.endswith("~"))
+            is_lits = path.suffix.lower() in _TEST_SUFFIXES or path.name.endswith(".cfg.py")
+            return is_lits or (in_tests and not path.name.endswith("~"))
 
         return [path for path in self._own_files() if _is_source(path) or is_test(path)]
 
     def ninja_targets(self, tree: Path, targets: Sequence[str]) -> Sequence[str]:
-        if targets or not self.with_tests:
-            return targets or ["all"]
-        return ["all", *compiled_for(read_targets(tree), self.test_targets(tree))]
-
-    def test_targets(self, tree: Path) -> list[str]:
-        targets = read_targets(tree)
-        if (chosen := self.settings.test_target) and chosen not in targets:
-            utilities = [name for name, target in targets.items() if target.kind == "UTILITY"]
-            raise UsageError(f"the project has no test target {chosen}", suggest(chosen, utilities))
-        return [chosen] if chosen else find_test_targets(targets)
+        return targets or ["all"]
 
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
         """Static libraries are steps on the way, and count only where there is nothing else."""

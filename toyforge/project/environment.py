@@ -1,15 +1,18 @@
 """The build environment that the settings choose, for toyforge's own commands or for the user's shell."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.environment import BuildEnvironment, host_environment
 
+_FOR_TEST_TOOLS = re.compile(r"\w+SAN_OPTIONS|LLVM_PROFILE_FILE|FILECHECK_OPTS|(LIT|GTEST|CTEST)_\w+")
 _SOMETIMES_SET = ("TOY_SHARED_COMPILES", "CCACHE_DISABLE")
 
 
@@ -24,6 +27,13 @@ def open_environment(workspace: Workspace, inputs: Sequence[Path] = ()) -> Itera
     workspace.require_buildable()
     with container_environment(workspace, inputs) as environment:
         yield environment
+
+
+def for_users_commands(environment: BuildEnvironment) -> BuildEnvironment:
+    """Unlike a build, tests and `exec` get the user's variables. Most would be wrong in the container."""
+    in_container = environment.workspace.settings.container
+    users = {name: value for name, value in os.environ.items() if not in_container or _FOR_TEST_TOOLS.fullmatch(name)}
+    return replace(environment, environment={**users, **environment.environment})
 
 
 def shell_environment(workspace: Workspace) -> dict[str, str | None]:

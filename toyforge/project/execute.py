@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from toyforge.execution.host import Host
 from toyforge.project.build import build
-from toyforge.project.environment import open_environment
+from toyforge.project.environment import for_users_commands, open_environment
 from toyforge.project.model import Project
 
 # Only a shell knows the container's own PATH.
@@ -23,6 +22,5 @@ def execute(project: Project, argv: Sequence[str], targets: Sequence[str] | None
         tree = environment.tree(debug)
         folders = dict.fromkeys(f"{program.parent}{os.pathsep}" for program in project.programs(tree).values())
         lit = ("env", f"TOY_LIT_SOURCE={project.source}", f"TOY_LIT_TREE={tree}")
-        # Unlike a build, the user's command gets the user's environment.
-        executor = environment.executor if workspace.settings.container else Host(os.environ)
-        return executor.attach(environment.command(*lit, *_WITH_MORE_PATH, "".join(folders), *argv, cwd=here))
+        users = for_users_commands(environment)
+        return users.executor.attach(users.command(*lit, *_WITH_MORE_PATH, "".join(folders), *argv, cwd=here))

@@ -8,7 +8,9 @@ from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.workspace import Workspace
 from toyforge.project.cmake_project import CMakeProject
-from toyforge.project.testing import Selection, TestRun, run_tests
+from toyforge.project.testing.results import TestRun
+from toyforge.project.testing.run import run_tests
+from toyforge.project.testing.selection import Selection
 from toyforge.toolchain import select
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES
 from toyforge.toolchain.pinned import provide

@@ -1,15 +1,14 @@
 """The task that checks the examples, and how its verdicts look."""
 
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
 from toyforge.tasks.projects import toy_workspace
 from toyforge.tasks.render import print_diff, print_table, styled
-from toyforge.tasks.support import chapters_for, finish, task
+from toyforge.tasks.results import conclude
+from toyforge.tasks.support import chapters_for, task, user_path
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -33,22 +32,19 @@ def test_examples(
     example: list[str] | None = None,
 ) -> None:
     """Build Toy's compilers, and check every example in every stage."""
-    from toyforge.project.junit import remove_earlier
-    from toyforge.toy.examples.check import check_examples
-    from toyforge.toy.examples.junit import write_junit
+    from toyforge.project.testing.junit import remove_earlier
+    from toyforge.toy.examples.check import as_run, check_examples
 
     workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
-    if junit:
-        remove_earlier(Path(junit))
+    if report := user_path(junit):
+        remove_earlier(report)
     verdicts = check_examples(workspace, chapters_for(workspace, chapter), update, example or ())
     print_verdicts(verdicts)
-    if junit:
-        write_junit(Path(junit), verdicts)
-    finish(any(verdict.problem for verdict in verdicts))
+    conclude(as_run(verdicts), report, names_failures=False)
 
 
 def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
-    failed = print_failures(verdicts)
+    print_failures(verdicts)
     chapters = sorted({verdict.case.chapter for verdict in verdicts})
     by_example: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
@@ -57,12 +53,10 @@ def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
         ["example", *(f"ch{number}" for number in chapters)],
         ([styled(name, ""), *(tally(own, number) for number in chapters)] for name, own in by_example.items()),
     )
-    print(f"{len(verdicts) - failed} passed, {failed} failed")
-    sys.stdout.flush()
 
 
-def print_failures(verdicts: Sequence["Verdict"]) -> int:
-    """Return how many there are. One fault usually fails the same way in several chapters, and is shown once."""
+def print_failures(verdicts: Sequence["Verdict"]) -> None:
+    """One fault usually fails the same way in several chapters, and is shown once."""
     by_problem: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
         if verdict.problem:
@@ -71,7 +65,6 @@ def print_failures(verdicts: Sequence["Verdict"]) -> int:
         print(*(f"FAILED {verdict.case.name}" for verdict in alike), sep="\n")
         print_diff(problem)
         print(f"Repeat with: {alike[0].repeat}\n")
-    return sum(map(len, by_problem.values()))
 
 
 def tally(verdicts: Sequence["Verdict"], chapter: int) -> "Text":

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from invoke.collection import Collection
+from invoke.config import Config
 from invoke.exceptions import Exit, ParseError
 from invoke.program import Program
 from invoke.tasks import Task
@@ -32,6 +33,19 @@ _MODULES = (building, container, examples, exercises, grading, llvm, pinning, pr
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))
+
+
+class _NoConfig(Config):
+    """No task uses Invoke's settings, so a ~/.invoke.yaml that is meant for other projects is not even read."""
+
+    def load_base_conf_files(self) -> None:
+        pass
+
+    def load_runtime(self, merge: bool = True) -> None:
+        pass
+
+    def load_shell_env(self) -> None:
+        pass
 
 
 class _Program(Program):
@@ -120,5 +134,6 @@ def main() -> None:
         name="toyforge",
         binary=console.program_name(),
         binary_names=["toyforge"],
+        config_class=_NoConfig,
     )
     program.run(["toyforge", *sys.argv[1:]])

@@ -12,7 +12,7 @@ from toyforge.tasks.support import given
 if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
     from toyforge.project.cmake_project import CMakeProject
-    from toyforge.project.testing import TestRun
+    from toyforge.project.testing.results import TestRun
 
 _ERRORS_SHOWN = 20
 
@@ -46,7 +46,7 @@ def print_matrix(outcomes: Iterable[tuple[str, "TestRun | ToyforgeError"]]) -> b
         if isinstance(outcome, BuildError) and outcome.first_errors:
             result = f"{outcome.cause}: {_print_errors(toolchain, outcome)}"
         else:
-            result = outcome.cause if isinstance(outcome, ToyforgeError) else str(outcome.tally)
+            result = outcome.cause if isinstance(outcome, ToyforgeError) else outcome.tally
         rows.append((styled(toolchain, ""), styled(result, "green" if has_passed else "red")))
         all_passed &= has_passed
     print_table(("toolchain", "result"), rows)

@@ -39,6 +39,7 @@ def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = No
 def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None = None, container: bool = False) -> None:
     """Run the project's tests, or Toy's examples, on several toolchains."""
     from toyforge.project.matrix import test_on_each_toolchain
+    from toyforge.toy.examples.check import as_run
     from toyforge.toy.matrix import run_matrix
 
     if project := users_project(chapter, container=container):
@@ -46,7 +47,8 @@ def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None =
     workspace = toy_workspace(container=container)
     chapters = chapters_for(workspace, chapter)
     rows = run_matrix(workspace, toolchain or (), chapters)
-    failures = sum(print_failures(row.verdicts) for row in rows)
+    for row in rows:
+        print_failures(row.verdicts)
     print_table(
         ("toolchain", *(f"ch{number}" for number in chapters), ""),
         (
@@ -54,7 +56,7 @@ def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None =
             for row in rows
         ),
     )
-    return finish(failures > 0 or any(row.error for row in rows))
+    return finish(not all(as_run(row.verdicts).has_passed for row in rows))
 
 
 @task(

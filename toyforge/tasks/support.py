@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
 
 _COMMON_HELP = {
-    "chapter": "Only this chapter of Toy, 1 to 7.",
+    "chapter": "Only this chapter of Toy, 1 to 9.",
     "toolchain": "A toolchain's name, or the prefix of any MLIR install.",
     "container": "Work in the container, not on the host.",
     "jobs": "How many jobs run at once.",

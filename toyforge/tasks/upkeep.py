@@ -8,7 +8,8 @@ from toyforge.base.paths import absolute
 from toyforge.base.secrets import without_secrets
 from toyforge.tasks.projects import toy_workspace, users_project
 from toyforge.tasks.render import print_table, styled
-from toyforge.tasks.support import finish, task, workspace_for
+from toyforge.tasks.results import conclude
+from toyforge.tasks.support import finish, task, user_path, workspace_for
 from toyforge.tasks.words import after_dashes
 
 
@@ -37,10 +38,10 @@ def doctor(_: Context, toolchain: str | None = None, container: bool = False) ->
 
 @task(
     path="Only the tests in this file or folder, such as toy/test for Toy's lit suite. May be repeated.",
-    select="Only tests whose names match: a regular expression, or for toyforge's own tests as pytest -k.",
+    select="Only tests whose names match: a regular expression as in Python, or for toyforge's own tests as pytest -k.",
     junit="Also write the results to this XML file.",
     debug="With debug information, in a tree of its own.",
-    rest="More arguments for lit, ctest or pytest.",
+    rest="More arguments for lit, ctest, gtest or pytest.",
 )
 def test(
     _: Context,
@@ -54,25 +55,20 @@ def test(
 ) -> None:
     """Build the project here and run its tests; in a checkout of toyforge, run toyforge's own."""
     from toyforge import development
-    from toyforge.project import junit as reports
-    from toyforge.project.testing import Selection, run_tests
+    from toyforge.project.testing.junit import remove_earlier
+    from toyforge.project.testing.run import run_tests
+    from toyforge.project.testing.selection import Selection
 
-    report = absolute(junit) if junit else None
+    report, paths = user_path(junit), [absolute(each) for each in path or ()]
     if report:
-        reports.remove_earlier(report)
+        remove_earlier(report)
     if project := users_project(False, toolchain=toolchain, container=container, jobs=jobs):
-        result = run_tests(project, Selection([absolute(each) for each in path or ()], select, after_dashes()), debug)
-        if report:
-            reports.write(report, result.report)
-        print(result.tally)
-        return finish(not result.has_passed)
+        return conclude(run_tests(project, Selection(paths, select, after_dashes()), debug), report)
     from toyforge.toy import lit_suite
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
-    paths = [absolute(each) for each in path or ()]
     if any(lit_suite.is_in_suite(workspace, each) for each in paths):
-        options = [*([f"--filter={select}"] if select else []), *([f"--xunit-xml-output={report}"] if report else [])]
-        return finish(lit_suite.run_suite(workspace, paths, [*options, *after_dashes()], debug) != 0)
+        return conclude(lit_suite.run_suite(workspace, Selection(paths, select, after_dashes()), debug), report)
     if debug or toolchain or container or jobs:
         remedy = "For toyforge's own tests, TOYFORGE_TOOLCHAIN chooses the toolchain."
         raise UsageError(

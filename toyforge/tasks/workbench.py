@@ -9,10 +9,11 @@ from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute
 from toyforge.tasks.projects import toy_workspace, users_project
 from toyforge.tasks.render import print_diff
+from toyforge.tasks.results import print_summary
 from toyforge.tasks.support import chapters_for, finish, task, user_path
 from toyforge.tasks.words import after_dashes
 
-_LAST_CHAPTER = "Toy's compiler to use; by default the last."
+_LAST_CHAPTER = "Toy's compiler to use; by default 7."
 
 
 @task(
@@ -96,11 +97,12 @@ def watch(
     """On each save, rebuild the project or one chapter of Toy, and run its tests or a file."""
     from toyforge.project.driver import require_file
     from toyforge.project.run import run_file
-    from toyforge.project.testing import Selection, run_tests
+    from toyforge.project.testing.run import run_tests
+    from toyforge.project.testing.selection import Selection
     from toyforge.project.watch import watch_files
     from toyforge.tasks.examples import print_verdicts
     from toyforge.toy import run
-    from toyforge.toy.examples.check import check_examples
+    from toyforge.toy.examples.check import as_run, check_examples
 
     words = after_dashes()
     if not file and (emit or opt or words):
@@ -112,7 +114,7 @@ def watch(
             if file:
                 run_file(project, file, emit, opt, words)
             else:
-                print(run_tests(project, Selection()).tally, flush=True)
+                print_summary(run_tests(project, Selection()))
 
         return watch_files(lambda: [*project.watched_files(), *([path] if path else [])], check_project)
     workspace = toy_workspace(toolchain=toolchain, container=container)
@@ -122,7 +124,9 @@ def watch(
         if file:
             run.run_program(workspace, file, number, emit, opt, words)
         else:
-            print_verdicts(check_examples(workspace, [number]))
+            verdicts = check_examples(workspace, [number])
+            print_verdicts(verdicts)
+            print_summary(as_run(verdicts), names_failures=False)
 
     return watch_files(lambda: run.watched_files(workspace, path), check_toy)
 

@@ -24,6 +24,8 @@ LAUNCHER = "toyforge-compile"
 
 _FOLDER_NAME = "toyforge-overlays"
 _TOOLCHAIN_LINK = "toolchain"
+# Lit needs psutil for a time limit. That keeps to Python's stable ABI, so it serves whichever Python a project chooses.
+_PYTHON_PACKAGES = ("lit", "psutil")
 # Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.
 _NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
 
@@ -33,7 +35,7 @@ def ensure_overlay(workspace: Workspace, toolchain: Toolchain) -> Path:
     if (IMAGE_OVERLAY / _TOOLCHAIN_LINK).resolve() == toolchain.prefix:
         return IMAGE_OVERLAY
     templates = sorted(path for path in (workspace.llvm / "overlay").rglob("*.*") if path.suffix != ".pyc")
-    sources = [*templates, Path(__file__), _lit_package() / "__init__.py"]
+    sources = [*templates, Path(__file__), *(_package(name) / "__init__.py" for name in _PYTHON_PACKAGES)]
     inputs = [toolchain.manifest.identity, str(toolchain.prefix), _python(), str(_find(toolchain, "clang"))]
     name = f"{toolchain.manifest.name}-{documents.fingerprint([*inputs, *map(sha256_of, sources)])[:12]}"
     if (shared := workspace.cache / _FOLDER_NAME / name).exists():
@@ -72,7 +74,7 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
     """Make `overlay` in one step."""
     with temporary_folder(overlay.parent, ".draft-") as folder:
         draft = folder / "overlay"
-        shutil.copytree(_lit_package(), draft / "python/lit", ignore=shutil.ignore_patterns("__pycache__"))
+        _write_lit(llvm_data / "overlay", draft / "python")
         (draft / _TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
         _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
         _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
@@ -82,6 +84,16 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
         except OSError:
             if not overlay.exists():  # Otherwise another run has made the same.
                 raise
+
+
+def _write_lit(templates: Path, packages: Path) -> None:
+    for name in _PYTHON_PACKAGES:
+        shutil.copytree(_package(name), packages / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copyfile(templates / "recording.py", packages / "lit/recording.py")
+    main = packages / "lit/main.py"
+    text = main.read_text(encoding="utf-8")
+    main.unlink()  # The copy of a read-only file is read-only.
+    main.write_text(f"{text}\nfrom lit.recording import recorded\nmain = recorded(main)\n", encoding="utf-8")
 
 
 def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay: Path) -> None:
@@ -160,7 +172,7 @@ def _python() -> str:
     return os.path.realpath(sys.executable)
 
 
-def _lit_package() -> Path:
-    spec = importlib.util.find_spec("lit")
-    assert spec and spec.origin, "lit is one of toyforge's requirements"
+def _package(name: str) -> Path:
+    spec = importlib.util.find_spec(name)
+    assert spec and spec.origin, f"{name} is one of toyforge's requirements"
     return Path(spec.origin).parent

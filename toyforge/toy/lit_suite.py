@@ -1,12 +1,16 @@
 """Runs toy/test, the compilers' lit suite."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment
+from toyforge.project.testing.lit import run_lit
+from toyforge.project.testing.results import TestRun
+from toyforge.project.testing.selection import Selection
 from toyforge.toy.generator.catalog import Catalog, load_catalog, take_inventory
 from toyforge.toy.project import Toy, opt_target, targets_of
 
@@ -20,23 +24,18 @@ def suite_folder(catalog: Catalog, chapter: int) -> str:
     return f"test-ch{chapter}" if chapter in catalog.on_request else "test"
 
 
-def run_suite(workspace: Workspace, paths: Sequence[Path], lit_options: Sequence[str], debug: bool) -> int:
-    """Return lit's exit status."""
+def run_suite(workspace: Workspace, selection: Selection, debug: bool) -> TestRun:
+    paths = selection.paths
     for path in paths:
         if not is_in_suite(workspace, path):
             raise UsageError(f"{path} is not in toy/test, as other paths are", "Run it with a command of its own.")
-        if not path.exists():
-            raise UsageError(f"there is no test {path}")
     chapter, catalog = _chapter_for(workspace, paths), load_catalog(workspace.toy)
     suite = suite_folder(catalog, chapter)
     with open_environment(workspace) as environment:
         tree = build(Toy(workspace), environment, [*targets_of([chapter]), opt_target(catalog, chapter)], debug).tree
         # Through the tree's own folder, lit finds that tree's settings.
         tests = [tree / suite / path.resolve().relative_to((workspace.toy / "test").resolve()) for path in paths]
-        lit = environment.command(
-            environment.overlay / "bin/lit", "--verbose", f"--workers={workspace.jobs}", *lit_options, *tests
-        )
-        return environment.executor.attach(lit)
+        return run_lit(environment, tree, tests, replace(selection, paths=()))
 
 
 def _chapter_for(workspace: Workspace, paths: Sequence[Path]) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base.errors import UsageError, suggest
+from toyforge.base.files import files_ending_in
 from toyforge.base.workspace import Workspace
 from toyforge.project.driver import stage_flags
 from toyforge.toy.generator.catalog import Catalog
@@ -33,11 +34,11 @@ class Case:
 
 def examples_folder(workspace: Workspace) -> Path:
     own = workspace.root / "examples"
-    return own if any(own.glob("*.toy")) else workspace.data / "examples"
+    return own if files_ending_in(own, ".toy") else workspace.data / "examples"
 
 
 def examples_in(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(folder.glob("[!.]*.toy"))}
+    return {path.stem: path for path in files_ending_in(folder, ".toy")}
 
 
 def find_cases(folder: Path, catalog: Catalog, chapters: Sequence[int], names: Sequence[str] = ()) -> list[Case]:

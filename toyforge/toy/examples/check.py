@@ -15,6 +15,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.execution.command import Finished
 from toyforge.project.driver import compiler_argv
 from toyforge.project.environment import open_environment
+from toyforge.project.testing import results
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toy.examples import expected, matching
 from toyforge.toy.examples.cases import VALUES_STAGE, Case, examples_folder, find_cases
@@ -63,6 +64,21 @@ def check_examples(
         Verdict(run.case, run.seconds, problem, _repeat(workspace, run.case))
         for run, problem in zip(runs, problems, strict=True)
     ]
+
+
+def as_run(verdicts: Sequence[Verdict]) -> results.TestRun:
+    def as_case(verdict: Verdict) -> results.Case:
+        return results.Case(
+            suite="examples",
+            folder=verdict.case.example.stem,
+            name=verdict.case.name,
+            outcome=results.Outcome.FAILED if verdict.problem else results.Outcome.PASSED,
+            reason=verdict.problem.partition("\n")[0],
+            output=f"{verdict.problem}\nRepeat with: {verdict.repeat}",
+            seconds=verdict.seconds,
+        )
+
+    return results.TestRun(list(map(as_case, verdicts)))
 
 
 def _run_all(environment: BuildEnvironment, built: Built, cases: Sequence[Case]) -> list[Run]:

@@ -1,0 +1,153 @@
+"""Steers every lit that a test run starts, and reads what it did. llvm/overlay/recording.py is the other end."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any, Literal
+
+from toyforge.base.locks import temporary_folder
+from toyforge.project.testing.results import Case, Outcome, TestRun, counted_once, from_status
+from toyforge.project.testing.selection import Selection, located
+from toyforge.project.testing.session import SKIP_SETTING, Session
+from toyforge.toolchain.environment import BuildEnvironment
+
+Mode = Literal["usual", "folder", "umbrella", "untouched"]
+"""How one lit is to behave. A usual one leaves out the tests that have run in the same setup.
+
+The target for a folder may lack some of its suite's parameters, and an umbrella has those of all suites; neither
+makes other tests of them. An untouched lit runs all, because the command around it judges its status or output.
+"""
+
+
+@dataclass(frozen=True)
+class HandedOver:
+    """A program that a suite in lit's googletest format has found. It runs with all other gtest programs."""
+
+    argv: list[str]
+    program: str
+    cwd: str
+    variables: dict[str, str]
+    params: dict[str, str]
+    time_limit: int
+
+
+@dataclass
+class Lit:
+    session: Session
+    handed_over: list[HandedOver] = field(default_factory=list)
+    has_broken_suite: bool = False
+    _reached: set[Path] = field(default_factory=set)
+    _covered: list[tuple[Path, dict[str, str]]] = field(default_factory=list)
+    _not_run: dict[tuple[str, str], str] = field(default_factory=dict)
+    _has_run: set[tuple[str, str]] = field(default_factory=set)
+    _labels: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def steer(self, words: Sequence[str], tree: Path) -> None:
+        """Set the variables that reach lit through any target, script or ctest."""
+        session, selection = self.session, self.session.selection
+        workspace, own = session.environment.workspace, session.environment.environment
+        orders = {
+            "paths": list(map(str, selection.places)),
+            "pattern": selection.pattern or "",
+            "skipped": list(selection.skipped),
+            "tree": str(tree.resolve()),
+            "source": str(workspace.source.resolve()),
+        }
+        (session.scratch / "orders.json").write_text(json.dumps(orders), encoding="utf-8")
+        packages = [str(session.environment.overlay / "python"), own.get("PYTHONPATH")]
+        session.variables |= {
+            "LIT_OPTS": f"--verbose --allow-empty-runs {own.get('LIT_OPTS', '')} {shlex.join(words)}",
+            # Only a default, since a suite that asks for one worker needs that.
+            "LIT_MAX_WORKERS": own.get("LIT_MAX_WORKERS", str(workspace.jobs)),
+            "PYTHONPATH": os.pathsep.join(filter(None, packages)),
+        }
+
+    @staticmethod
+    def variables(place: Path, mode: Mode = "usual") -> dict[str, str]:
+        return {"TOY_LIT_RECORDS": str(place), "TOY_LIT_MODE": mode}
+
+    def run(self, tests: Sequence[Path], cwd: Path, mode: Mode = "usual") -> None:
+        place = self.session.new_place()
+        argv = [self.session.environment.overlay / "bin/lit", *tests]
+        status = self.session.run(argv, cwd, self.variables(place, mode))
+        cases = counted_once(from_status("lit", " ".join(map(str, tests)), status), self.read(place))
+        # Why lit itself has failed is in no test's output.
+        self.session.cases += [case if case.file else replace(case, output=self.session.last_errors) for case in cases]
+
+    def read(self, place: Path) -> list[Case] | None:
+        """Return the tests of each lit that reported to this place, or None if none did."""
+        records = [json.loads(path.read_bytes()) for path in sorted(place.glob("lit-*.json"))]
+        return [case for record in records for case in self._take(record)] if records else None
+
+    def pass_over(self, paths: Iterable[Path]) -> None:
+        """Note the folders of a command that is not to run, so that nothing else runs their suites in its place."""
+        self._reached.update(folder for path in paths for folder in (located(path), *located(path).parents))
+
+    def has_reached(self, suite: Path) -> bool:
+        return suite.resolve() in self._reached
+
+    def has_covered(self, path: Path, params: dict[str, str], mode: Mode) -> bool:
+        """Say whether a folder's target or an umbrella would find nothing to do there, which saves starting lit."""
+        earlier = (theirs.items() for covered, theirs in self._covered if located(path).is_relative_to(covered))
+        return any(params.items() <= each if mode == "folder" else params.items() >= each for each in earlier)
+
+    def finish(self) -> None:
+        """Name the tests that lit's own options, such as a project's --filter-out, kept from every run."""
+        names = (name for test, name in self._not_run.items() if test not in self._has_run)
+        self.session.left_out += [("lit's options", name) for name in names]
+
+    def _take(self, record: dict[str, Any]) -> list[Case]:
+        session = self.session
+        self._reached.update(Path(config).parent for config in record["configs"])
+        self._covered += [(Path(path), record["params"]) for path in record["covered"]]
+        self.handed_over += [HandedOver(**each) for each in record["programs"]]
+        session.found_paths.update(session.selection.places[Path(path)] for path in record["paths"])
+        session.left_out += [(SKIP_SETTING, name) for name in record["skipped"]]
+        self._not_run |= {(file, name): name for file, name in record["wanted"]}
+        self._has_run.update((test["file"], f"{test['suite']} :: {test['name']}") for test in record["tests"])
+        cases = [self._case(test, record["params"]) for test in record["tests"]]
+        itself = from_status("lit", " ".join(record["inputs"]), record["status"])
+        self.has_broken_suite |= bool(record["status"]) and not cases
+        return counted_once(itself, cases)
+
+    def _case(self, test: dict[str, Any], params: dict[str, str]) -> Case:
+        name = PurePosixPath(test["name"])
+        return Case(
+            suite=self._label(test["suite"], test["setup"], params),
+            name=name.name,
+            folder="/".join(name.parts[:-1]),
+            outcome=Outcome[test["outcome"]],
+            reason=test["code"],
+            output=test["output"],
+            seconds=test["seconds"],
+            file=Path(test["file"]),
+        )
+
+    def _label(self, suite: str, setup: str, params: dict[str, str]) -> str:
+        """Tell apart suites of one name, and one suite under several sets of parameters."""
+        if (suite, setup) not in self._labels:
+            number = 1 + sum(name == suite for name, _ in self._labels)
+            details = "".join(f", {name}={value}" for name, value in params.items())
+            self._labels[suite, setup] = suite if number == 1 else f"{suite} ({number}{details})"
+        return self._labels[suite, setup]
+
+
+def run_lit(
+    environment: BuildEnvironment,
+    tree: Path,
+    tests: Sequence[Path],
+    selection: Selection | None = None,
+    time_limit: int | None = None,
+    is_quiet: bool = False,
+) -> TestRun:
+    """Run these lit tests, or folders of them, in a tree that is built. `time_limit` is in seconds, for each test."""
+    with temporary_folder(tree, "reports-") as scratch:
+        session = Session(environment, selection or Selection(), scratch, is_quiet)
+        lit = Lit(session)
+        lit.steer([*([f"--timeout={time_limit}"] if time_limit else []), *session.selection.words], tree)
+        lit.run(tests, tree)
+        lit.finish()
+        return session.result()

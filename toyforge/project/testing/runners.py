@@ -1,0 +1,54 @@
+"""What a target's command and one of ctest's have in common: either may start lit or gtest, at any depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.project.testing.commands import Call
+from toyforge.project.testing.gtest import Gtest, Share
+from toyforge.project.testing.lit import Lit, Mode
+from toyforge.project.testing.results import Case
+from toyforge.project.testing.session import Session
+from toyforge.project.testing.steps import Reader
+
+
+@dataclass(frozen=True)
+class Runners:
+    session: Session
+    reader: Reader
+    lit: Lit
+    gtest: Gtest
+
+    def variables(self, place: Path, mode: Mode = "usual") -> dict[str, str]:
+        return self.lit.variables(place, mode) | self.gtest.variables(place)
+
+    def read(self, place: Path, shares: Sequence[Share] = ()) -> list[Case] | None:
+        of_lit, of_gtest = self.lit.read(place), self.gtest.read(place, shares)
+        return None if of_lit is None and of_gtest is None else [*(of_lit or ()), *(of_gtest or ())]
+
+    def wants(self, names: Sequence[str], calls: Sequence[Call], defined_in: Sequence[Path]) -> bool:
+        """A command is in the CMake file that defines it, in the files that it names, and in its program's sources."""
+        files = list(defined_in)
+        for call in calls if self.session.selection.paths else ():
+            target = self.reader.built.get(call.program)
+            files += [*call.files, *(target.sources if target else ())]
+        return self.session.wants(names, files)
+
+    def narrowing(self, name: str, calls: Sequence[Call], defined_in: Sequence[Path]) -> dict[str, str] | None:
+        """Return the variables with which a command runs only what is selected, or None if it is not to run."""
+        selection = self.session.selection
+        if not selection.is_narrowed and not selection.skipped:
+            return {}
+        programs = list(self.reader.named_among(self.gtest.programs, calls))
+        narrowing = self.gtest.narrowing(programs)
+        if narrowing or self.reader.may_start_lit(calls):
+            return {"GTEST_FILTER": "-*", **narrowing} if programs else {}
+        return {} if self.wants([name], calls, defined_in) else None
+
+    def pass_over(self, calls: Sequence[Call]) -> None:
+        """Keep the tests of these commands from being run as tests that nothing has registered."""
+        for call in calls:
+            if call.is_lit:
+                self.lit.pass_over(call.files)
+            elif call.program in self.gtest.programs:
+                self.gtest.pass_over(call)
