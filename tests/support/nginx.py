@@ -31,7 +31,9 @@ http {
     create_full_put_path on;
     location /store/ { dav_methods PUT; client_max_body_size 0; }
     location /small/ { dav_methods PUT; client_max_body_size 100; }
-    location /moved/ { return 302 /store/; }
+    location ~ ^/moved/(.*) { return 307 /store/$1; }
+    location /secretive/ { dav_methods PUT; client_max_body_size 0; error_page 404 =403 /nothing; }
+    location = /nothing { return 403; }
     location /forgetful/ { if ($request_method = PUT) { return 201; } }
   }
 }

@@ -40,6 +40,31 @@ class Handler(BaseHTTPRequestHandler):
             self.send_body(body, fault)
         return None
 
+    def do_HEAD(self):
+        path, fault = self.begin()
+        if fault or not path.is_file():
+            return self.refuse(fault or 404)
+        return self.answer(200, {"Content-Length": path.stat().st_size})
+
+    def do_PUT(self):
+        content = self.rfile.read(int(self.headers["Content-Length"]))
+        path, fault = self.begin()
+        if fault:
+            return self.refuse(fault)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return self.answer(201, {"Content-Length": 0})
+
+    def begin(self):
+        self.server.requests.append((self.path, self.command))
+        self.server.authorizations.append(self.headers.get("Authorization"))
+        return self.server.folder / urlsplit(self.path).path.lstrip("/"), next(self.server.faults, None)
+
+    def refuse(self, fault):
+        """For PUT and HEAD, a redirect is a status and a URL."""
+        status, location = fault if isinstance(fault, tuple) else (fault, None)
+        self.answer(status, {"Content-Length": 0} | ({"Location": location} if location else {}))
+
     def send_body(self, body, fault):
         if fault == "slow":
             for start in range(0, len(body), step := len(body) // 20 + 1):

@@ -2,7 +2,9 @@
 
 import re
 import ssl
+from base64 import b64encode
 from contextlib import contextmanager
+from itertools import repeat
 
 import pytest
 from support.harness import require, run
@@ -10,14 +12,15 @@ from support.proxy import VARIABLES, run_proxy
 from support.server import serve
 
 from toyforge.base import network
-from toyforge.base.download import download
+from toyforge.base.download import download, upload
 from toyforge.base.errors import DownloadError, UsageError
 from toyforge.base.proxies import proxy_for
 
 
 @pytest.fixture(autouse=True)
-def plain_environment(monkeypatch):
-    for name in (*VARIABLES, "SSL_CERT_FILE", "TOY_LENIENT_CERTIFICATES"):
+def plain_environment(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in (*VARIABLES, "NETRC", "SSL_CERT_FILE", "TOY_LENIENT_CERTIFICATES"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -144,3 +147,67 @@ def test_a_ca_that_only_newer_pythons_refuse(get, monkeypatch, tmp_path):
         monkeypatch.delenv("SSL_CERT_FILE")
         with pytest.raises(DownloadError, match="VERIFY_FAILED"):
             get(server)
+
+
+@pytest.fixture
+def put(tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "PAUSES", (0, 0))
+    (tmp_path / "packed").write_text("content")
+    return lambda url: upload(tmp_path / "packed", url)
+
+
+def basic(login):
+    return f"Basic {b64encode(login.encode()).decode()}"
+
+
+@pytest.mark.parametrize("status", [301, 302, 307, 308])
+def test_an_upload_follows_a_redirect_and_leaves_its_password_behind(put, server, tmp_path, status):
+    with serve(tmp_path / "other") as other:
+        server.faults = iter([(status, "/nearby"), (status, f"{other.url}/file"), (status, f"{other.url}/file")])
+        put(server.url.replace("//", "//me:s3cret@") + "/file")
+    assert (other.folder / "file").read_text() == "content"
+    assert (server.authorizations, other.authorizations) == ([basic("me:s3cret")] * 3, [None, None])
+
+
+@pytest.mark.parametrize(("faults", "asked"), [([503, 503], ["HEAD"] * 3), ([405], ["HEAD", 0])])
+def test_a_fault_in_the_check_of_an_upload_does_not_send_it_again(put, server, faults, asked):
+    server.faults = iter([None, *faults])
+    put(f"{server.url}/file")
+    assert [method for _, method in server.requests] == ["PUT", *asked]
+
+
+def test_an_upload_that_is_sent_in_circles_or_not_stored(put, server):
+    server.faults = repeat((307, "/file"))
+    with pytest.raises(DownloadError, match="redirected"):
+        put(f"{server.url}/file")
+    server.faults = iter([(303, "/done")])
+    with pytest.raises(DownloadError, match="does not serve it"):
+        put(f"{server.url}/file")
+
+
+@pytest.mark.parametrize(
+    ("text", "user", "login"),
+    [
+        ("machine 127.0.0.1 login me password s3#cret", "", "me:s3#cret"),
+        ('\ufeff\r\n# Ours.\r\nmachine 127.0.0.1\r\n  login me\r\n  password "a \\"b"\r\n', "", 'me:a "b'),
+        ("machine 127.0.0.1 login a password 1 machine 127.0.0.1 login b password 2", "b@", "b:2"),
+        ("machine 127.0.0.1 login a password 1", "b:2@", "b:2"),
+        ("macdef x\nmachine 127.0.0.1 password no\n\ndefault login me password default", "", "me:default"),
+        ("machine other.example login me password s3cret", "", None),
+    ],
+)
+def test_netrc(server, tmp_path, text, user, login):
+    (tmp_path / ".netrc").write_bytes(text.encode())
+    (server.folder / "file").write_text("content")
+    download(server.url.replace("//", f"//{user}") + "/file", tmp_path / "copy")
+    assert server.authorizations == [login and basic(login)]
+
+
+@pytest.mark.parametrize(
+    ("more", "second"), [("default login all password 2", None), ("machine LocalHost login b password 2", "b:2")]
+)
+def test_after_a_redirect_a_host_gets_only_its_own_login(get, server, tmp_path, more, second):
+    (tmp_path / ".netrc").write_text(f"machine 127.0.0.1 login a password 1\n{more}\n")
+    server.faults = iter([f"http://localhost:{server.server_port}/file"])
+    assert get(server) == "content"
+    assert server.authorizations == [basic("a:1"), second and basic(second)]

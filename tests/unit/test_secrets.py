@@ -41,6 +41,11 @@ def test_all_else_stays(text):
     assert without_secrets(text) == text
 
 
+def test_a_proxy_without_a_scheme_as_git_repeats_it(monkeypatch):
+    monkeypatch.setenv("https_proxy", "me:s3/cret@proxy.example:x")
+    assert without_secrets("bad syntax in 'me:s3/cret@proxy.example:x'") == "bad syntax in 'proxy.example:x'"
+
+
 def test_no_part_of_a_report_shows_one(capsys):
     console.report(DownloadError(*["see redis://me:s3cret@host"] * 3))
     assert capsys.readouterr().err.count("see redis://host\n") == 3

@@ -9,11 +9,10 @@ import pytest
 import yaml
 from support import tiny_channel
 from support.harness import ROOT, SMALL_PROJECT, run, toyforge
+from support.locks import OTHER, release
 from support.tiny_channel import FILES, add_packages
 
-from toyforge.base.platform import HOST, LOCKABLE
-
-OTHER = next(each for each in LOCKABLE if each != HOST).conda_name
+from toyforge.base.platform import HOST
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_init_needs_no_network_and_shares_the_default_toolchain(project, server)
 
 
 def test_the_lock_outlasts_toyforges_pins_and_the_channels_news(project, server):
-    add_packages(server, FILES | {"gtest": {"bin/gtest-tool": b"one"}}, "20.1.1")
+    add_packages(server, release("20.1.1") | {"gtest": {"bin/gtest-tool": b"one"}}, "20.1.1")
     project("init", "--llvm", "20.1.1", "--package", "gtest").check()
     locked = (project.cwd / "toyforge.lock").read_bytes()
     assert server.url.encode() not in locked
@@ -57,7 +56,7 @@ def test_the_lock_outlasts_toyforges_pins_and_the_channels_news(project, server)
 
 
 def test_a_lock_that_does_not_match_is_refused_and_left_alone(project, server):
-    add_packages(server, FILES, "20.1.1")
+    add_packages(server, release("20.1.1"), "20.1.1")
     project("init").check()
     file, lock = project.cwd / "toyforge.yaml", project.cwd / "toyforge.lock"
     locked = lock.read_text()
@@ -136,7 +135,7 @@ def test_a_platform_without_an_entry_gets_one_on_first_use(project, server):
 
 def test_a_platform_that_cannot_be_solved_from_here_stays_while_it_fits(project, server):
     add_packages(server, FILES, subdir=OTHER)
-    add_packages(server, FILES, "20.1.1")
+    add_packages(server, release("20.1.1"), "20.1.1")
     project("init", "--platform", OTHER, "--platform", HOST.conda_name).check()
     theirs = lock_of(project)["platforms"][OTHER]
     shutil.rmtree(server.folder / "conda-forge" / OTHER)

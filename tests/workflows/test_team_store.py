@@ -72,6 +72,10 @@ def test_a_damaged_file_and_a_missing_one(team, nginx, kind):
 
     file.unlink()
     student("test", **options).refused(1, "the store has no", "not built yet")
+    if kind == "web":
+        secretive = through(nginx.url("secretive", web.PASSWORD))
+        student("test", **secretive).refused(1, "the store has no", "403", "not built yet")
+        assert "publishing it again" in builder("toolchain-publish", **secretive).check().stderr
     assert student.installed == []
     assert not (student.cache / "llvm-builds").exists()
     builder("toolchain-publish", **options).check()
@@ -100,7 +104,7 @@ def test_a_store_that_does_not_take_the_file_leaves_the_lock_alone(team, nginx, 
     builder = team.builder()
     builder.build()
     builder("toolchain-publish").refused(2, "toolchain_store")
-    for place, words in {"small": "413", "moved": "302", "forgetful": "does not serve it", "readonly": "405"}.items():
+    for place, words in {"small": "413", "forgetful": "does not serve it", "readonly": "405"}.items():
         builder("toolchain-publish", **through(nginx.url(place, web.PASSWORD))).refused(1, "cannot upload", words)
     builder("toolchain-publish", **through(str(tmp_path / "not mounted/store"))).refused(2, "no folder")
     (disk := tmp_path / "disk").mkdir()
@@ -108,6 +112,8 @@ def test_a_store_that_does_not_take_the_file_leaves_the_lock_alone(team, nginx, 
     full = run(*on_a_small_disk(disk, "4k"), *builder.checkout.argv("toolchain-publish"), cwd=builder / ".", env=env)
     full.refused(1, "No space left")
     assert published(builder) is None
+    builder("toolchain-publish", **through(nginx.url("moved", web.PASSWORD))).check()
+    assert [sha256_of(file) for file in nginx.stored] == [published(builder)]
 
 
 def test_what_was_published_serves_only_its_own_pin(team, tmp_path):
@@ -125,4 +131,7 @@ def test_what_was_published_serves_only_its_own_pin(team, tmp_path):
     merged = builder.lock
     merged["platforms"][HOST.conda_name]["published"] = earlier
     (builder / "toyforge.lock").write_text(json.dumps(merged))
-    team.member("student", builder)("test").refused(1, "not built yet")
+    student = team.member("student", builder)
+    student("test").refused(1, "contradicts itself", "built from another pin", "toolchain-lock")
+    assert f"dropped the published hash {earlier['sha256']}" in student("toolchain-lock").check().stderr
+    student("test").refused(1, "not built yet")

@@ -7,15 +7,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from toyforge.base import console
+from toyforge.base.addresses import is_url as is_url
 from toyforge.base.errors import ChecksumError, UsageError
 from toyforge.base.files import sha256_of
 from toyforge.base.locks import locked
 from toyforge.base.paths import absolute
-from toyforge.base.secrets import without_secrets as without_secrets
-
-
-def is_url(location: str) -> bool:
-    return bool(re.match(r"[a-zA-Z][\w+.-]*://", location))
+from toyforge.base.secrets import without_secrets
 
 
 def local_path(location: str) -> Path | None:

@@ -5,6 +5,7 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import httpx
 import socksio  # type: ignore[import-untyped, unused-ignore]
 
-from toyforge.base import certificates, console, proxies
+from toyforge.base import addresses, certificates, console, netrc, proxies
 from toyforge.base.errors import DownloadError, UsageError
 from toyforge.base.secrets import without_secrets
 
@@ -22,6 +23,7 @@ PAUSES = (1.0, 2.0, 4.0, 8.0)
 
 _LONGEST_PAUSE = 60
 _PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}
+_MOST_REDIRECTS = 20
 _SECONDS_TO_STORE = 600
 _UPLOAD_PIECE = 1 << 20
 _UPLOAD_REMEDY = "Check the address and its password, and that the server allows a PUT of this size there."
@@ -31,7 +33,9 @@ OnProgress = Callable[[int, int], None]
 
 
 class NotFoundError(DownloadError):
-    """The server has no such file."""
+    """The server has no such file, or does not say whether it has."""
+
+    doubt = ""
 
 
 class _PassingFault(Exception):
@@ -51,6 +55,8 @@ class _Transfer:
     version: str = ""
     """The server's mark for the content that this transfer began with."""
     is_upload: bool = False
+    is_sent: bool = False
+    """Whether the server has taken the upload, so that only the check is left."""
 
     @property
     def done(self) -> int:
@@ -67,16 +73,14 @@ class _Transfer:
 
 
 def checked_url(text: str, subject: str) -> httpx.URL:
-    """Parse an address. No message repeats it: there is no telling which part of a malformed one is the password."""
-    remedy = "Write it as https://HOST/PATH, with any / ? # in a password percent-encoded."
+    """Return an address that a session can reach. No message repeats one that it cannot."""
     try:
-        url = httpx.URL(text)
-        url.host.encode("idna")
+        url = httpx.URL(addresses.url(text, subject))
+        if url.scheme in ("http", "https") and url.host.encode("idna"):
+            return url
     except (httpx.InvalidURL, UnicodeError):
-        raise UsageError(f"{subject} is not a valid URL", remedy) from None
-    if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 1 << 16:
-        raise UsageError(f"{subject} is not a valid http:// or https:// URL", remedy)
-    return url
+        pass
+    raise UsageError(f"{subject} is not a valid http:// or https:// URL", "Write it as https://HOST/PATH.")
 
 
 def url_under(root: httpx.URL, name: str) -> str:
@@ -90,7 +94,7 @@ class Session:
 
     def __init__(self, lenient: bool = False) -> None:
         transport = _ProxyRouter(certificates.trust(lenient))
-        self._client = httpx.Client(transport=transport, follow_redirects=True, timeout=STALL_SECONDS)
+        self._client = httpx.Client(transport=transport, timeout=STALL_SECONDS)
         self._has_connected = False
 
     def close(self) -> None:
@@ -161,27 +165,47 @@ class Session:
                     yield piece
                     transfer.on_progress(file.tell(), transfer.size)
 
-        response = self._client.put(
-            transfer.url,
-            content=pieces(),
-            headers={"Content-Length": str(transfer.size)},
-            # Some redirects turn a PUT into a GET, which would pass for a success.
-            follow_redirects=False,
-            timeout=httpx.Timeout(STALL_SECONDS, read=_SECONDS_TO_STORE),
-            extensions={"trace": _limit_socks},
-        )
-        self._has_connected = True
-        _require_success(transfer, response)
-        stored = self._client.head(transfer.url, headers={"Accept-Encoding": "identity"})
-        if not stored.is_success or _total_of(stored, 0) not in (0, transfer.size):
-            raise DownloadError(f"{transfer.cannot}: the server took the file, and does not serve it", _UPLOAD_REMEDY)
+        if not transfer.is_sent:
+            with closing(self._ask("PUT", transfer.url, {"Content-Length": str(transfer.size)}, pieces)) as response:
+                if response.status_code != httpx.codes.SEE_OTHER:
+                    _require_success(transfer, response)
+            transfer.is_sent = True
+        # Not every server that serves a file answers HEAD for it.
+        for method in ("HEAD", "GET"):
+            with closing(self._ask(method, transfer.url, {"Accept-Encoding": "identity"})) as stored:
+                _require_no_passing_fault(stored)
+                if stored.is_success and _total_of(stored, 0) in (0, transfer.size):
+                    return
+        raise DownloadError(f"{transfer.cannot}: the server took the file, and does not serve it", _UPLOAD_REMEDY)
+
+    def _ask(
+        self, method: str, start: httpx.URL, headers: dict[str, str], body: Callable[[], Iterator[bytes]] | None = None
+    ) -> httpx.Response:
+        """Follow redirects as curl does. httpx cannot send a stream twice, and would turn some PUTs into GETs."""
+        url, timeout = start, httpx.Timeout(STALL_SECONDS, read=_SECONDS_TO_STORE if body else STALL_SECONDS)
+        for _ in range(_MOST_REDIRECTS):
+            request = self._client.build_request(
+                method,
+                url,
+                content=body and body(),
+                headers=headers,
+                timeout=timeout,
+                extensions={"trace": _limit_socks},
+            )
+            response = self._client.send(request, stream=True, auth=_login_for(url, start))
+            self._has_connected = True
+            # After a PUT, 303 says that the work is done.
+            if not response.next_request or (body and response.status_code == httpx.codes.SEE_OTHER):
+                return response
+            response.close()
+            url = response.next_request.url
+        raise httpx.TooManyRedirects(f"the server redirected {_MOST_REDIRECTS} times")
 
     def _receive(self, transfer: _Transfer) -> None:
         headers = {"Accept-Encoding": "identity"}
         if done := transfer.done:
             headers |= {"Range": f"bytes={done}-"} | ({"If-Range": transfer.version} if transfer.version else {})
-        with self._client.stream("GET", transfer.url, headers=headers, extensions={"trace": _limit_socks}) as response:
-            self._has_connected = True
+        with closing(self._ask("GET", transfer.url, headers)) as response:
             if done and response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
                 return
             _require_success(transfer, response)
@@ -198,17 +222,42 @@ class Session:
             raise _PassingFault(f"the answer ended after {done} of {total} bytes")
 
 
+def _login_for(url: httpx.URL, start: httpx.URL) -> tuple[str, str] | None:
+    """Return the user and the password for one step of a redirect. Those for `start` go to its own server alone."""
+    is_upgrade = (start.scheme, start.port, url.scheme, url.port) == ("http", None, "https", None)
+    is_same_server = url.host == start.host and (is_upgrade or (url.scheme, url.port) == (start.scheme, start.port))
+    given = start if is_same_server and not url.userinfo else url
+    is_downgrade = (start.scheme, url.scheme) == ("https", "http")
+    if not (given.password or is_downgrade) and (stored := netrc.login_for(url.host, given.username, is_same_server)):
+        return stored
+    return (given.username, given.password) if given.userinfo else None
+
+
+def _answer_of(response: httpx.Response) -> str:
+    return f"the server answered {response.status_code} {response.reason_phrase}"
+
+
+def _require_no_passing_fault(response: httpx.Response) -> None:
+    if response.status_code in _PASSING_STATUSES:
+        asked = response.headers.get("Retry-After", "")
+        raise _PassingFault(_answer_of(response), min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0)
+
+
 def _require_success(transfer: _Transfer, response: httpx.Response) -> None:
     if response.is_success:
         return
-    reason = f"the server answered {response.status_code} {response.reason_phrase}"
-    if response.status_code in _PASSING_STATUSES:
-        asked = response.headers.get("Retry-After", "")
-        raise _PassingFault(reason, min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0)
+    _require_no_passing_fault(response)
+    cause = f"{transfer.cannot}: {_answer_of(response)}"
     if transfer.is_upload:
-        raise DownloadError(f"{transfer.cannot}: {reason}", _UPLOAD_REMEDY)
-    kind = NotFoundError if response.status_code == httpx.codes.NOT_FOUND else DownloadError
-    raise kind(f"{transfer.cannot}: {reason}", "Check the address, and any password or token in it or in the proxy's.")
+        raise DownloadError(cause, _UPLOAD_REMEDY)
+    remedy = "Check the address, and any password or token in it, in ~/.netrc or in the proxy's."
+    if response.status_code not in (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND, httpx.codes.GONE):
+        raise DownloadError(cause, remedy)
+    missing = NotFoundError(cause, remedy)
+    # So answers S3, among others, to whoever may not list its files.
+    if response.status_code == httpx.codes.FORBIDDEN:
+        missing.doubt = f"{_answer_of(response)}, which may also mean a wrong password"
+    raise missing
 
 
 def _version_of(response: httpx.Response) -> str:

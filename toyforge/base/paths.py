@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from toyforge.base import addresses
 from toyforge.base.errors import UsageError
 
 # What goes wrong with each pattern, wherever the path is used.
@@ -28,6 +29,9 @@ _NAMES = {" ": "a space", "\t": "a tab", "\n": "a line break", "\r": "a line bre
 
 def absolute(text: str | Path) -> Path:
     """Return the real path that the user means. As in a shell, `~name` stays a name unless there is such a user."""
+    # Resolving would fold the URL's //, after which no message could tell its password.
+    if addresses.is_url(str(text).strip()) and not os.path.lexists(text):
+        raise UsageError("a URL was given where a path is needed", "Download the file, and give its path.")
     expanded = os.path.expanduser(text)  # noqa: PTH111 - Path's own method raises for both
     if Path(expanded).parts[:1] == ("~",):
         raise UsageError(f"{text} starts with ~, and HOME is not set", "Set HOME, or give the whole path.")

@@ -1,10 +1,11 @@
-"""Chooses the proxy for a request from the usual variables. The bootstrap uses this too: standard library only."""
+"""Chooses the proxy for a request from the usual variables."""
 
 import ipaddress
 import os
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from toyforge.base import addresses
 from toyforge.base.errors import UsageError
 
 _SOCKS_PORT = 1080
@@ -37,18 +38,10 @@ def _covers(entry: str, host: str, port: int | None) -> bool:
 
 
 def _checked(name: str, value: str) -> str:
-    # No message repeats the value: there is no telling which part of a malformed URL is the password.
-    try:
-        url = urlsplit(value if "://" in value else f"http://{value}")
-        port = url.port
-        (url.hostname or "").encode("idna")
-    except ValueError:
-        raise UsageError(f"{name} is not a valid URL", _REMEDY) from None
-    if not url.hostname:
-        raise UsageError(f"{name} is not a valid URL: it names no host", _REMEDY)
+    url = urlsplit(addresses.proxy(value, name))
     if url.scheme in ("http", "https"):
         return url.geturl()
     # GNOME's proxy settings write socks://.
     if url.scheme in ("socks", "socks5", "socks5h"):
-        return f"socks5h://{url.netloc}" + ("" if port else f":{_SOCKS_PORT}")
+        return f"socks5h://{url.netloc}" + ("" if url.port else f":{_SOCKS_PORT}")
     raise UsageError(f"{name} names a {url.scheme} proxy, and toyforge speaks only HTTP, HTTPS and SOCKS5", _REMEDY)

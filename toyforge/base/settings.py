@@ -1,13 +1,14 @@
 """Settings: a flag, then a TOYFORGE_* variable, then the workspace's file, then the default."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from toyforge.base import documents
+from toyforge.base import addresses, documents
 from toyforge.base.errors import DocumentError, UsageError, suggest
 from toyforge.base.files import write_if_changed
 from toyforge.base.paths import absolute
@@ -73,18 +74,20 @@ class Settings(documents.Record, frozen=True):
 def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
     """Merge the three sources. A flag that is None was not given."""
     try:
-        values = _from_file(file) | _from_variables(variables)
+        values = _from_variables(variables)
         for key, value in flags.items():
             if value is not None:
                 values |= _checked({key: value}, "--" + key.replace("_", "-"))
-        return documents.convert(values, Settings, "settings")
+        stored = {key: value for key, value in _from_file(file).items() if key not in values}
+        merged = _located(file, _parsed(stored, file.parent)) | _parsed(values, Path())
+        return documents.convert(merged, Settings, "settings")
     except DocumentError as error:
         raise UsageError(error.cause, error.remedy) from None
 
 
 def located(file: Path, place: str) -> str:
     """Return a URL from the settings file as it is, and a path as one that holds in any folder."""
-    if "://" in place:
+    if addresses.is_url(place.strip()):
         return place
     return str(absolute(place) if place.startswith("~") else file.parent / place)
 
@@ -140,7 +143,26 @@ def _from_file(file: Path) -> dict[str, Any]:
     values = _checked(documents.read_mapping(file), str(file)) if file.exists() else {}
     if "project" in values:
         values["project"] = values["project"] or {}
-    # A relative path in the file means the same from any folder of the workspace.
+    return values
+
+
+def _parsed(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Return the values with each address in its one spelling. A relative path is one in `folder`."""
+    place = partial(addresses.url_or_path, folder=folder)
+    readers: dict[str, Callable[[str, str], str]] = {
+        "ccache_remote": addresses.ccache_storage,
+        "conda_mirror": place,
+        "docker_proxy": addresses.proxy,
+        "repository": partial(addresses.repository, folder=folder),
+        "source": place,
+        "toolchain_store": place,
+    }
+    parsed = {key: read(values[key], f"the setting {key}") for key, read in readers.items() if values.get(key)}
+    return values | parsed | ({"llvm": _parsed(values["llvm"], folder)} if values.get("llvm") else {})
+
+
+def _located(file: Path, values: dict[str, Any]) -> dict[str, Any]:
+    """A relative path in the file means the same from any folder of the workspace."""
     for key in ("home", "docker_ca_bundle", "toolchain", "toolchain_store"):
         if values.get(key) and (key != "toolchain" or "/" in values[key]):
             values[key] = located(file, values[key])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from toyforge.base import documents, download
+from toyforge.base import addresses, documents, download
 from toyforge.base.errors import UsageError
 from toyforge.base.files import replacing
 from toyforge.base.locks import locked
@@ -30,11 +30,12 @@ def export_toolchain(workspace: Workspace, name: str | None, output: Path | None
 
 def import_toolchain(workspace: Workspace, location: str, sha256: str | None, prefix: Path | None) -> Toolchain:
     """Install from a file or a URL, into `prefix` or the cache."""
+    location = addresses.url_or_path(location, "the archive to import")
     downloads = writable_cache(workspace.cache) / "downloads"
     if sha256:
         archive = download.fetch(location, download.checked_sha256(sha256), downloads)
         return install_archive(workspace, archive, prefix)
-    if not download.is_url(location):
+    if not addresses.is_url(location):
         if not (archive := absolute(location)).is_file():
             raise UsageError(f"there is no file {archive}")
         return install_archive(workspace, archive, prefix)

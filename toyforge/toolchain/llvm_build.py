@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from toyforge.base import console, download, machine, settings
+from toyforge.base import addresses, console, download, machine, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
@@ -39,7 +39,8 @@ def make_plan(workspace: Workspace, request: Request) -> SourcePlan:
     sha256 = download.checked_sha256(request.sha256 or pins.source.sha256)
     series = patches.choose(workspace.llvm / "patches", request.patch_series, request.patch_names)
     plan = plan_for(workspace, pins.source, prebuilt.lock_of(workspace, pins, prebuilt.BUILD_TOOLS))
-    return replace(plan, archive=request.source or plan.archive, sha256=sha256, patches=series, full=request.full)
+    archive = addresses.url_or_path(request.source, "--source") if request.source else plan.archive
+    return replace(plan, archive=archive, sha256=sha256, patches=series, full=request.full)
 
 
 def plan_for(workspace: Workspace, pins: SourcePins, tools: Lock) -> SourcePlan:

@@ -1,5 +1,7 @@
 """Locks: the exact conda packages of a toolchain, by channel, file and SHA-256."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +25,35 @@ class LockedPackage(documents.Record, frozen=True):
     @property
     def name_version_build(self) -> list[str]:
         return self.file.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
+
+    @property
+    def name(self) -> str:
+        return self.name_version_build[0]
+
+    @property
+    def version(self) -> str:
+        return self.name_version_build[1]
+
+    def meets(self, spec: str) -> bool:
+        """Say whether this is a package that a conda spec, such as `fmt>=11`, asks for."""
+        if name_in(spec) != self.name:
+            return False
+        limit = spec[len(self.name) :]
+        # Every task asks this of toyforge's own specs, and rattler takes 50 ms to load.
+        if limit in ("", f"=={self.version}"):
+            return True
+        if re.fullmatch(r">=\d+(\.\d+)* \d+(\.\d+)*", f"{limit} {self.version}") and (
+            [*map(int, self.version.split("."))] >= [*map(int, limit[2:].split("."))]
+        ):
+            return True
+        import rattler.exceptions
+
+        name, version, build = self.name_version_build
+        try:
+            record = rattler.PackageRecord(name, version, rattler.BuildString(build), 0, self.subdir)
+            return rattler.MatchSpec(spec).matches(record)
+        except (rattler.exceptions.InvalidMatchSpecError, rattler.exceptions.InvalidVersionError):
+            return False
 
 
 class Lock(documents.Record, frozen=True, omit_defaults=True):
@@ -55,6 +86,14 @@ class Lock(documents.Record, frozen=True, omit_defaults=True):
             return self
         digests = (digest for digest in (earlier.digest, *earlier.extends) if digest != self.digest)
         return msgspec.structs.replace(self, extends=tuple(digests))
+
+
+def name_in(spec: str) -> str:
+    return re.split("[ =<>!~]", spec)[0].lower()
+
+
+def names_in(specs: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(map(name_in, specs))))
 
 
 def lock_path(workspace: Workspace, name: str, platform: str) -> Path:

@@ -5,18 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from toyforge.base import console, documents, download, settings
+from toyforge.base import addresses, console, documents, download, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of, write_if_changed
 from toyforge.base.paths import absolute
-from toyforge.base.secrets import without_secrets
+from toyforge.base.secrets import shareable
 from toyforge.base.settings import Settings
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import PINNED
-from toyforge.toolchain.pinned.lock import ProjectLock, changing_lock
+from toyforge.toolchain.names import spelled
+from toyforge.toolchain.pinned import submodule
+from toyforge.toolchain.pinned.lock import changing_lock, write_lock
 from toyforge.toolchain.pinned.locking import make_lock
+from toyforge.toolchain.pinned.records import ProjectLock
+from toyforge.toolchain.pinned.salvage import salvage
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.source import git
+
+_STORE_HINT = "~/.netrc or TOYFORGE_TOOLCHAIN_STORE can hold them"
 
 
 @dataclass(frozen=True)
@@ -43,17 +49,43 @@ def init(workspace: Workspace, request: Request, platforms: Sequence[str]) -> Pr
     file = workspace.settings_file
     with changing_lock(workspace):
         stored = settings.load(file, {}, {})
-        values = _new_values(workspace, stored, request)
+        request = _checked(request)
+        values = _new_values(workspace, stored, request if stored.llvm else _as_locked(workspace, stored, request))
         text = settings.edited(file, values) if values else file.read_bytes()
         new = documents.convert(values, Settings, str(file))
         pinned = workspace.with_settings(llvm=new.llvm or stored.llvm, packages=new.packages or stored.packages)
         lock = make_lock(pinned, platforms)
         write_if_changed(file, text)
-        if lock != documents.read_or_none(workspace.lock_file, ProjectLock):
-            documents.write_json(workspace.lock_file, lock)
+        write_lock(workspace, lock)
     if above:
         console.warn(f"the project has its own settings now, so {above} no longer applies to it")
     return lock
+
+
+def _checked(request: Request) -> Request:
+    store = request.store and addresses.url_or_path(request.store, "--store")
+    if store and addresses.is_url(store) and not store.startswith(("http://", "https://", "file://")):
+        raise UsageError("--store is not a folder, or an http:// or https:// URL")
+    return replace(
+        request,
+        store=store,
+        source=request.source and addresses.url_or_path(request.source, "--source"),
+        repository=request.repository and addresses.repository(request.repository, "--repository"),
+    )
+
+
+def _as_locked(workspace: Workspace, stored: Settings, request: Request) -> Request:
+    """Where the settings have lost their pin and the lock still has it, that is the default."""
+    locked = salvage(workspace.lock_file)
+    if request.names_llvm or not (locked.versions or locked.sources):
+        return request
+    if locked.sources or len(locked.versions) > 1:
+        raise UsageError(
+            f"{workspace.lock_file} pins {' or '.join(locked.versions + locked.sources)}, and there is no `llvm:`",
+            f"Restore {settings.FILE_NAME} with git, or say what to pin, with --llvm, --commit or --source.",
+        )
+    packages = request.packages if stored.packages else tuple(dict.fromkeys((*locked.specs, *request.packages)))
+    return replace(request, version=locked.versions[0], packages=packages)
 
 
 def _new_values(workspace: Workspace, stored: Settings, request: Request) -> dict[str, Any]:
@@ -70,7 +102,7 @@ def _new_values(workspace: Workspace, stored: Settings, request: Request) -> dic
     if request.packages:
         values["packages"] = list(request.packages)
     if request.store:
-        values["toolchain_store"] = _for_the_file(workspace, request.store, "TOYFORGE_TOOLCHAIN_STORE can hold them")
+        values["toolchain_store"] = _for_the_file(workspace, request.store, _STORE_HINT)
     if not file.exists():
         values["project"] = {}
     return values
@@ -87,25 +119,28 @@ def _llvm(workspace: Workspace, pins: Pins, stored: Settings, request: Request) 
         if not request.commit:
             raise UsageError("--repository needs --commit", "That takes a commit, a tag or a branch.")
         repository = request.repository or pins.source.repository
-        repository = str(absolute(repository)) if ":" not in repository else repository
+        is_remote = addresses.is_url(repository) or addresses.is_for_ssh(repository)
+        repository = repository if is_remote else str(absolute(repository))
         return _commit(workspace, git.Commit(repository, git.resolve(repository, request.commit)))
-    if not stored.toolchain and (submodule := git.llvm_submodule(workspace.root)):
+    if not stored.toolchain and (commit := git.llvm_submodule(workspace.root)):
         console.say("Pinning the commit of the project's LLVM submodule; `--llvm VERSION` would pin a prebuilt release")
-        is_relative = submodule.repository.startswith(".")
-        return _commit(workspace, replace(submodule, repository=pins.source.repository) if is_relative else submodule)
-    if (name := stored.toolchain or pins.default) not in pins.prebuilt:
+        url = addresses.repository(submodule.resolved(workspace.root, commit.repository), "the LLVM submodule's URL")
+        return _commit(workspace, replace(commit, repository=url))
+    if (name := spelled(pins, stored.toolchain or pins.default)) not in pins.prebuilt:
         remedy = "Say what to pin, with --llvm, --commit or --source."
         raise UsageError(f"{workspace.settings_file} selects the toolchain {name}, which cannot be locked", remedy)
     return {"version": pins.prebuilt[name]}
 
 
 def _commit(workspace: Workspace, commit: git.Commit) -> dict[str, str]:
-    repository = _for_the_file(workspace, commit.repository, "git's credential helper can hold them")
+    repository = commit.repository
+    if not addresses.is_for_ssh(repository):
+        repository = _for_the_file(workspace, repository, "git's credential helper can hold them")
     return {"repository": repository, "commit": commit.id}
 
 
 def _archive(workspace: Workspace, request: Request) -> dict[str, str]:
-    if not request.source or (download.is_url(request.source) and not request.sha256):
+    if not request.source or (addresses.is_url(request.source) and not request.sha256):
         raise UsageError("--source and --sha256 go together", "Only for a local file is the hash found out.")
     sha256 = download.checked_sha256(request.sha256) if request.sha256 else sha256_of(absolute(request.source))
     return {"source": _for_the_file(workspace, request.source, "download the archive yourself"), "sha256": sha256}
@@ -113,11 +148,12 @@ def _archive(workspace: Workspace, request: Request) -> dict[str, str]:
 
 def _for_the_file(workspace: Workspace, address: str, hint: str) -> str:
     """The file gets committed: so no secret, and a path that holds in any clone where there is one."""
-    if address.startswith(("http://", "https://")):
-        if without_secrets(address) != address:
+    if addresses.is_url(address):
+        if shareable(address) != address:
             console.warn(f"the credentials of {address} are left out of {settings.FILE_NAME}; {hint}")
-        return without_secrets(address)
-    if ":" in address.partition("/")[0]:
-        return address
+        return shareable(address)
     path = absolute(address)
-    return os.path.relpath(path, workspace.root) if path.is_relative_to(workspace.root) else str(path)
+    if not path.is_relative_to(workspace.root):
+        return str(path)
+    relative = os.path.relpath(path, workspace.root)
+    return f"./{relative}" if set(relative) & set(":@?") else relative

@@ -1,71 +1,74 @@
-"""toyforge.lock: all that a project's toolchain is made from, by hash, for each platform."""
+"""Reads and writes toyforge.lock. One that contradicts itself or the settings is refused."""
 
+import json
+import re
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated
-
-import msgspec
+from contextlib import contextmanager, suppress
 
 from toyforge.base import documents
 from toyforge.base.errors import DocumentError, LaterFormatError, ToolchainError
 from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain.lockfile import Lock
-from toyforge.toolchain.pinned.pin import Pin, pin_of
+from toyforge.toolchain.model import host_platform
+from toyforge.toolchain.pinned.consistency import entry_fault
+from toyforge.toolchain.pinned.pin import pin_of
+from toyforge.toolchain.pinned.records import ProjectLock
 
-Sha256 = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
-
-
-class Recipe(documents.Record, frozen=True):
-    """toyforge's own part in a source build, as it was when the lock was made."""
-
-    compiler: str
-    options: dict[str, str]
-    essential_targets: tuple[str, ...]
-    components: tuple[str, ...]
-
-
-class Published(documents.Record, frozen=True):
-    identity: Sha256
-    sha256: Sha256
-    """Of the archive in the store."""
-
-
-class Entry(documents.Record, frozen=True, omit_defaults=True):
-    conda: Lock
-    """A release's packages, or the tools that build a source."""
-    with_packages: Lock | None = None
-    """For a source: those tools together with the project's own packages."""
-    published: Published | None = None
-
-
-class ProjectLock(documents.Record, frozen=True, omit_defaults=True):
-    pin: Pin
-    platforms: dict[str, Entry]
-    recipe: Recipe | None = None
-
-    def with_entry(self, platform: str, entry: Entry) -> "ProjectLock":
-        return msgspec.structs.replace(self, platforms=dict(sorted({**self.platforms, platform: entry}.items())))
+_MEND = "`toyforge toolchain-lock` mends it, and keeps all that still fits."
 
 
 def read_lock(workspace: Workspace) -> ProjectLock:
-    """Return the project's lock, which must match its settings."""
     pin, path = pin_of(workspace), workspace.lock_file
     remedy = f"Run `toyforge toolchain-lock`, and commit {path.name}."
     if not path.is_file():
         raise ToolchainError(f"{workspace.settings_file} pins an LLVM, and there is no {path.name}", remedy)
+    lock = _parse(workspace)
+    if differences := lock.pin.differences(pin):
+        keys = ", ".join(differences)
+        raise ToolchainError(f"{path} no longer matches {workspace.settings_file.name}: {keys} changed", remedy)
+    if bool(lock.pin.version) == bool(lock.recipe):
+        raise contradiction(workspace, "its `recipe` does not fit its `pin`")
+    for platform, entry in lock.platforms.items():
+        if fault := entry_fault(lock, platform, entry, is_needed=platform == host_platform()):
+            raise contradiction(workspace, f"the entry for {platform} {fault}")
+    return lock
+
+
+def _parse(workspace: Workspace) -> ProjectLock:
+    """Return the lock as it is written, whether or not that makes sense."""
+
+    def without_repeats(pairs: list[tuple[str, object]]) -> None:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                raise contradiction(workspace, f"it has `{key}` twice in one place")
+
+    path = workspace.lock_file
     try:
         lock = documents.read(path, ProjectLock)
     except LaterFormatError:
         raise
     except DocumentError as error:
+        if re.search(rb"(?m)^>{7}", path.read_bytes()):
+            remedy = "`toyforge toolchain-lock` resolves it, and keeps all that still fits from both sides."
+            raise DocumentError(f"{path} has a merge conflict", remedy) from None
         raise DocumentError(error.cause, "Restore it with git, or run `toyforge toolchain-lock`.") from None
-    if differences := lock.pin.differences(pin):
-        keys = ", ".join(differences)
-        raise ToolchainError(f"{path} no longer matches {workspace.settings_file.name}: {keys} changed", remedy)
-    if bool(lock.pin.version) == bool(lock.recipe):
-        raise DocumentError(f"{path} has a `recipe` that does not fit its `pin`", remedy)
+    # A JSON parser would take the last of two values, without a word.
+    json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
     return lock
+
+
+def contradiction(workspace: Workspace, fault: str) -> DocumentError:
+    return DocumentError(f"{workspace.lock_file} contradicts itself: {fault}", _MEND)
+
+
+def write_lock(workspace: Workspace, lock: ProjectLock) -> bool:
+    """Return whether the file had to change. One that only differs in its layout stays."""
+    with suppress(DocumentError, FileNotFoundError):
+        if lock == _parse(workspace):
+            return False
+    documents.write_json(workspace.lock_file, lock)
+    return True
 
 
 @contextmanager

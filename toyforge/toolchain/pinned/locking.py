@@ -1,27 +1,31 @@
 """Makes a project's lock, and brings it in line with the settings."""
 
+import itertools
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from toyforge.base import console, documents
-from toyforge.base.errors import UnsolvableError
+from toyforge.base import console
+from toyforge.base.errors import DocumentError, ToolchainError, UnsolvableError
+from toyforge.base.platform import LOCKABLE
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain import prebuilt, solving
-from toyforge.toolchain.lockfile import Lock, require_lockable, require_lockable_host
+from toyforge.toolchain.lockfile import require_lockable, require_lockable_host
 from toyforge.toolchain.model import host_platform
-from toyforge.toolchain.pinned.lock import Entry, ProjectLock, Recipe, changing_lock, read_lock
-from toyforge.toolchain.pinned.pin import Pin, pin_of
+from toyforge.toolchain.pinned.changes import losses
+from toyforge.toolchain.pinned.consistency import entry_fault
+from toyforge.toolchain.pinned.entries import EntryMaker
+from toyforge.toolchain.pinned.lock import changing_lock, read_lock, write_lock
+from toyforge.toolchain.pinned.pin import pin_of
+from toyforge.toolchain.pinned.records import Entry, ProjectLock, Recipe
+from toyforge.toolchain.pinned.salvage import Candidates, Salvage, salvage
+from toyforge.toolchain.pinned.target import target_of
 from toyforge.toolchain.pins import Pins, load_pins
 
 
 def relock(workspace: Workspace, platforms: Sequence[str], update: bool) -> bool:
     """Write the lock, and return whether it changed."""
     with changing_lock(workspace):
-        earlier = documents.read_or_none(workspace.lock_file, ProjectLock)
-        if (lock := make_lock(workspace, platforms, update)) != earlier:
-            documents.write_json(workspace.lock_file, lock)
-    return lock != earlier
+        return write_lock(workspace, make_lock(workspace, platforms, update))
 
 
 def make_lock(workspace: Workspace, platforms: Sequence[str], update: bool = False) -> ProjectLock:
@@ -30,28 +34,25 @@ def make_lock(workspace: Workspace, platforms: Sequence[str], update: bool = Fal
         require_lockable(platform)
     if not platforms:
         require_lockable_host()
-    pins, pin = load_pins(workspace), pin_of(workspace)
-    earlier = documents.read_or_none(workspace.lock_file, ProjectLock)
-    kept = None if update else earlier
-    recipe = None if pin.version else (kept and kept.recipe) or _todays_recipe(pins)
-    lock = ProjectLock(pin, {}, recipe)
-    is_same_pin = earlier and (earlier.pin, earlier.recipe) == (pin, recipe)
-    needed = platforms or [host_platform()]
-    for platform in dict.fromkeys([*needed, *(earlier.platforms if earlier else ())]):
-        still_fits = earlier.platforms.get(platform) if earlier and is_same_pin else None
+    pins, pin, earlier = load_pins(workspace), pin_of(workspace), _earlier(workspace, update)
+    lock = ProjectLock(pin, {}, None if pin.version else _recipe(pins, [] if update else earlier.recipes))
+    asked = platforms or [host_platform()]
+    for platform in dict.fromkeys([*asked, *earlier.platforms]):
+        old = earlier.platforms.get(platform, Candidates())
+        is_needed = platform in (*asked, host_platform())
+        kept = Candidates() if update else old
         try:
-            entry = _entry(workspace, pins, lock, platform, kept, afresh=update)
+            maker = EntryMaker(workspace, pins, platform, kept, tuple(earlier.specs), is_needed, afresh=update)
+            entry: Entry | None = _checked_entry(maker, lock)
         except UnsolvableError as error:
-            if platform in needed:
+            if platform in asked:
                 raise
-            console.warn(f"{error.cause}, so its entry {'stays as it is' if still_fits else 'is dropped'}")
-            if not still_fits:
-                continue
-            entry = still_fits
-        # What was published stays, if it is still the same toolchain.
-        if still_fits and replace(still_fits, published=None) == entry:
-            entry = still_fits
-        lock = lock.with_entry(platform, entry)
+            entry = _as_it_is(lock, platform, old, is_needed)
+            console.warn(f"{error.cause}, so its entry {'stays as it is' if entry else 'is dropped'}")
+        if entry:
+            lock = lock.with_entry(platform, _with_published(workspace, pins, lock, entry, old))
+    for line in losses(earlier, lock):
+        console.say(line)
     return lock
 
 
@@ -63,58 +64,53 @@ def lock_for_host(workspace: Workspace, pins: Pins) -> ProjectLock:
     with changing_lock(workspace):
         if platform not in (lock := read_lock(workspace)).platforms:
             console.say(f"{workspace.lock_file.name} has no entry for {platform}, so one is made now")
-            lock = lock.with_entry(platform, _entry(workspace, pins, lock, platform, None))
-            documents.write_json(workspace.lock_file, lock)
+            lock = lock.with_entry(platform, _checked_entry(EntryMaker(workspace, pins, platform, Candidates()), lock))
+            write_lock(workspace, lock)
             console.say(f"Added {platform} to {workspace.lock_file}; commit it, so that others get the same")
     return lock
 
 
-def _todays_recipe(pins: Pins) -> Recipe:
-    return Recipe(pins.source.compiler, pins.source.options, pins.source.essential_targets, pins.source.components)
-
-
-def _entry(
-    workspace: Workspace, pins: Pins, lock: ProjectLock, platform: str, kept: ProjectLock | None, afresh: bool = False
-) -> Entry:
-    """Solve what `kept` does not have. Unless `afresh`, one of toyforge's own locks serves where it fits."""
-    pin, old = lock.pin, kept.platforms.get(platform) if kept else None
-    if kept and old and (kept.pin.version, kept.pin.packages) == (pin.version, pin.packages):
-        return replace(old, published=None)
-    if not lock.recipe:
-        return Entry(_release(workspace, pins, pin, platform, afresh))
-    # With the same compiler, LLVM's objects stay good.
-    tools = old.conda if old and kept and kept.recipe else _build_tools(workspace, pins, lock.recipe, platform, afresh)
-    if not pin.packages:
-        return Entry(tools)
-    console.say(f"Solving {', '.join(pin.packages)} for {platform}")
-    return Entry(tools, solving.solve_on_top(workspace, pins.conda, tools, pin.packages))
-
-
-def _build_tools(workspace: Workspace, pins: Pins, recipe: Recipe, platform: str, afresh: bool) -> Lock:
-    specs = solving.tool_specs(pins.conda, recipe.compiler)
-    if not afresh and (own := _own(workspace, pins, specs, platform)):
-        return own
-    console.say(f"Solving the build tools for {platform}")
-    return solving.solve(workspace, pins.conda, specs, platform)
-
-
-def _release(workspace: Workspace, pins: Pins, pin: Pin, platform: str, afresh: bool) -> Lock:
-    version = pin.version or ""
-    needs_solving = afresh or pin.packages or solving.left_out_of(pins.conda, version)
-    if not needs_solving and (own := _own(workspace, pins, solving.release_specs(pins.conda, version), platform)):
-        return own
-    console.say(f"Solving LLVM {version} for {platform}")
-    try:
-        return solving.solve_release(workspace, pins.conda, version, pin.packages, platform)
-    except UnsolvableError as error:
-        error.remedy = (
-            "Check `llvm: version:` and `packages:`. "
-            f"A release that is not prebuilt can be built from its commit, which has the tag llvmorg-{version}."
+def _earlier(workspace: Workspace, update: bool) -> Salvage:
+    """What cannot be read cannot be kept, so only `update` replaces a lock of which no side is whole."""
+    earlier = salvage(path := workspace.lock_file)
+    if earlier.damaged_sides and not (earlier.whole_sides or update):
+        raise DocumentError(
+            f"a part of {path} is missing or cannot be read, so its versions cannot be kept",
+            "Restore it with git. Or run `toyforge toolchain-lock --update`, which takes today's packages.",
         )
-        raise
+    if earlier.damaged_sides:
+        place = f"one side of the conflict in {path.name}" if earlier.whole_sides else path.name
+        console.warn(f"a part of {place} is missing or cannot be read, and is left out")
+    return earlier
 
 
-def _own(workspace: Workspace, pins: Pins, specs: tuple[str, ...], platform: str) -> Lock | None:
-    """Taking toyforge's own lock needs no network, and lets projects share one installed toolchain."""
-    locks = prebuilt.own_locks(workspace, pins, platform).values()
-    return next((replace(lock, extends=()) for lock in locks if set(lock.specs) == set(specs)), None)
+def _recipe(pins: Pins, earlier: list[Recipe]) -> Recipe:
+    """Of two sides of a conflict, the one with today's recipe is the one that somebody has updated."""
+    source = pins.source
+    todays = Recipe(source.compiler, source.options, source.essential_targets, source.components)
+    return earlier[0] if earlier and todays not in earlier else todays
+
+
+def _checked_entry(maker: EntryMaker, lock: ProjectLock) -> Entry:
+    """Never write what reading would refuse."""
+    is_known = maker.platform in [each.conda_name for each in LOCKABLE]
+    if not (is_known or maker.earlier.conda):
+        raise UnsolvableError(f"toyforge cannot lock for the platform `{maker.platform}`")
+    entry = maker.make(lock)
+    if fault := entry_fault(lock, maker.platform, entry, maker.is_needed):
+        raise ToolchainError(f"the new entry for {maker.platform} {fault}", "Check `packages`, and the mirror.")
+    return entry
+
+
+def _as_it_is(lock: ProjectLock, platform: str, old: Candidates, is_needed: bool) -> Entry | None:
+    entries = itertools.starmap(Entry, itertools.product(old.conda, [*old.with_packages, None]))
+    return next((each for each in entries if not entry_fault(lock, platform, each, is_needed)), None)
+
+
+def _with_published(workspace: Workspace, pins: Pins, lock: ProjectLock, entry: Entry, old: Candidates) -> Entry:
+    """What was published stays, if it is still the same toolchain, or stands with a release that has not changed."""
+    identity = target_of(workspace, pins, lock, entry).identity if old.published else None
+    fitting = [each for each in old.published if each.identity == identity]
+    if not lock.recipe and old.conda == [entry.conda]:
+        fitting += old.published
+    return replace(entry, published=fitting[0] if fitting else None)

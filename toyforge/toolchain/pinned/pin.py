@@ -5,8 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from toyforge.base import documents, settings
+from toyforge.base import addresses, documents, settings
 from toyforge.base.errors import UsageError
+from toyforge.base.files import files_ending_in
 from toyforge.base.settings import LlvmSettings
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.source import patches
@@ -57,15 +58,15 @@ def patches_of(workspace: Workspace) -> tuple[patches.Patch, ...]:
     for name in _llvm_settings(workspace).patches:
         if not (path := Path(settings.located(workspace.settings_file, name))).exists():
             raise UsageError(f"{workspace.settings_file} names the patch {path}, and there is no such file")
-        files += sorted(path.glob("*.patch")) if path.is_dir() else [path]
+        files += files_ending_in(path, ".patch") if path.is_dir() else [path]
     return tuple(map(patches.read, files))
 
 
 def source_address(workspace: Workspace) -> str:
     """Return where the pinned source is: its repository, or its archive."""
     llvm = _llvm_settings(workspace)
-    is_for_ssh = llvm.repository and re.match("[^/]+:", llvm.repository)
     address = llvm.repository or llvm.source or ""
+    is_for_ssh = llvm.repository and addresses.is_for_ssh(address)
     return address if is_for_ssh else settings.located(workspace.settings_file, address)
 
 

@@ -8,9 +8,10 @@ from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt
 from toyforge.toolchain.llvm_build import Request
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform
-from toyforge.toolchain.pinned.lock import read_lock
+from toyforge.toolchain.pinned.lock import contradiction, read_lock
 from toyforge.toolchain.pinned.locking import lock_for_host
 from toyforge.toolchain.pinned.pin import pin_of
+from toyforge.toolchain.pinned.records import ProjectLock
 from toyforge.toolchain.pinned.target import Target, target_of
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.source import resources
@@ -18,7 +19,7 @@ from toyforge.toolchain.source import resources
 
 def find(workspace: Workspace, pins: Pins) -> Toolchain | None:
     lock = read_lock(workspace)
-    return target_of(workspace, pins, lock).installed(workspace) if host_platform() in lock.platforms else None
+    return _checked_target(workspace, pins, lock).installed(workspace) if host_platform() in lock.platforms else None
 
 
 def needs_no_build(workspace: Workspace) -> bool:
@@ -29,7 +30,15 @@ def needs_no_build(workspace: Workspace) -> bool:
 
 
 def host_target(workspace: Workspace, pins: Pins) -> Target:
-    return target_of(workspace, pins, lock_for_host(workspace, pins))
+    return _checked_target(workspace, pins, lock_for_host(workspace, pins))
+
+
+def _checked_target(workspace: Workspace, pins: Pins, lock: ProjectLock) -> Target:
+    """A release is known by its packages. Only `published` can show that a source's entry is of another commit."""
+    target = target_of(workspace, pins, lock, lock.platforms[host_platform()])
+    if target.plan and target.entry.published and not target.published_sha256:
+        raise contradiction(workspace, f"what it has as published for {host_platform()} was built from another pin")
+    return target
 
 
 def source_target(workspace: Workspace, request: Request) -> Target | None:

@@ -1,15 +1,16 @@
-"""The toolchain that a project's lock describes for this machine."""
+"""The toolchain that a project's lock describes for one platform."""
 
 from dataclasses import dataclass, replace
 
 import msgspec
 
 from toyforge.base import documents
+from toyforge.base.errors import DocumentError
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import llvm_build
-from toyforge.toolchain.model import Toolchain, host_platform
-from toyforge.toolchain.pinned.lock import Entry, ProjectLock, Recipe
+from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.pinned.pin import Pin, patches_of, source_address
+from toyforge.toolchain.pinned.records import Entry, ProjectLock, Recipe
 from toyforge.toolchain.pins import Pins, SourcePins
 from toyforge.toolchain.source.git import Commit
 from toyforge.toolchain.source.plan import SourcePlan
@@ -33,12 +34,22 @@ class Target:
         return published.sha256 if published and published.identity == self.identity else None
 
     def installed(self, workspace: Workspace) -> Toolchain | None:
-        return Store(workspace).with_identity(self.identity)
+        toolchain = Store(workspace).with_identity(self.identity)
+        if toolchain:
+            self.require_version(toolchain.manifest.version)
+        return toolchain
+
+    def require_version(self, version: str) -> None:
+        """A toolchain is found by its packages' hashes, so a lock with other names for them would pass for it."""
+        if self.pin.version and version != self.pin.version:
+            raise DocumentError(
+                f"toyforge.lock contradicts itself: it pins LLVM {self.pin.version}, and has the hashes of {version}",
+                "Restore it with git, or run `toyforge toolchain-lock --update`.",
+            )
 
 
-def target_of(workspace: Workspace, pins: Pins, lock: ProjectLock) -> Target:
-    """`lock` must have an entry for this platform."""
-    pin, entry = lock.pin, lock.platforms[host_platform()]
+def target_of(workspace: Workspace, pins: Pins, lock: ProjectLock, entry: Entry) -> Target:
+    pin = lock.pin
     if not lock.recipe:
         return Target(pin, entry, None)
     address = source_address(workspace)

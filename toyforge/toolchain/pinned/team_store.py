@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from toyforge.base import console, documents, download, network
+from toyforge.base import console, download, network
 from toyforge.base.errors import ChecksumError, DownloadError, ToolchainError, UsageError
 from toyforge.base.files import replacing, sha256_of
 from toyforge.base.locks import locked, temporary_folder
@@ -16,7 +16,8 @@ from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.toolchain import archive
 from toyforge.toolchain.import_export import install_archive
 from toyforge.toolchain.model import Toolchain, host_platform
-from toyforge.toolchain.pinned.lock import Published, changing_lock, read_lock
+from toyforge.toolchain.pinned.lock import changing_lock, read_lock, write_lock
+from toyforge.toolchain.pinned.records import Published
 from toyforge.toolchain.pinned.target import Target, target_of
 from toyforge.toolchain.pins import load_pins
 
@@ -28,7 +29,9 @@ def fetch(workspace: Workspace, target: Target, prefix: Path | None = None) -> T
     if not workspace.settings.toolchain_store:
         return None
     if not (sha256 := target.published_sha256):
-        if target.plan:
+        if target.entry.published:
+            console.warn(f"what {workspace.lock_file.name} has as published is another toolchain, and is not used")
+        elif target.plan:
             console.say(f"{workspace.lock_file.name} records no published toolchain for {host_platform()}")
         return None
     location = _location(workspace, Published(target.identity, sha256))
@@ -36,9 +39,9 @@ def fetch(workspace: Workspace, target: Target, prefix: Path | None = None) -> T
         with locked(_downloads(workspace), "downloading"):
             # The run that we waited for may have fetched the same.
             installed = None if prefix else target.installed(workspace)
-            return installed or _import(workspace, target.identity, location, sha256, prefix)
-    except network.NotFoundError:
-        console.warn(f"the store has no {location}")
+            return installed or _import(workspace, target, location, sha256, prefix)
+    except network.NotFoundError as error:
+        console.warn(f"the store has no {location}" + (f"; {error.doubt}" if error.doubt else ""))
         return None
     except DownloadError as error:
         error.remedy += f" TOYFORGE_TOOLCHAIN_STORE takes the address with a password. {_WITHOUT_THE_STORE}"
@@ -85,11 +88,12 @@ def _downloads(workspace: Workspace) -> Path:
     return writable_cache(workspace.cache) / "downloads"
 
 
-def _import(workspace: Workspace, identity: str, location: str, sha256: str, prefix: Path | None) -> Toolchain:
+def _import(workspace: Workspace, target: Target, location: str, sha256: str, prefix: Path | None) -> Toolchain:
     with _verified(workspace, location, sha256) as file:
-        if (manifest := archive.read_manifest(file)).identity != identity:
+        if (manifest := archive.read_manifest(file)).identity != target.identity:
             remedy = "Restore toyforge.lock with git, or delete its `published` and publish again."
             raise ToolchainError(f"{location} is not the toolchain that the lock describes", remedy)
+        target.require_version(manifest.version)
         console.say(f"Importing the pinned toolchain from {workspace.settings.toolchain_store}")
         return install_archive(workspace, file, prefix, manifest)
 
@@ -137,6 +141,6 @@ def _record(workspace: Workspace, published: Published) -> None:
     with changing_lock(workspace):
         lock = read_lock(workspace)
         entry = lock.platforms.get(host_platform())
-        if not entry or target_of(workspace, load_pins(workspace), lock).identity != published.identity:
+        if not entry or target_of(workspace, load_pins(workspace), lock, entry).identity != published.identity:
             raise ToolchainError(f"{workspace.lock_file} changed while publishing", "Run this again.")
-        documents.write_json(workspace.lock_file, lock.with_entry(host_platform(), replace(entry, published=published)))
+        write_lock(workspace, lock.with_entry(host_platform(), replace(entry, published=published)))
