@@ -115,6 +115,20 @@ def test_a_pass_that_another_runs_is_shown_inside_it(explore):
     assert steps["inline"] == steps["canonicalize, inside inline"]
 
 
+def test_a_removed_operation_is_not_taken_for_a_new_one_that_looks_alike(explore):
+    text = """func.func private @square(%x: i32) -> i32 {
+      %y = arith.muli %x, %x : i32
+      return %y : i32
+    }
+    func.func @main(%a: i32) -> i32 {
+      %b = call @square(%a) : (i32) -> i32
+      %unused = arith.muli %b, %a : i32
+      return %b : i32
+    }"""
+    inlined = steps_of(explore("--pipeline", "inline", text=text).check())["inline"]
+    assert re.findall(r"(?m)^(.).*arith\.muli", inlined) == ["-", "-", "+"]
+
+
 def test_a_failing_pass_is_named_with_its_function_and_line(explore):
     text = "func.func @fine() { return }\nfunc.func @loop() {\n  cf.br ^again\n^again:\n  cf.br ^again\n}\n"
     result = explore("--pipeline", "func.func(cse, ownership-based-buffer-deallocation), inline", text=text)

@@ -1,6 +1,7 @@
 """`explore --output`, in headless Chromium."""
 
 import os
+import re
 
 import pytest
 from selenium import webdriver
@@ -8,6 +9,30 @@ from selenium.webdriver import ActionChains, Keys
 from support.harness import ROOT, require, run, toyforge, wait_until
 
 TRANSPOSE = ROOT / "examples/transpose.toy"
+MATMUL = """\
+func.func @product(%a: memref<4x8xf32>, %b: memref<8x4xf32>, %c: memref<4x4xf32>) {
+  %unused = arith.constant 7 : i32
+  %zero = arith.constant 0.0 : f32
+  linalg.fill ins(%zero : f32) outs(%c : memref<4x4xf32>)
+  linalg.matmul ins(%a, %b : memref<4x8xf32>, memref<8x4xf32>) outs(%c : memref<4x4xf32>)
+  return
+}
+"""
+TO_LLVM = "convert-linalg-to-affine-loops, lower-affine, convert-scf-to-cf, convert-to-llvm, canonicalize"
+CALL = """\
+func.func private @scale(%x: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %same = arith.addi %x, %zero : i32
+  %five = arith.constant 5 : i32
+  %y = arith.muli %same, %five : i32
+  return %y : i32
+}
+func.func @main(%a: i32) -> i32 {
+  %b = arith.muli %a, %a : i32
+  %c = call @scale(%b) : (i32) -> i32
+  return %c : i32
+}
+"""
 # Whether the middle of an element's last character is on top at its place on the screen.
 END_IS_IN_VIEW = """
 const texts = document.createTreeWalker(arguments[0], NodeFilter.SHOW_TEXT);
@@ -19,6 +44,10 @@ range.setEnd(last, last.length);
 const box = range.getBoundingClientRect();
 return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 """
+IS_IN_VIEW = """(row) => {
+  const [box, pane] = [row, row.parentElement].map((each) => each.getBoundingClientRect());
+  return box.top + 1 >= pane.top && box.bottom - 1 <= Math.min(pane.bottom, innerHeight);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -34,9 +63,9 @@ def browser():
 
 
 class Page:
-    def __init__(self, browser, path, width=1280):
+    def __init__(self, browser, path, width=1280, height=760):
         self.browser, self.address = browser, path.as_uri()
-        size = {"width": width, "height": 760, "deviceScaleFactor": 1, "mobile": False}
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         browser.get("about:blank")
         browser.get(self.address)
@@ -63,14 +92,19 @@ class Page:
         if step:
             self.elements("[role=tab]")[self.texts("[role=tab]").index(step)].click()
 
+    def follow_link(self, text, step):
+        self.browser.find_element("link text", text).click()
+        wait_until(lambda: self.text("[aria-selected=true]") == step, f"the link leads to {step}", seconds=10)
+
+    def rows_in_view(self, selector):
+        script = f"return arguments[0].filter({IS_IN_VIEW}).map((row) => row.textContent)"
+        return self.browser.execute_script(script, self.elements(selector))
+
     def shows_end_of(self, element):
         return self.browser.execute_script(END_IS_IN_VIEW, element)
 
     def shows_row(self, row):
-        script = """const row = arguments[0].getBoundingClientRect();
-            const pane = arguments[0].parentElement.getBoundingClientRect();
-            return row.top >= pane.top && row.bottom <= Math.min(pane.bottom, innerHeight);"""
-        return self.browser.execute_script(script, row)
+        return self.browser.execute_script(f"return ({IS_IN_VIEW})(arguments[0])", row)
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +117,24 @@ def transpose_page(compilers, tmp_path_factory):
 @pytest.fixture
 def page(browser, transpose_page):
     yield Page(browser, transpose_page)
+    assert browser.get_log("browser") == []
+
+
+def page_of_ir(folder, text, pipeline, status=0):
+    (folder / "input.mlir").write_text(text)
+    arguments = ["input.mlir", "--toolchain", "prebuilt", "--pipeline", pipeline, "--output", "page.html"]
+    toyforge("explore", *arguments, cwd=folder).refused(status)
+    return folder / "page.html"
+
+
+@pytest.fixture(scope="module")
+def matmul_page(prebuilt, tmp_path_factory):
+    return page_of_ir(tmp_path_factory.mktemp("matmul"), MATMUL, TO_LLVM)
+
+
+@pytest.fixture
+def matmul(browser, matmul_page):
+    yield Page(browser, matmul_page)
     assert browser.get_log("browser") == []
 
 
@@ -126,24 +178,140 @@ def test_changed_operands_are_marked_and_the_footer_is_true(page):
 def test_a_lines_new_ir_is_in_view_with_a_count_and_next_and_previous(page):
     page.choose("convert-toy-to-llvm", line=7)
     count = len(page.elements('.lit:not([data-mark="-"])'))
-    assert page.text("#found") == f"{count} lines from line 7, place 1 of 2."
-    first = page.elements(".current")[0]
+    assert page.text("#found").startswith(f"{count} lines from line 7, place 1 of 2.")
+    first = next(row for row in page.elements(".current") if "llvm.store" in row.text)
     assert (first.get_attribute("data-mark"), page.shows_row(first)) == ("+", True)
 
     page.elements("#next")[0].click()
-    assert page.text("#found").endswith("place 2 of 2.")
+    assert "place 2 of 2." in page.text("#found")
     assert (page.shows_row(page.elements(".current")[0]), page.shows_row(first)) == (True, False)
     page.press("p")
     assert page.shows_row(first)
 
 
-def test_a_line_without_ir_says_why(page):
-    page.choose("LLVM IR", line=3)
+def test_a_line_that_llvm_folds_names_the_optimizer(page):
+    page.choose("Output", line=3)
+    assert page.text("#found").startswith("The IR of line 3 was removed by LLVM's optimizer.")
+    page.follow_link("LLVM's optimizer", step="LLVM IR")
     assert page.texts(".lit") == []
-    assert page.text("#found").startswith("Line 3 was folded away")
-    assert page.text("#found").endswith("last seen in canonicalize #3.")
+    last_pass = page.texts("[role=tab]")[-3]
+    page.follow_link(last_pass, step=last_pass)
+    assert any("llvm.fmul" in row for row in page.rows_in_view(".current"))
     page.choose(line=1)
     assert page.text("#found") == "Nothing here comes from line 1."
+
+
+def test_in_llvm_ir_a_loop_is_one_place_and_a_call_leads_to_its_callee(visit, tmp_path):
+    (tmp_path / "call.toy").write_text(
+        "def f(m) {\n return m * m;\n}\ndef main() {\n var a = f([1, 2]);\n var b = f(a);\n print(b);\n}"
+    )
+    page = visit(tmp_path / "call.toy", "--no-opt")
+    page.choose("LLVM IR", line=7)
+    assert "place" not in page.text("#found")
+    page.choose(line=6)
+    assert page.text("#found") == "The IR of line 6 counts as line 2's in LLVM IR."
+    page.elements("#found a")[0].click()
+    wait_until(lambda: page.text("[aria-pressed=true]") == " return m * m;", "the callee is chosen", seconds=10)
+    assert all(any(word in row for row in page.rows_in_view(".current")) for word in ("phi", "fmul", "store"))
+
+
+def test_operations_without_a_location_belong_to_their_line_down_to_llvm(matmul):
+    steps = matmul.texts("[role=tab]")
+    assert steps == ["IR", *TO_LLVM.split(", ")]
+    for line, operations in ((5, ["mul", "add"]), (4, []), (1, [])):
+        matmul.choose(line=line)
+        for step in steps[1:]:
+            matmul.choose(step)
+            marked = "\n".join(matmul.texts('.lit:not([data-mark="-"])'))
+            assert re.findall(r"(?:arith\.|llvm\.f)(mul|add)f? ", marked) == operations, (line, step)
+    matmul.choose("canonicalize", line=3)
+    assert "constant(0.000000e+00 : f32)" in matmul.text(".current")
+
+
+def test_a_loop_is_one_place_and_opens_at_its_work(matmul):
+    matmul.choose(line=5)
+    for step in TO_LLVM.split(", "):
+        matmul.choose(step)
+        assert re.fullmatch(r"\d+ lines from line 5\.", matmul.text("#found")), step
+        assert re.search("mulf|fmul", "".join(matmul.rows_in_view(".current"))), step
+
+
+def test_the_pass_that_removed_a_line_is_named_with_a_link(matmul):
+    remover = "convert-linalg-to-affine-loops"
+    matmul.choose("IR", line=2)
+    assert matmul.text("#found") == f"1 line from line 2. Later removed by {remover}."
+    matmul.choose("canonicalize")
+    assert matmul.text("#found") == f"The IR of line 2 was removed by {remover}."
+    matmul.elements("#removed")[0].click()
+    matmul.follow_link(remover, step=remover)
+    assert [row.strip() for row in matmul.rows_in_view('[data-mark="-"]')] == ["%c7_i32 = arith.constant 7 : i32"]
+
+
+def test_a_lines_story_goes_on_through_an_inner_pass(prebuilt, browser, tmp_path):
+    page = Page(browser, page_of_ir(tmp_path, CALL, "inline, convert-to-llvm"))
+    steps = page.texts("[role=tab]")
+    inner = steps[2]
+    assert inner.startswith("canonicalize")
+    page.choose(line=4)
+    for step in steps:
+        page.choose(step)
+        assert page.text("#found") == "1 line from line 4.", step
+        assert "5 : i32" in page.text(".current")
+    page.choose(line=6)
+    assert page.text("#found") == "The IR of line 6 was removed by inline."
+    page.choose(inner)
+    assert page.text("#found") == "1 line from line 6. Later removed by inline."
+    page.choose("inline", line=3)
+    page.follow_link(f"{inner}, inside inline", step=inner)
+    assert "arith.addi" in page.text('.current[data-mark="-"]')
+
+
+def test_arrows_work_after_a_click_in_the_ir_and_scroll_after_tab(matmul):
+    matmul.elements("[role=tabpanel] div")[3].click()
+    matmul.press(Keys.RIGHT * 3)
+    assert matmul.text("[aria-selected=true]") == "convert-to-llvm"
+    matmul.press(Keys.TAB, Keys.RIGHT)
+    [pane] = matmul.elements("[role=tabpanel]")
+    wait_until(lambda: pane.get_property("scrollLeft"), "the pane scrolls", seconds=10)
+    pane.click()
+    matmul.press(Keys.DOWN)
+    assert matmul.text("[aria-pressed=true]").startswith("func.func")
+
+
+def test_a_reload_keeps_the_place_and_the_view(page, browser):
+    page.choose("convert-toy-to-llvm", line=3)
+    page.press("wn")
+    browser.execute_script("arguments[0].scrollTop -= 300", page.elements("[role=tabpanel]")[0])
+
+    def view():
+        return page.text("#found"), page.rows_in_view("[role=tabpanel] div")
+
+    before, address = view(), browser.current_url
+    browser.refresh()
+    assert view() == before
+    browser.get("about:blank")
+    browser.get(address)
+    assert page.text("#found") == before[0]
+
+
+def test_ir_that_does_not_parse_has_its_error_in_the_pane(prebuilt, browser, tmp_path):
+    page = Page(browser, page_of_ir(tmp_path, "func.func @f() {\n  %a = <b>\n}\n", "cse", status=1))
+    assert re.match(r"(?s)\s*input\.mlir:2:\d+: error: .*%a = <b>", page.text("[role=tabpanel]"))
+
+
+@pytest.mark.parametrize(("width", "height"), [(360, 640), (390, 664), (667, 320), (844, 340)])
+def test_a_phone_has_the_marked_ir_in_view_and_large_targets(browser, matmul_page, width, height):
+    page = Page(browser, matmul_page, width, height)
+    page.choose("convert-scf-to-cf", line=5)
+    assert browser.execute_script("return [document.body.scrollWidth, document.body.scrollHeight]") == [width, height]
+    assert page.elements("[role=tabpanel]")[0].rect["height"] > height / 2
+    assert any("arith.mulf" in row for row in page.rows_in_view(".lit"))
+    assert page.rows_in_view("[aria-pressed=true]")
+    assert min(each.rect["height"] for each in page.elements("button, label")) >= 44
+    assert min(each.rect["height"] for each in page.elements("[data-line]")) >= 36
+    assert all(
+        tab.get_property("scrollWidth") <= tab.get_property("clientWidth") for tab in page.elements("[role=tab]")
+    )
 
 
 def test_the_keyboard_reaches_the_ends_of_long_lines(browser, transpose_page):
@@ -171,7 +339,7 @@ def test_a_long_program_on_a_phone_follows_the_address_and_back(visit, browser, 
     lines = [f"  var a{index + 1} = a{index} + a0;" for index in range(61)]
     (tmp_path / "long.toy").write_text("\n".join(["def main() { var a0 = [1, 2];", *lines, "  print(a61);", "}"]))
     page = visit(tmp_path / "long.toy", "--chapter", "5", width=390)
-    assert page.elements("[role=tabpanel]")[0].rect["height"] > 15 * page.elements("[data-line]")[0].rect["height"]
+    assert page.elements("[role=tabpanel]")[0].rect["height"] > 760 / 2
 
     def is_at(step, line):
         wait_until(lambda: page.texts(f'[aria-pressed=true][data-line="{line}"]'), "the page follows", seconds=10)
@@ -216,6 +384,7 @@ def test_a_program_that_does_not_parse(visit, tmp_path):
     (tmp_path / "wrong.toy").write_text("def main() {\n  print(;\n}")
     page = visit(tmp_path / "wrong.toy", status=1)
     assert (page.text("#summary"), page.text("#source .error")) == ("AST: failed", "  print(;")
+    assert "wrong.toy:2:9: error: " in page.text("[role=tabpanel]")
 
 
 @pytest.mark.parametrize("options", [["--chapter", "4"], ["--pipeline", "toy-simplify"]])

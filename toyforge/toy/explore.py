@@ -31,7 +31,7 @@ def explore(workspace: Workspace, file: Path, chapter: int, optimize: bool) -> P
 
 def explore_pipeline(workspace: Workspace, file: Path, pipeline: Pipeline, chapter: int | None) -> PassTrace:
     """Use mlir-opt, which needs no build, unless the file, the passes or a chapter call for toy-opt."""
-    if file.suffix == ".toy":
+    if file.suffix.lower() == ".toy":
         remedy = "`toyforge run FILE --emit mlir` prints its IR. Save that as a .mlir file."
         raise UsageError(f"a pipeline takes IR, and {file.name} is a Toy program", remedy)
     with open_source(file) as source, open_environment(workspace, source.mounts) as environment:

@@ -58,9 +58,11 @@ def pass_listings(stderr: str) -> list[tuple[str, Listing]]:
 
 def llvm_listing(text: str) -> Listing:
     lines_by_id = dict(re.findall(r"(?m)^(!\d+) = (?:distinct )?!DILocation\(line: ([1-9]\d*)", text))
+    lines_by_id.update(re.findall(r"(?m)^(!\d+) = distinct !DISubprogram\(.* line: ([1-9]\d*)", text))
 
     def read(line: str) -> Line:
-        marks = re.findall(r"!dbg (!\d+)", line)
+        # MLIR's translation gives a phi the line of some unrelated operation.
+        marks = [] if " = phi " in line else re.findall(r"!dbg (!\d+)", line)
         origins = tuple(int(lines_by_id[mark]) for mark in marks if mark in lines_by_id)
         return Line(re.sub(r",? !dbg !\d+", "", line), origins)
 

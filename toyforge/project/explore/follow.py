@@ -8,11 +8,12 @@ from pathlib import Path
 
 from toyforge.project.explore import dumps
 from toyforge.project.explore.messages import Message
+from toyforge.project.explore.origins import with_label_origins
 from toyforge.project.explore.pipeline import Pipeline
 from toyforge.project.explore.recorder import Recorder, Stopped
 from toyforge.project.explore.runs import DUMP_FLAGS, read_runs
 from toyforge.project.explore.source import Source, too_large
-from toyforge.project.explore.trace import PassTrace, Step
+from toyforge.project.explore.trace import AST, LLVM_IR, OUTPUT, PassTrace, Step
 from toyforge.toolchain.environment import BuildEnvironment
 
 # A nested pass prints the whole program for each function, so the work grows with the square of its size.
@@ -58,9 +59,9 @@ def _record_pipeline(recorder: Recorder, pipeline: Pipeline) -> None:
 
 
 def _record_stages(recorder: Recorder, stages: list[str], flags: list[str], first_title: str) -> None:
-    is_ir = recorder.source.is_bytecode or recorder.source.file.suffix == ".mlir"
+    is_ir = recorder.source.is_bytecode or recorder.source.file.suffix.lower() == ".mlir"
     if "ast" in stages and not (is_ir and "mlir" in stages):
-        recorder.steps.append(Step("AST", dumps.ast_listing(recorder.output_of("AST", "-emit=ast"))))
+        recorder.steps.append(Step(AST, dumps.ast_listing(recorder.output_of(AST, "-emit=ast"))))
     if "mlir" not in stages:
         return
     if is_ir:
@@ -74,12 +75,14 @@ def _record_stages(recorder: Recorder, stages: list[str], flags: list[str], firs
     recorder.add_passes(finished, read_runs(finished.stderr))
 
     if "jit" in stages:
-        llvm_ir = recorder.output_of("LLVM IR", "-emit=llvm", "-g", *flags)
-        recorder.steps.append(Step("LLVM IR", dumps.llvm_listing(llvm_ir)))
+        llvm_ir = recorder.output_of(LLVM_IR, "-emit=llvm", "-g", *flags)
+        recorder.steps.append(
+            Step(LLVM_IR, with_label_origins(dumps.llvm_listing(llvm_ir)), is_optimized="-opt" in flags)
+        )
         printed = re.findall(r"\w\.print .*<([\dx]*)f64>", inlined)
         if sum(math.prod(map(int, re.findall(r"\d+", shape))) for shape in printed) > _MAX_OUTPUT_ELEMENTS:
             raise too_large(f"{_MAX_OUTPUT_ELEMENTS} printed numbers")
-        recorder.steps.append(Step("Output", dumps.plain(recorder.output_of("Output", "-emit=jit", *flags))))
+        recorder.steps.append(Step(OUTPUT, dumps.plain(recorder.output_of(OUTPUT, "-emit=jit", *flags))))
 
 
 def _prepare_ir(recorder: Recorder, title: str, flags: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from toyforge.execution.command import Finished
 from toyforge.project.driver import compiler_argv, input_file
 from toyforge.project.explore.dumps import Listing, mlir_listing
 from toyforge.project.explore.messages import Message, read_messages
+from toyforge.project.explore.origins import with_inferred_origins
 from toyforge.project.explore.runs import Report, Run
 from toyforge.project.explore.source import Source
 from toyforge.project.explore.trace import PassTrace, Step
@@ -29,6 +30,8 @@ class Recorder:
     source: Source
     steps: list[Step] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
+    _latest_module: str = ""
+    _latest_listing: Listing = ()
 
     def call(self, *flags: str) -> Finished:
         # It runs in the user's folder, where the paths in a pass's options start.
@@ -37,7 +40,11 @@ class Recorder:
         return self.environment.executor.capture(command, timeout=_SECONDS_PER_CALL)
 
     def listing_of(self, module: str) -> Listing:
-        return mlir_listing(module, str(self.source.path))
+        """Modules must come in the order in which they were made, since each takes origins from the one before."""
+        if module != self._latest_module:
+            listing = with_inferred_origins(mlir_listing(module, str(self.source.path)), self._latest_listing)
+            self._latest_module, self._latest_listing = module, listing
+        return self._latest_listing
 
     def output_of(self, title: str, *flags: str) -> str:
         """Return the text for the next step, or record that step as failed and stop."""
@@ -69,11 +76,11 @@ class Recorder:
     def _add_run(self, run: Run, inside: int | None) -> None:
         index = len(self.steps)
         before = self.listing_of(run.before)
-        after = before if run.after == run.before else self.listing_of(run.after)
-        self.steps.append(Step(run.name, after, before, run.symbols, inside, run.has_failed))
+        self.steps.append(Step(run.name, before, before, run.symbols, inside, run.has_failed))
         self.messages += self._read(run.said, index)
         for inner in run.inner:
             self._add_run(inner, inside=index)
+        self.steps[index] = replace(self.steps[index], listing=self.listing_of(run.after))
 
     def _add_new_messages(self, written: str, step: int | None) -> None:
         """Each call starts from the file again, and repeats what the earlier ones said."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from toyforge.project.explore.trace import PassTrace, Step
+from toyforge.project.explore.trace import AST, LLVM_IR, PassTrace, Step
 
 _CONTEXT_LINES = 2
 
 
 def diff_lines(trace: PassTrace) -> Iterator[str]:
     # The tree and LLVM IR are long and no pass's work; the page has them.
-    steps = [step for step in trace.steps if step.title not in ("AST", "LLVM IR")] or list(trace.steps)
+    steps = [step for step in trace.steps if step.title not in (AST, LLVM_IR)] or list(trace.steps)
     for step in steps:
         rows = [] if step.is_idle else list(step.marked())
         is_changed = any(mark != " " for mark, _ in rows)

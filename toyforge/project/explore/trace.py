@@ -8,6 +8,9 @@ from toyforge.project.explore.diff import marked_lines
 from toyforge.project.explore.dumps import Line, Listing
 from toyforge.project.explore.messages import Message
 
+# The titles of the steps that hold no MLIR.
+AST, LLVM_IR, OUTPUT = "AST", "LLVM IR", "Output"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -20,6 +23,8 @@ class Step:
     inside: int | None = None
     """For a pass that another one ran: the index of that step, whose diff includes this one's."""
     has_failed: bool = False
+    is_optimized: bool = False
+    """For LLVM IR: whether LLVM's optimizer has run on it."""
 
     @property
     def is_idle(self) -> bool:
