@@ -8,7 +8,7 @@ tests = Path(__file__).resolve().parent
 
 if hasattr(config, "tool_folders"):
     config.name = "toy"
-    config.suffixes = [".toy", ".mlir"]
+    config.suffixes = {path.suffix for path in tests.rglob("*") if path.suffix.lower() in (".toy", ".mlir")}
     config.test_format = lit.formats.ShTest()
     config.test_source_root = str(tests)
     config.environment["PATH"] = os.pathsep.join([*config.tool_folders, config.environment["PATH"]])

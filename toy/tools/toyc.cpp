@@ -162,7 +162,7 @@ static ExitStatus run(mlir::ModuleOp module) {
 static bool holdsIR(const Source &source) {
   if (language != ByFileName)
     return language == IRLanguage;
-  return source.getName().ends_with(".mlir") || isBytecode(source);
+  return source.getName().ends_with_insensitive(".mlir") || isBytecode(source);
 }
 
 static ExitStatus compile(const Source &source) {
