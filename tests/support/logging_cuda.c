@@ -15,7 +15,12 @@ static CUresult note(const char *name, size_t first, size_t second) {
 
 static const char *loaded;
 
-CUresult cuInit(unsigned flags) { return note(__func__, flags, 0); }
+CUresult cuInit(unsigned flags) {
+  // A real driver keeps its device open.
+  fopen("/dev/null", "w");
+  return note(__func__, flags, 0);
+}
+
 CUresult cuDeviceGet(CUdevice *device, int number) { return *device = number; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   return CUDA_SUCCESS;

@@ -2,10 +2,13 @@
 // loaded when the program starts, so building one needs nothing of CUDA.
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 // The driver's types, as cuda.h has them. With that header, it has the say.
 #ifndef CUDA_VERSION
@@ -43,20 +46,32 @@ static void fail(const char *what, const char *why) {
   exit(1);
 }
 
-static void check(CUresult result, const char *what) {
+static const char *describe(CUresult result) {
   const char *why = NULL;
-  if (result == 0)
-    return;
   driver.cuGetErrorString(result, &why);
-  fail(what, why ? why : "an unknown error");
+  return why ? why : "an unknown error";
+}
+
+static void check(CUresult result, const char *what) {
+  if (result != 0)
+    fail(what, describe(result));
 }
 
 #define CALL(name, ...)                                                        \
   check(driver.name(__VA_ARGS__), "CUDA's " #name " failed")
 
+// The driver opens files. One that took the place of a closed stdout would get
+// the program's output. Writing to what takes the place here fails, as before.
+static void holdClosedStreams(void) {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream)
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", O_RDONLY);
+}
+
 static void start(void) {
   if (driver.cuInit)
     return;
+  holdClosedStreams();
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library)
     fail("this program needs an NVIDIA GPU, and there is no CUDA driver",
@@ -77,8 +92,17 @@ static void start(void) {
 CUmodule mgpuModuleLoadJIT(const void *ptx, int optimizationLevel) {
   CUmodule module;
   start();
-  CALL(cuModuleLoadData, &module, ptx);
-  return module;
+  CUresult result = driver.cuModuleLoadData(&module, ptx);
+  if (result == 0)
+    return module;
+  const char *arch = strstr(ptx, "sm_");
+  fprintf(stderr,
+          "error: CUDA's cuModuleLoadData failed: %s\n"
+          "The kernels need driver 520 or later, and a GPU of sm_%d or later.\n"
+          "For an older GPU, compile them with -arch, as in `toyforge compile "
+          "... -- -arch sm_60`.\n",
+          describe(result), arch ? atoi(arch + 3) : 0);
+  exit(1);
 }
 
 // The driver frees it as the program ends, and may have shut down by now.
