@@ -3,12 +3,10 @@
 import re
 from string import ascii_lowercase
 
-from toyforge.base.errors import UsageError
-
 FIRST_LINE = "/* Written by toyforge compile, which replaces it each time. */\n"
 
 _PREAMBLE = """
-/* Arrays are row-major, and the result overlaps no other. A function returns 0,
+/* Arrays are row-major, and the result may overlap the others. A function returns 0,
    or 1 if there was too little memory, and then has written nothing. */
 
 #pragma once
@@ -22,23 +20,20 @@ _ENDING = """
 }
 #endif
 """
-_KEYWORDS = frozenset(
-    """
-    auto bool break case char const continue default do double else enum extern false float for goto if inline int long
-    register restrict return short signed sizeof static struct switch true typedef union unsigned void volatile while
-    """.split()  # noqa: SIM905
-)
+_FUNCTION = re.compile(r"(?s)toy\.func @(\w+)\((.*?)\).*?toy\.return(.*?)\n")
+
+
+def exported_names(ir: str) -> list[str]:
+    return [name for name, _, _ in _FUNCTION.findall(ir)]
 
 
 def header_for(ir: str) -> str:
     """`ir` is Toy IR with its shapes inferred, in which only the exported functions are left."""
-    functions = re.findall(r"(?s)toy\.func @(\w+)\((.*?)\).*?toy\.return(.*?)\n", ir)
+    functions = _FUNCTION.findall(ir)
     return FIRST_LINE + _PREAMBLE + "".join(_declaration(*function) for function in functions) + _ENDING
 
 
 def _declaration(name: str, parameters: str, returned: str) -> str:
-    if name in _KEYWORDS:
-        raise UsageError(f"cannot export `{name}`, which is a keyword of C", "Give the function another name.")
     shapes = {_parameter_name(index): shape for index, shape in enumerate(_shapes(parameters))}
     words = [f"const double *{each}" for each in shapes]
     for shape in _shapes(returned):

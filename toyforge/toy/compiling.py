@@ -3,15 +3,17 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from toyforge.base.errors import ToyforgeError, UsageError, suggest
 from toyforge.base.files import replacing, write_if_changed
 from toyforge.base.locks import temporary_folder
 from toyforge.base.workspace import Workspace
+from toyforge.execution.command import Finished
 from toyforge.project.driver import compiler_argv, input_file
 from toyforge.project.environment import open_environment
-from toyforge.toy import c_header
+from toyforge.toy import c_header, c_names
 from toyforge.toy.generator.catalog import load_catalog
 from toyforge.toy.project import build_chapters
 
@@ -46,6 +48,10 @@ def compile_program(workspace: Workspace, request: Request) -> list[Path]:
     with open_environment(workspace, program.mounts) as environment:
         built = build_chapters(environment, [chapter])
         compiler = built.compiler(chapter)
+        c_compiler = (built.tree / "c-compiler.txt").read_text(encoding="utf-8").split("\n")
+
+        def capture(*argv: str | Path) -> Finished:
+            return environment.executor.capture(environment.command(*argv, cwd=program.cwd))
 
         def run(what: str, *argv: str | Path) -> None:
             if environment.executor.attach(environment.command(*argv, cwd=program.cwd)):
@@ -54,13 +60,12 @@ def compile_program(workspace: Workspace, request: Request) -> list[Path]:
         with temporary_folder(built.tree, "compile-") as scratch:
             run("compiling", compiler, *flags, "-o", scratch / "code.o", "--", program.name)
             if exports:
-                argv = compiler_argv(compiler, ["-emit=mlir", "-opt", *exports], program.name)
-                ir = environment.executor.capture(environment.command(*argv, cwd=program.cwd)).stdout
+                ir = capture(*compiler_argv(compiler, ["-emit=mlir", "-opt", *exports], program.name)).stdout
+                c_names.require_free_names(c_header.exported_names(ir), partial(capture, *c_compiler), scratch)
                 header = c_header.header_for(ir)
             inputs = (
                 ["-shared"] if exports else ["-O1", f"{workspace.toy}/runtime/cuda.c", "-ldl"] if request.gpu else []
             )
-            c_compiler = (built.tree / "c-compiler.txt").read_text(encoding="utf-8").split("\n")
             run("linking", *c_compiler, scratch / "code.o", *inputs, "-o", scratch / "linked")
             with replacing(request.output) as draft:
                 shutil.copy(scratch / "linked", draft)
