@@ -35,11 +35,16 @@ together:
     - lib/Transforms/PrepareCalls.cpp
   Input: [lib/Driver/IRFiles.cpp, lib/Hardening/InputGuards.cpp, lib/Hardening/ShapeLimits.cpp]
   Calls: [lib/Hardening/CheckCalls.cpp, lib/Hardening/InlineLargePrograms.cpp]
-  Loops: [lib/Hardening/FusionRules.cpp, lib/Hardening/SplitMain.cpp, lib/Transforms/OptimizeLoops.cpp]
+  Loops:
+    - lib/Hardening/FusionRules.cpp
+    - lib/Hardening/SinkLiterals.cpp
+    - lib/Hardening/SplitMain.cpp
+    - lib/Transforms/OptimizeLoops.cpp
   Target:
     - lib/Hardening/Audit.cpp
     - lib/Hardening/LimitOptimization.cpp
     - lib/Hardening/NativeLimits.cpp
+    - lib/Hardening/SharePrints.cpp
     - lib/Target/Execution.cpp
     - lib/Target/Passes.cpp
 
@@ -160,6 +165,7 @@ features:
       - lib/Conversion/ToyToAffine.cpp
       - lib/Hardening/FusionRules.cpp
       - lib/Hardening/LoweredCalls.cpp
+      - lib/Hardening/SinkLiterals.cpp
       - lib/Hardening/SplitMain.cpp
       - lib/Transforms/IsolateMain.cpp
       - lib/Transforms/OptimizeLoops.cpp
@@ -180,6 +186,7 @@ features:
     summary: lowering to LLVM, and the JIT
     stages: {mlir-llvm: dump, llvm: dump, jit: values}
     files:
+      - include/toy/Conversion/Functions.h
       - include/toy/Hardening/LLVM.h
       - include/toy/Hardening/NativeLimits.h
       - include/toy/Target/Execution.h
@@ -189,6 +196,7 @@ features:
       - lib/Hardening/Audit.cpp
       - lib/Hardening/LimitOptimization.cpp
       - lib/Hardening/NativeLimits.cpp
+      - lib/Hardening/SharePrints.cpp
       - lib/Target/Execution.cpp
       - lib/Target/Native.cpp
       - lib/Target/Passes.cpp
@@ -227,6 +235,8 @@ features:
       - include/toy/Driver/AllDialects.h
       - include/toy/Driver/FastStages.h
       - include/toy/Hardening/LinalgLimits.h
+      - include/toy/Hardening/ProgramErrors.h
+      - include/toy/Hardening/Steps.h
       - include/toy/Native/*
       - include/toy/Pipelines/Linalg.h
       - include/toy/Target/Object.h
@@ -234,11 +244,16 @@ features:
       - lib/Driver/AllDialects.cpp
       - lib/Driver/FastStages.cpp
       - lib/Hardening/LinalgLimits.cpp
+      - lib/Hardening/OutlineLoops.cpp
+      - lib/Hardening/OutlineSteps.cpp
+      - lib/Hardening/ProgramErrors.cpp
       - lib/Native/*
       - lib/Pipelines/Linalg.cpp
       - lib/Target/Object.cpp
       - precompiled/Linalg.h
     tablegen:
+      include/toy/Hardening/Steps.td:
+        Steps.h.inc: -gen-pass-decls -name ToyStepHardening
       include/toy/Native/Passes.td:
         Passes.h.inc: -gen-pass-decls -name ToyNative
     libraries: [ToyAllOfMLIR]

@@ -99,3 +99,27 @@ def test_what_the_program_asks_of_the_driver(program, logging_driver):
 @pytest.mark.parametrize("function", ["cuInit", "cuMemAlloc_v2", "cuLaunchKernel"])
 def test_a_failure_of_the_driver_is_an_error(program, logging_driver, function):
     run(program, env=logging_driver | {"FAIL": function}).refused(1, f"CUDA's {function} failed: out of memory")
+
+
+def test_kernels_that_do_not_load_name_what_they_need(program, logging_driver):
+    result = run(program, env=logging_driver | {"FAIL": "cuModuleLoadData"})
+    for words in ("cuModuleLoadData failed: out of memory", "driver 520", "sm_75 or later", "-arch"):
+        result.refused(1, words)
+
+
+@pytest.mark.parametrize("redirection", ["> /dev/full", ">&-", "<&- >&-"])
+def test_output_that_cannot_be_written_is_an_error(program, logging_driver, redirection):
+    run("sh", "-c", f'"$0" {redirection}', program, env=logging_driver).refused(1, "cannot write the program's output")
+
+
+def test_a_long_program_shares_its_kernels_and_frees_all(later_compilers, logging_driver, tmp_path):
+    source = tmp_path / "long.toy"
+    source.write_text(main("var a = [[1, 1], [0, 1]]", "var b = a" + " @ a" * 20, *["print(b)"] * 20))
+    # A fill and a product for `a @ a`, and for all the rest.
+    assert later_compilers.dump(9, source.read_text(), "ptx").count(".entry") == 4
+    toyforge("compile", source, "--gpu", "cuda", "--output", tmp_path / "long", "--", "-arch", "sm_60").check()
+    log = run(tmp_path / "long", env=logging_driver).check().stderr.splitlines()
+    calls = Counter(line.split()[0] for line in log)
+    assert (calls["cuLaunchKernel"], calls["cuMemcpy"]) == (40, 21)
+    assert calls["cuMemAlloc_v2"] == calls["cuMemFree_v2"] == 21
+    assert "sm_60 or later" in run(tmp_path / "long", env=logging_driver | {"FAIL": "cuModuleLoadData"}).stderr

@@ -124,6 +124,13 @@ def test_a_failed_allocation_is_an_error(later_compilers, tmp_path):
     assert run(sys.executable, "-c", script, cwd=tmp_path, preexec_fn=cap).check().stdout == "1 c_double(5.0)\n"
 
 
+@pytest.mark.parametrize("statement", ["print([1, 2])", "var a<300, 300> = 1; print(a)"], ids=["short", "long"])
+def test_output_that_cannot_be_written_is_an_error(later_compilers, tmp_path, statement):
+    compile_text(tmp_path, main(statement), "program").check()
+    run("sh", "-c", "./program > /dev/full", cwd=tmp_path).refused(1, "cannot write the program's output: No space")
+    run("sh", "-c", "./program >&-", cwd=tmp_path).refused(1, "cannot write the program's output: Bad file")
+
+
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.toy")), ids=lambda path: path.stem)
 def test_no_example_leaks(later_compilers, tmp_path, example):
     # Without -opt, so that LLVM does not remove the allocations.
@@ -173,15 +180,17 @@ def test_a_program_past_the_limits_of_linalg_runs_as_plain_loops(later_compilers
         (["--export", "f(0x3,3x3)"], 1, "at least 1"),
         (["--export", "f"], 1, "as in f(2x3,3x4)"),
         (["--export", "f(1x1,1x1)", "--export", "f(2x2,2x2)"], 1, "exported twice"),
-        (["--export", "free(1)"], 1, "C has a use of its own"),
-        (["--export", "double(1)"], 2, "keyword of C"),
+        (["--export", "f(1x1,1x1)", "--export", "f_0(1x1,1x1)"], 1, "'f_0': there is no such function"),
+        (["--export", "free(1)"], 1, "'free': the C library has"),
+        (["--export", "double(1)"], 2, "`double`, which is a keyword of C "),
+        (["--export", "f(1x1,1x1)", "--export", "new(1)"], 2, "`new`, which is a keyword of C++"),
         (["--export", "f(1x1,1x1)", "--cpu", "nonsense"], 1, "no processor 'nonsense'"),
         (["--gpu", "metal"], 2, "no --gpu metal"),
         ([], 1, "no 'main'"),
     ],
 )
 def test_wrong_calls_write_nothing(later_compilers, tmp_path, options, status, words):
-    source = PRODUCT + "def free(x) { return x; } def double(x) { return x + x; }"
+    source = PRODUCT + "def free(x) { return x; } def double(x) { return x + x; } def new(x) { return x; }"
     compile_text(tmp_path, source, "f.so", *options).refused(status, words)
     assert [path.name for path in tmp_path.iterdir()] == ["my program.toy"]
 

@@ -8,6 +8,7 @@
 #include "toy/Dialect/Ops.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -178,7 +179,7 @@ struct PrintOpLowering : OpConversionPattern<PrintOp> {
 };
 
 /// The caller provides a buffer for each parameter, and a last one for the
-/// result.
+/// result. That one is written while the others are read, so it overlaps none.
 struct FuncOpLowering : OpConversionPattern<FuncOp> {
   using OpConversionPattern::OpConversionPattern;
 
@@ -194,6 +195,10 @@ struct FuncOpLowering : OpConversionPattern<FuncOp> {
     auto lowered = rewriter.create<func::FuncOp>(
         op.getLoc(), op.getSymName(),
         rewriter.getFunctionType(parameters.getConvertedTypes(), {}));
+    if (lowered.getNumArguments() > op.getNumArguments())
+      lowered.setArgAttr(op.getNumArguments(),
+                         LLVM::LLVMDialect::getNoAliasAttrName(),
+                         rewriter.getUnitAttr());
     rewriter.inlineRegionBefore(op.getBody(), lowered.getBody(), lowered.end());
     rewriter.applySignatureConversion(&lowered.front(), parameters,
                                       getTypeConverter());

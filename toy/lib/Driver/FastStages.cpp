@@ -1,5 +1,6 @@
 #include "toy/Driver/FastStages.h"
 #include "toy/Hardening/LinalgLimits.h"
+#include "toy/Hardening/Steps.h"
 #include "toy/Native/Passes.h"
 #include "toy/Native/Schedule.h"
 #include "toy/Pipelines/Linalg.h"
@@ -119,6 +120,9 @@ static void addLinalgPasses(mlir::PassManager &passes, Stage stage,
   buildToLinalgPipeline(passes);
   if (stage == LinalgIR)
     return;
+  // Hardening. A script of the user's may fuse steps, so it gets them together.
+  if (schedulePath.empty())
+    passes.addPass(createOutlineStepsPass());
   //% if gpu
   if (makesKernels(stage)) {
     buildBufferizePipeline(passes);
@@ -128,8 +132,11 @@ static void addLinalgPasses(mlir::PassManager &passes, Stage stage,
   passes.addPass(
       createApplySchedulePass({schedulePath, unit.lanes, unit.registers}));
   buildBufferizePipeline(passes);
-  if (!exportedFunctions.empty())
-    passes.nest("func.func").addPass(createCheckAllocationsPass());
+  if (exportedFunctions.empty())
+    return;
+  passes.addPass(createHoistScratchPass()); // Hardening.
+  passes.nest("func.func").addPass(createCheckAllocationsPass());
+  passes.addPass(createAllowOverlapPass());
 }
 
 static void addLLVMPasses(mlir::PassManager &passes, bool lineTables) {

@@ -24,6 +24,12 @@ static bool isDeepBuffer(Type type) {
   return strides && strides.getNumElements() > maxOptimizedRank;
 }
 
+/// Whether a pass has made the function, to keep another one short.
+static bool isOutlined(StringRef name) {
+  return name.starts_with("step.") || name.starts_with("loop.") ||
+         name.starts_with("print.");
+}
+
 namespace {
 struct LimitOptimizationPass
     : toy::impl::LimitOptimizationPassBase<LimitOptimizationPass> {
@@ -39,7 +45,7 @@ struct LimitOptimizationPass
       });
       if (isLeftAlone)
         function.setOptimizeNone(true);
-      if (isLeftAlone || isSplit)
+      if (isLeftAlone || isSplit || isOutlined(function.getSymName()))
         function.setNoInline(true);
     }
   }

@@ -4,6 +4,7 @@
 
 #include "toy/Dialect/Ops.h"
 #include "toy/Hardening/ShapeLimits.h"
+#include "toy/Native/Names.h"
 #include "toy/Native/Passes.h"
 
 #include "mlir/IR/Builders.h"
@@ -57,12 +58,8 @@ static LogicalResult checkExport(FuncOp function, const Signature &signature) {
   if (function.isPublic())
     return refuse()
            << "it is exported twice, and C has one function for a name";
-  // The generated code itself calls these.
-  if (llvm::is_contained<StringRef>({"main", "malloc", "free", "memcpy",
-                                     "memmove", "memset", "printf", "putchar",
-                                     "puts"},
-                                    signature.name))
-    return refuse() << "C has a use of its own for that name";
+  if (const char *problem = findNameProblem(signature.name))
+    return refuse() << problem;
   if (function.getNumArguments() != signature.parameters.size())
     return refuse() << "it has " << function.getNumArguments()
                     << " parameters, not " << signature.parameters.size();
@@ -96,28 +93,36 @@ struct ExportPass : toy::impl::ExportPassBase<ExportPass> {
     SymbolTable symbols(getOperation());
     for (FuncOp function : getOperation().getOps<FuncOp>())
       function.setPrivate();
-    for (StringRef text : signatures)
-      if (failed(exportOne(text, symbols)))
+    // All are found before any is renamed, since `f` may become `f_0`.
+    SmallVector<std::pair<FuncOp, Signature>> exports;
+    for (StringRef text : signatures) {
+      FailureOr<Signature> signature = parseSignature(text, getOperation());
+      FuncOp function = failed(signature) ? nullptr : find(*signature, symbols);
+      if (!function)
         return signalPassFailure();
+      function.setPublic();
+      exports.emplace_back(function, *signature);
+    }
+    for (auto &[function, signature] : exports) {
+      function.setPrivate();
+      if (failed(symbols.renameToUnique(function, {})))
+        return signalPassFailure();
+      symbols.insert(createCaller(function, signature));
+    }
     // A library has no `main`, and the inliner would keep one of that name.
     if (auto main = symbols.lookup<FuncOp>("main"))
       if (failed(symbols.renameToUnique(main, {})))
         signalPassFailure();
   }
 
-  LogicalResult exportOne(StringRef text, SymbolTable &symbols) {
-    FailureOr<Signature> signature = parseSignature(text, getOperation());
-    if (failed(signature))
-      return failure();
-    auto function = symbols.lookup<FuncOp>(signature->name);
+  /// Returns the function to export, or null after an error.
+  FuncOp find(const Signature &signature, const SymbolTable &symbols) {
+    auto function = symbols.lookup<FuncOp>(signature.name);
     if (!function)
-      return getOperation().emitError("cannot export '")
-             << signature->name << "': there is no such function";
-    if (failed(checkExport(function, *signature)) ||
-        failed(symbols.renameToUnique(function, {})))
-      return failure();
-    symbols.insert(createCaller(function, *signature));
-    return success();
+      getOperation().emitError("cannot export '")
+          << signature.name << "': there is no such function";
+    return function && succeeded(checkExport(function, signature)) ? function
+                                                                   : nullptr;
   }
 };
 } // namespace

@@ -3,6 +3,7 @@
 
 #include "toy/Pipelines/Linalg.h"
 #include "toy/Conversion/Passes.h"
+#include "toy/Hardening/Steps.h"
 #include "toy/Native/Passes.h"
 
 #include "mlir/Pass/PassRegistry.h"
@@ -35,14 +36,17 @@ void toy::buildBufferizePipeline(OpPassManager &passes) {
 }
 
 void toy::buildLowerVectorsPipeline(OpPassManager &passes) {
+  addPassesByName(passes, "convert-linalg-to-loops");
+  passes.addPass(createOutlineLoopsPass()); // Hardening.
   addPassesByName(
-      passes, "convert-linalg-to-loops, convert-vector-to-scf{full-unroll},"
+      passes, "convert-vector-to-scf{full-unroll},"
               "fold-memref-alias-ops, expand-strided-metadata, lower-affine,"
               "arith-expand, convert-vector-to-llvm, convert-ub-to-llvm");
 }
 
 void toy::registerLinalgPipelines() {
   registerToyNativePasses();
+  registerToyStepHardeningPasses();
   PassPipelineRegistration<>("toy-to-linalg",
                              "Lower Toy to linalg on tensors, and fuse",
                              buildToLinalgPipeline);

@@ -63,6 +63,7 @@ void toy::buildSimplifyPipeline(OpPassManager &passes) {
 void toy::buildToAffinePipeline(OpPassManager &passes,
                                 const ToAffineOptions &options) {
   passes.addPass(createIsolateMainPass());
+  passes.addPass(createSinkLiteralsPass()); // Hardening.
   passes.addPass(createConvertToyToAffinePass());
   passes.addPass(createSplitMainPass()); // Hardening.
   OpPassManager &eachFunction = passes.nest<func::FuncOp>();
@@ -76,6 +77,7 @@ void toy::buildToAffinePipeline(OpPassManager &passes,
 
 void toy::buildToLLVMPipeline(OpPassManager &passes,
                               const ToLLVMOptions &options) {
+  passes.addPass(createSharePrintsPass()); // Hardening.
   passes.addPass(createConvertToyToLLVMPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
   passes.addPass(createEntryPointPass());

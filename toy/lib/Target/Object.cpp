@@ -1,5 +1,6 @@
 #include "toy/Target/Object.h"
 #include "toy/Hardening/NativeLimits.h"
+#include "toy/Hardening/ProgramErrors.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -7,7 +8,6 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -64,41 +64,6 @@ Expected<toy::VectorUnit> toy::getVectorUnit(StringRef cpu) {
                         target.getRegisterClassForType(/*Vector=*/true))};
 }
 
-/// A program has no caller to tell of a failed `malloc`, so it says so and
-/// ends.
-static void exitWhenOutOfMemory(Module &ir) {
-  Function *malloc = ir.getFunction("malloc");
-  if (!malloc || !ir.getFunction("main"))
-    return;
-  auto *checked =
-      Function::Create(malloc->getFunctionType(), Function::InternalLinkage,
-                       "malloc.checked", ir);
-  malloc->replaceAllUsesWith(checked);
-  checked->setReturnDoesNotAlias();
-  auto addBlock = [&] {
-    return BasicBlock::Create(ir.getContext(), "", checked);
-  };
-  IRBuilder<> builder(addBlock());
-  BasicBlock *failure = addBlock(), *success = addBlock();
-  Value *memory = builder.CreateCall(malloc, checked->getArg(0));
-  builder.CreateCondBr(builder.CreateIsNull(memory), failure, success);
-  builder.SetInsertPoint(success);
-  builder.CreateRet(memory);
-
-  builder.SetInsertPoint(failure);
-  Type *integer = builder.getInt32Ty();
-  auto formatted = FunctionType::get(integer, {integer, builder.getPtrTy()},
-                                     /*isVarArg=*/true);
-  builder.CreateCall(
-      ir.getOrInsertFunction("dprintf", formatted),
-      {builder.getInt32(2),
-       builder.CreateGlobalString("error: the program ran out of memory\n")});
-  builder.CreateCall(
-      ir.getOrInsertFunction("exit", builder.getVoidTy(), integer),
-      builder.getInt32(1));
-  builder.CreateUnreachable();
-}
-
 Expected<std::string> toy::emitObject(mlir::Operation *module, StringRef cpu,
                                       bool optimize) {
   auto machine = createMachine(cpu);
@@ -109,7 +74,7 @@ Expected<std::string> toy::emitObject(mlir::Operation *module, StringRef cpu,
   if (!ir)
     return createStringError("could not convert to LLVM IR");
   ir->setDataLayout((*machine)->createDataLayout());
-  exitWhenOutOfMemory(*ir);
+  reportProgramErrors(*ir);
   if (optimize) {
     limitUnrolling(*ir);
     if (Error error = mlir::makeOptimizingTransformer(

@@ -2,7 +2,7 @@
 // RUN: toy-opt "%s" --convert-toy-to-linalg | FileCheck "%s"
 // RUN: toy-opt "%s" --toy-to-linalg | FileCheck "%s" --check-prefix=FUSED
 
-// CHECK-LABEL: func.func @product(%arg0: memref<2x3xf64>, %arg1: memref<3x4xf64>, %arg2: memref<2x4xf64>)
+// CHECK-LABEL: func.func @product(%arg0: memref<2x3xf64>, %arg1: memref<3x4xf64>, %arg2: memref<2x4xf64> {llvm.noalias})
 // CHECK:         %[[ZEROS:.*]] = linalg.fill
 // CHECK-NEXT:    %[[C:.*]] = linalg.matmul {{.*}} outs(%[[ZEROS]]
 // CHECK-NEXT:    bufferization.materialize_in_destination %[[C]] in restrict writable %arg2

@@ -1,5 +1,5 @@
-// Hardening: skip it on a first reading. The pass of Loops.td, and the rules
-// for loop fusion.
+// Hardening: skip it on a first reading. The passes of Loops.td, and the
+// rules for loop fusion.
 
 #pragma once
 

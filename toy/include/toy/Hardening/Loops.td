@@ -2,6 +2,10 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SinkLiteralsPass : Pass<"toy-sink-literals", "::mlir::ModuleOp"> {
+  let summary = "Where there are many literals, move each to its first use";
+}
+
 def SplitMainPass : Pass<"toy-split-main", "::mlir::ModuleOp"> {
   let summary = "Cut a very long main into parts, and free its buffers early";
   let description = [{

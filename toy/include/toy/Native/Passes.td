@@ -37,3 +37,18 @@ def CheckAllocationsPass : Pass<"toy-check-allocations", "::mlir::func::FuncOp">
   let summary = "Have an exported function return 1 if memory is short, else 0";
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
 }
+
+def AllowOverlapPass : Pass<"toy-allow-overlap", "::mlir::ModuleOp"> {
+  let summary = "Let an exported function's result overlap its arguments";
+  let description = [{
+    It follows `-toy-check-allocations`. A function whose last parameter is
+    `llvm.noalias` gets a caller, which takes over its name and compares the
+    addresses. Only if they overlap does the result go through a new buffer.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
