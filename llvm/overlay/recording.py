@@ -72,8 +72,9 @@ class _Recorder:
         self._file.write_text(json.dumps(self.record), encoding="utf-8")
 
     def _load(self, load: Callable[..., None], config: Any, path: str, lit_config: Any) -> None:
-        self.record["configs"].append(os.path.realpath(path))
-        vars(config).setdefault("first_config_file", os.path.realpath(path))
+        file = str(Path(path).parent.resolve() / Path(path).name)
+        self.record["configs"].append(file)
+        vars(config).setdefault("first_config_file", file)
         load(config, path, lit_config)
 
     def _find_under(self, find: Callable[..., Any], path: str, lit_config: Any, suites: Any, local: Any) -> Any:

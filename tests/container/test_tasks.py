@@ -115,7 +115,11 @@ def test_a_users_project(image, installed_toyforge, tmp_path):
     # A pin of toyforge's own release needs no other image.
     toyforge("init").check()
     assert "is up to date" in toyforge("docker-build").check().stderr
-    assert toyforge("test", "--container", "--junit", "out.xml").check().stdout.endswith("3 passed, 0 failed\n")
+    (project / "test/variables.mlir").write_text('// RUN: test "$ASAN_OPTIONS" = verbosity=0\n')
+    options = ("--container", "--junit", "out.xml", "--", "--timeout=600")
+    tested = run(installed_toyforge, "test", *options, cwd=project, env={"ASAN_OPTIONS": "verbosity=0"})
+    assert tested.check().stdout.endswith("4 passed, 0 failed\n")
+    (project / "test/variables.mlir").unlink()
     assert [path.name.split("-")[0] for path in (project / "build/trees").iterdir()] == ["container"]
     assert "do not start on the host" in toyforge("build", "--container").check().stderr
     result = toyforge("exec", "--container", "--", "sh", "-c", "tally-opt --show-dialects; exit 7")

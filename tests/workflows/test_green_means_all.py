@@ -69,8 +69,10 @@ add_custom_target(check-layout COMMAND sh ROOT/layout.sh)
 add_custom_target(docs COMMAND sh ROOT/change.sh)
 add_custom_target(update-tests COMMAND sh ROOT/change.sh)
 add_custom_target(release COMMAND sh ROOT/change.sh COMMAND ${LIT} ROOT/released COMMAND sh ROOT/change.sh)
-add_custom_target(inputs COMMAND sh -c "echo made > input" VERBATIM)
-add_custom_target(check-file-format COMMAND sh ROOT/script.sh DEPENDS inputs)
+add_custom_target(accept COMMAND ${LIT} --param mode=9 --param update=1 ROOT/released)
+add_custom_command(OUTPUT made COMMAND sh -c "echo made > made; clang-format --version; true" VERBATIM)
+add_custom_target(test-inputs COMMAND sh -c "sed -n p made > input" DEPENDS made VERBATIM)
+add_custom_target(check-file-format COMMAND sh ROOT/script.sh DEPENDS test-inputs)
 add_custom_target(gathered COMMAND sh -c "echo gathered >> ROOT/ran; exit 3" VERBATIM)
 add_custom_target(hides COMMAND ${LIT} ROOT/hidden || true)
 add_custom_target(two COMMAND ${LIT} ROOT/first COMMAND ${CMAKE_COMMAND} -E env A=1 ${LIT} -Dmode=2 ROOT/second)
@@ -193,6 +195,19 @@ def test_a_pattern_has_one_meaning(project):
     project("--select", "ctest").refused(2, "no test was selected")
 
 
+def test_a_path_with_a_space(tmp_path, toolchain):
+    lists = """\
+add_custom_target(suite COMMAND ${LIT} "ROOT/my tests" VERBATIM)
+enable_testing()
+add_test(NAME [=[a "name"; ${and} more]=] COMMAND true)
+add_test(NAME again COMMAND ${LIT} "ROOT/my tests")
+"""
+    files = lit_suite("my tests", {}) | {"my tests/a b.test": "RUN: true", "my tests/c.test": FAILS}
+    project = FewLines(tmp_path / "a $ project").write({"CMakeLists.txt": NO_COMPILER + lists, **files})
+    assert project.test().cases["failed"] == ["c.test"]
+    assert project.test("--select", "^a ").cases["passed"] == ['a "name"; ${and} more', "a b.test"]
+
+
 def test_tests_see_the_users_environment_and_the_build_does_not(project):
     lists = """\
 add_custom_target(input COMMAND sh -c [[test -z "$MINE$ASAN_OPTIONS"]] VERBATIM)
@@ -207,7 +222,7 @@ add_test(NAME plain COMMAND sh -c [[test "$MINE" = "a b"]])
 
 
 def test_a_check_that_runs_no_test_is_no_success(project):
-    lists = "add_custom_target(check COMMAND ${CMAKE_COMMAND} -E echo fine)\ninclude(CTest)"
+    lists = "add_custom_target(check COMMAND ${CMAKE_COMMAND} -E echo fine COMMAND exit 0)\ninclude(CTest)"
     project.write({"CMakeLists.txt": NO_COMPILER + lists})().refused(1, "has no tests")
 
 

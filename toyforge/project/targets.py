@@ -8,7 +8,7 @@ from typing import Any
 
 from toyforge.execution.cmake import read_configuration, read_graph
 
-_GTEST = re.compile(r"(?:^-l|(?:^|/)lib)(?:llvm_)?g(?:test|mock)(?:_main)?d?(?:$|\.)|gtest-all\.cc$")
+_GTEST = re.compile(r"(?:^-l|(?:^|/)lib)(?:llvm_)?g(?:test|mock)(?:_main)?d?(?:$|\.)|gtest-all\.cc")
 
 
 @dataclass(frozen=True)

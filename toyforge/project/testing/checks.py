@@ -134,12 +134,8 @@ class Planner:
 
     def _undeclared(self, target: Target, edge: Edge) -> Check | None:
         """Of a target such as `coverage` or `release`, keep only what runs tests."""
-
-        def runs_tests(part: Part) -> bool:
-            return part.kind is Kind.LIT or (part.kind is Kind.GTEST and not part.calls[0].plain_arguments)
-
-        parts = [part for part in self._parts(edge) if runs_tests(part) or part.sets_up]
-        return Check(target, parts, edge, is_declared=False) if any(map(runs_tests, parts)) else None
+        parts = [part for part in self._parts(edge) if part.only_tests or part.sets_up]
+        return Check(target, parts, edge, is_declared=False) if any(part.only_tests for part in parts) else None
 
     def _is_upkeep(self, target: Target | None, edge: Edge) -> bool:
         parts = self._parts(edge)
@@ -153,14 +149,12 @@ class Planner:
 
     def _commands_that_judge(self, target: Target) -> list[Edge]:
         """Return the target's own command, and those that it depends on which leave a stamp file if they pass."""
-
-        def leaves_a_stamp(edge: Edge) -> bool:
-            verbs = (verb_of(call) for part in self._parts(edge) for call in part.calls)
-            return "touch" in verbs
-
         own = self.edges.get(target.command_node)
-        stamped = filter(leaves_a_stamp, self._own_commands(target)) if self._only_gathers(target) else ()
+        stamped = filter(self._leaves_a_stamp, self._own_commands(target)) if self._only_gathers(target) else ()
         return list(dict.fromkeys([*([own] if own and own.command else []), *stamped]))
+
+    def _leaves_a_stamp(self, edge: Edge) -> bool:
+        return any(verb_of(call) == "touch" for part in self._parts(edge) for call in part.calls)
 
     def _only_gathers(self, target: Target) -> bool:
         own = self.edges.get(target.command_node)
@@ -210,7 +204,10 @@ class Planner:
             if edge in self._built_anyway or edge.compiles:
                 return True
             kinds = {part.kind for part in self._parts(edge)}
-            if edge in checks or kinds & {Kind.CTEST, Kind.BUILD} or self._is_upkeep(owners.get(edge.output), edge):
+            # A generator may well format the file that it makes.
+            makes_a_file = edge.output not in owners and not self._leaves_a_stamp(edge)
+            is_upkeep = not makes_a_file and self._is_upkeep(owners.get(edge.output), edge)
+            if edge in checks or kinds & {Kind.CTEST, Kind.BUILD} or is_upkeep:
                 return False
             return all(is_harmless(each) for name in edge.inputs if (each := self.edges.get(name)))
 

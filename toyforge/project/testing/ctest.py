@@ -19,7 +19,7 @@ from toyforge.project.testing.runners import Runners
 
 _TEST_FILE = "CTestTestfile.cmake"
 _OPERATION = re.compile(r"^(set|\w+_(ap|pre)pend):")
-_CHOSEN = "toyforge-has-chosen"
+_CHOSEN = "toyforge-selected"
 # With one of these, only ctest knows the verdict, and the command must run as it stands.
 _JUDGED_AS_A_WHOLE = ("WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FIXTURES_SETUP", "FIXTURES_CLEANUP")
 
@@ -98,13 +98,18 @@ class Ctest:
         self._write(list(self._properties()))
         report = session.scratch / "ctest.xml"
         options = ["--output-on-failure", "--no-label-summary", "--parallel", str(session.environment.workspace.jobs)]
-        status = session.run(self._argv(*options, *words, "-L", _CHOSEN, "--output-junit", str(report)), self._tree, {})
+        options += ["-L", _CHOSEN] if self._is_narrowed else []
+        status = session.run(self._argv(*options, *words, "--output-junit", str(report)), self._tree, {})
         by_name: dict[str, list[Case]] = {}
         for case in _cases_in(report) if report.exists() else ():
             by_name.setdefault(case.name, []).append(case)
         cases = [case for name, alike in by_name.items() for case in self._with_inner_tests(name, alike)]
         session.left_out += [("ctest's options", name) for name in self._chosen if as_xml_text(name) not in by_name]
         session.cases += counted_once(from_status("ctest", "ctest", status), cases)
+
+    @property
+    def _is_narrowed(self) -> bool:
+        return any(test.name not in self._chosen for test in self.tests)
 
     @property
     def _tree(self) -> Path:
@@ -171,9 +176,10 @@ class Ctest:
 
     def _properties(self) -> Iterator[str]:
         """ctest adds these to the labels and variables that a test has."""
+        label = f"LABELS {_CHOSEN}" if self._is_narrowed else ""
         for name, chosen in self._chosen.items():
             variables = _quoted(";".join(f"{key}={value}" for key, value in chosen.variables.items()))
-            yield f"set_tests_properties({_quoted(name)} PROPERTIES LABELS {_CHOSEN} ENVIRONMENT {variables})"
+            yield f"set_tests_properties({_quoted(name)} PROPERTIES {label} ENVIRONMENT {variables})"
 
     def _with_inner_tests(self, name: str, alike: Sequence[Case]) -> list[Case]:
         if not (chosen := self._chosen.get(name)):  # ctest has added it as a fixture.

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from toyforge.base.errors import ToyforgeError
 from toyforge.project.testing.commands import Call
 from toyforge.project.testing.lit import HandedOver
 from toyforge.project.testing.results import Case, Outcome, counted_once, from_status
@@ -209,8 +210,11 @@ class Gtest:
 
 
 def _tests_in(report: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    # gtest copies the bytes of a message into its report as they are.
-    suites = json.loads(report.read_text(encoding="utf-8", errors="replace"), strict=False)["testsuites"]
+    try:
+        # gtest copies the bytes of a message into its report as they are.
+        suites = json.loads(report.read_text(encoding="utf-8", errors="replace"), strict=False)["testsuites"]
+    except ValueError as error:
+        raise ToyforgeError(f"a gtest program has written a damaged report, {report.name}: {error}") from None
     for suite in suites:
         # A failure outside of any test, as in SetUpTestSuite, has no name.
         yield from ((f"{suite['name']}.{test.get('name', '')}", test) for test in suite["testsuite"])

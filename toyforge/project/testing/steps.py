@@ -15,9 +15,11 @@ _STARTS_LIT = re.compile(r"(?<![\w.-])(?:llvm-)?lit(?:\.py)?(?![\w./-])|\$\{?\w*
 _UPKEEP = re.compile(
     r"(?i)(?<![a-z])(?:clang[-_](?:format|tidy)|cmake[-_](?:format|lint)|cpplint|cppcheck|include-what-you-use|codespell"
     r"|pre-commit|shellcheck|flake8|pylint|yapf|ruff (?:check|format)|black --|doxygen|sphinx-build|cpack"
-    r"|cmake --install|cmake_install\.cmake|git diff)(?![\w.-]*/)"
+    r"|cmake --install(?!.*--prefix)|cmake_install\.cmake|git diff)(?![\w.-]*/)"
 )
 _SETTING_UP = frozenset(("cd", "export", "mkdir", "make_directory"))
+_AROUND_LIT = _SETTING_UP | {":", "echo", "exit", "grep", "tail", "tee", "true"}
+_REWRITES_TESTS = re.compile(r"(?i)(--param=|-D|--)?(update|regen|bless)[\w-]*(=|$)")
 _CHORES = _SETTING_UP | frozenset(
     ": cat cmake_echo_color copy copy_directory copy_if_different cp create_symlink echo ln mv printf remove "  # noqa: SIM905
     "remove_directory rename rm touch true".split()
@@ -44,6 +46,17 @@ class Part:
     text: str
     calls: Sequence[Call]
     kind: Kind
+
+    @property
+    def only_tests(self) -> bool:
+        """Whether it starts lit or gtest, and shows no sign of changing the project's files."""
+        if self.kind is Kind.GTEST:
+            return not self.calls[0].plain_arguments
+        if self.kind is not Kind.LIT or not all(call.is_lit or verb_of(call) in _AROUND_LIT for call in self.calls):
+            return False
+        return not any(
+            _REWRITES_TESTS.match(word) for call in self.calls for word in (*call.arguments, *call.variables)
+        )
 
     @property
     def sets_up(self) -> bool:
@@ -125,5 +138,8 @@ class Reader:
 
 
 def verb_of(call: Call) -> str:
+    """Return the program's name, or that of the plain command which does the same."""
+    if call.program.name == "exit" and list(call.arguments) == ["0"]:
+        return "true"
     is_portable = call.program.name == "cmake" and len(call.arguments) > 1 and call.arguments[0] == "-E"
     return call.arguments[1] if is_portable else call.program.name

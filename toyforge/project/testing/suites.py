@@ -16,7 +16,8 @@ def find_suites(files: Iterable[Path], source: Path, tree: Path, folders: Sequen
     for folder, inner, names in os.walk(tree):
         if any(name in names for name in _SITE_CONFIGS):
             configured.append(Path(folder))
-            inner.clear()
+            if Path(folder) != tree:  # The suite decides on those within it.
+                inner.clear()
         inner[:] = sorted(name for name in inner if _may_hold_suites(Path(folder, name)))
 
     built = {each.source for each in folders}
