@@ -3,6 +3,8 @@
 import csv
 import os
 import shutil
+import stat
+import zipfile
 
 import pytest
 from support.harness import ROOT, toyforge
@@ -10,9 +12,11 @@ from support.submissions import TESTS, write_files, write_toy
 
 from toyforge.base.errors import UsageError
 from toyforge.toy.grading.gradebook import Gradebook
+from toyforge.toy.grading.judge.censor import Censor
+from toyforge.toy.grading.judge.diagnostics import find_mismatches
+from toyforge.toy.grading.members import SubmissionError
 from toyforge.toy.grading.results import Grade
-from toyforge.toy.grading.submissions import Submission, SubmissionError, find_submissions, read_change, read_toy
-from toyforge.toy.grading.suite import without_patterns
+from toyforge.toy.grading.submissions import Submission, find_submissions, read_change, read_toy
 
 CELLS = {
     "plain": "plain",
@@ -85,9 +89,8 @@ def test_no_link_leads_to_the_teachers_files(link, tmp_path):
 
 
 def test_what_cannot_be_a_submission_gets_its_reason(tmp_path):
-    write_files(
-        tmp_path, {"packed.zip": "", "empty/notes.txt": "", "two/a.patch": "", "two/b.patch": "", ".hidden": ""}
-    )
+    write_files(tmp_path, {"packed.zip": "", "packed.rar": "", "empty/notes.txt": "", ".hidden": ""})
+    write_files(tmp_path, {"two/a.patch": "", "two/b.patch": ""})
     write_files(tmp_path, {"elsewhere/mine.patch": "--- a/README.md\n+++ b/README.md\n"})
     os.mkfifo(write_toy(tmp_path / "pipe") / "lib/Pipe.cpp")
     with (write_toy(tmp_path / "huge") / "huge.h").open("wb") as file:
@@ -98,20 +101,102 @@ def test_what_cannot_be_a_submission_gets_its_reason(tmp_path):
         "empty": "neither a patch nor a toy/",
         "huge": "over 50 MB",
         "linked.patch": "is a link",
-        "packed.zip": "unpack an archive",
+        "packed.rar": "neither a folder nor a .zip",
+        "packed": "the zip file cannot be read",
         "pipe": "special file",
         "two": "both a.patch and b.patch",
     }
-    assert [submission.name for submission in find_submissions(tmp_path, ())] == list(reasons)
-    for name, reason in reasons.items():
-        with pytest.raises(SubmissionError, match=reason):
-            change_of(tmp_path / name)
+    submissions = find_submissions(tmp_path, ())
+    assert [submission.name for submission in submissions] == list(reasons)
+    for submission in submissions:
+        with pytest.raises(SubmissionError, match=reasons[submission.name]):
+            change_of(submission.path)
+
+
+def write_zip(path, members):
+    path.parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for member, content in members:
+            archive.writestr(member, content)
+    return path
+
+
+def link(name):
+    member = zipfile.ZipInfo(name)
+    member.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return member
+
+
+def test_wrapped_and_zipped_work_reads_as_the_clean_form(tmp_path):
+    clean = write_files(write_toy(tmp_path / "clean/toy"), {"lib/New.cpp": "int x;"})
+    files = read_toy(clean)
+    around = "week 1/clone/"
+    checkout = [(f"{around}toy/{name}", text) for name, text in files.items()]
+    checkout += [(f"{around}llvm/patches/1.patch", ""), (link(f"{around}build/toyc"), "/bin/sh")]
+    macos = [(f"__MACOSX/{around}toy/chapters.yaml", ""), (f"{around}toy/._chapters.yaml", "")]
+    shutil.copytree(clean, tmp_path / "wrapped/unpacked/clone/toy")
+    write_zip(tmp_path / "macos.ZIP", [*macos, *checkout])
+    write_zip(tmp_path / "bare.zip", files.items())
+    write_zip(tmp_path / "windows.zip", [(f"toy/{name}".replace("/", "\\"), text) for name, text in files.items()])
+    write_zip(tmp_path / "uploaded/work.zip", checkout)
+    write_zip(tmp_path / "clean.zip", checkout)
+    changes = {each.name: change_of(each.path) for each in find_submissions(tmp_path, ())}
+    assert list(changes) == ["bare", "clean", "clean.zip", "macos", "uploaded", "windows", "wrapped"]
+    for name, change in changes.items():
+        assert (change.written, change.removed) == ({"lib/New.cpp": b"int x;"}, []), name
+    patch = b"+++ b/toy/lib/A.cpp\n"
+    assert change_of(write_zip(tmp_path / "patch.zip", [("work/MINE.PATCH", patch)])).patch == patch
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize(
+    ("member", "size", "reason"),
+    [
+        ("toy/../../outside", 1, "leads out of it"),
+        ("/tmp/outside", 1, "leads out of it"),
+        ("C:\\outside", 1, "leads out of it"),
+        (link("toy/lib"), 1, "toy/lib is a link"),
+        ("toy/huge.h", 51_000_000, "over 50 MB"),
+        ("toy/chapters.yaml", 1, "holds both toy and toy"),
+        ("toy/chapters.yaml/inside.h", 1, "holds toy/chapters.yaml twice"),
+        ("toy/" + "ü" * 150, 1, "a path of over 200 bytes"),
+    ],
+)
+def test_an_unsafe_zip_gets_its_reason(member, size, reason, tmp_path):
+    with pytest.raises(SubmissionError, match=reason):
+        change_of(write_zip(tmp_path / "work.zip", [("toy/chapters.yaml", ""), (member, bytes(size))]))
+    assert list(tmp_path.iterdir()) == [tmp_path / "work.zip"]
 
 
 def test_patterns_are_cut_and_every_line_keeps_its_number():
-    run = b"// RUN: toy-opt %s | FileCheck %s --check-prefixes=ONE,TWO\n"
-    test = run + b"// ONE-NEXT: a\nop // TWO{LITERAL}: b\n// CHECK-COUNT-2: c\n// expected-error {{d}}\n"
-    assert without_patterns({"a.mlir": test}) == {"a.mlir": run + b"// \nop // \n// \n// expected-error {{d}}\n"}
+    cut_lines = {
+        "// RUN: toy-opt %s | grep a": "// ",
+        "// one-NEXT: a": "// ",
+        "op // two{LITERAL}: b": "op // ",
+        "  # OUTPUT: c": "  # ",
+        "op // CHECK-COUNT-2: d": "op // ",
+        "op // expected-error {{e}}": "op // ",
+    }
+    kept = '#map = affine_map<() -> ()>\n%0#1: f64 {label = "a // b: c"} // A remark.\n'
+    censor = Censor(["FileCheck", "--check-prefixes", "one,two"])
+    assert censor.cut((kept + "\n".join(cut_lines)).encode()).decode() == kept + "\n".join(cut_lines.values())
+
+
+@pytest.mark.parametrize(
+    ("status", "errors", "is_verified"),
+    [
+        (1, "a b.mlir:3:1: error: unexpected error: is\nwrong\nop\n^\n", True),
+        (1, "within split at a b.mlir:2 offset :2:1: error: unexpected error: wrong\n", True),
+        (1, "a b.mlir:3:1: error: unexpected warning: wrong\n", False),
+        (1, "a b.mlir:3:1: error: unexpected error: other\nop // wrong\n^\n", False),
+        (1, "a b.mlir:3:1: error: unexpected error: wrong\n<unknown>:0: error: unexpected note: more\n", False),
+        (-11, "a b.mlir:3:1: error: unexpected error: wrong\n", False),
+        (0, "", False),
+    ],
+)
+def test_the_judge_verifies_diagnostics(status, errors, is_verified):
+    inputs = {"a b.mlir": "\n// expected-error @+1 {{wrong}}\nop\n"}
+    assert (find_mismatches(inputs, status, errors) == []) == is_verified
 
 
 @pytest.mark.parametrize(

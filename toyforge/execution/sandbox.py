@@ -2,22 +2,20 @@
 
 import io
 import re
-import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-import docker.errors
 import docker.types
-import requests
 
 from toyforge.base import console
 from toyforge.base.errors import EngineError
 from toyforge.execution import engine
 from toyforge.execution.command import Command, command
 from toyforge.execution.container import Container, Mount, start_container
+from toyforge.execution.time_limit import TimeLimit
 
 _AS_NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups")
 _OUTPUT_BYTES = 4_000_000
@@ -28,7 +26,7 @@ _COUNTERS = ("memory.events", "memory/memory.oom_control", "pids.events", "pids/
 @dataclass(frozen=True)
 class Limits:
     seconds: int
-    """For each command, by the clock."""
+    """For each command: its CPU time, and apart from that the time for which it may only wait."""
     memory_bytes: int
     """For all processes and the files that they write, together."""
     processes: int
@@ -62,37 +60,30 @@ class Sandbox:
         return replace(outcome, output=output.getvalue().decode(errors="replace"))
 
     def save_output(self, command: Command, file: BinaryIO, most_bytes: int) -> Outcome:
-        """Run a command, and write its merged output to a new file. The clock and the count are kept outside."""
-        is_late = threading.Event()
-
-        def on_deadline() -> None:
-            is_late.set()
-            with suppress(docker.errors.APIError, requests.RequestException):
-                self._client.kill(self._container.id)
+        """Run a command, and write its merged output to a new file. The time and the count are kept outside."""
 
         def on_data(data: bytes) -> None:
             file.write(data)
             if file.tell() > most_bytes:
                 raise _TooMuchOutputError
 
-        deadline = threading.Timer(self._limits.seconds, on_deadline)
-        deadline.daemon = True
-        deadline.start()
-        try:
-            status = self._container.receive(command, on_data)
-            breach = self._kernels_refusal() if status else ""
-        except _TooMuchOutputError:
-            return Outcome(False, breach=f"over {console.size(most_bytes)} of output")
-        except EngineError:
-            # If the engine still answers, only this container has gone, as it may when its memory is full.
-            with engine.engine_errors("running a command"):
-                self._client.ping()
-            status, breach = 1, "its container was stopped"
-        finally:
-            deadline.cancel()
-        if is_late.is_set():
-            return Outcome(False, breach=f"timed out after {self._limits.seconds} s")
-        return Outcome(status == 0, breach=breach)
+        with TimeLimit(self._client, self._container.id, self._limits.seconds) as time_limit:
+            try:
+                status = self._container.receive(command, on_data)
+                time_limit.check_cpu_time()
+                breach = self._kernels_refusal() if status else ""
+            except _TooMuchOutputError:
+                return Outcome(False, breach=f"over {console.size(most_bytes)} of output")
+            except EngineError:
+                # The container alone may go when its memory is full. Any other fault is the engine's, and no score.
+                if not time_limit.breach and self._is_running():
+                    raise
+                status, breach = 1, "its container was stopped"
+        return Outcome(status == 0 and not time_limit.breach, breach=time_limit.breach or breach)
+
+    def _is_running(self) -> bool:
+        with engine.engine_errors("running a command"):
+            return bool(self._client.containers(filters={"id": self._container.id, "status": "running"}))
 
     def _kernels_refusal(self) -> str:
         counts = self._container.capture(command("grep", "-H", "", *_COUNTERS, cwd=Path("/sys/fs/cgroup"))).stdout

@@ -13,12 +13,12 @@ _BYTES_PER_MB = 1_000_000
 
 
 @task(
-    submissions="A folder that holds a checkout, a toy/ folder or a patch for each student.",
+    submissions="A folder that holds a checkout, a toy/ folder, a zip file or a patch for each student.",
     tests="The folder of lit tests to grade by.",
     output="The CSV file to write. The logs go in a folder beside it.",
     chapter="The chapter whose compiler is tested; by default 7.",
-    build_seconds="How long a submission may take to build; by default 600.",
-    test_seconds="How long one test may take; by default 30.",
+    build_seconds="The CPU seconds that a submission may take to build; by default 600.",
+    test_seconds="The CPU seconds that one test may take; by default 30.",
     memory="The megabytes that a build or a test may use, its files included; by default 4000.",
     processes="How many processes and threads a build or a test may have; by default 512.",
 )

@@ -8,7 +8,8 @@ from toyforge.execution.command import Command, command
 from toyforge.execution.sandbox import Limits, Outcome, Sandbox, Sandboxes, as_nobody
 from toyforge.toy.grading.folders import write_folder
 from toyforge.toy.grading.handout import CHECKOUT, TREE, Handout
-from toyforge.toy.grading.submissions import Change, SubmissionError
+from toyforge.toy.grading.members import SubmissionError
+from toyforge.toy.grading.submissions import Change
 
 _HANDOUT = Path("/handout")
 _CHANGE = Path("/change")

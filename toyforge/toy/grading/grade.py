@@ -20,8 +20,9 @@ from toyforge.toy.grading.folders import Files
 from toyforge.toy.grading.gradebook import Gradebook
 from toyforge.toy.grading.handout import Handout, build_handout, grading_tree, programs_of
 from toyforge.toy.grading.judging import judge
+from toyforge.toy.grading.members import SubmissionError
 from toyforge.toy.grading.results import Grade, printable
-from toyforge.toy.grading.submissions import Submission, SubmissionError, find_submissions, read_change
+from toyforge.toy.grading.submissions import Submission, find_submissions, read_change
 from toyforge.toy.grading.suite import Suite, prepare_suite, read_tests
 
 
@@ -87,9 +88,10 @@ def _open_grader(workspace: Workspace, assignment: Assignment, tests: Files) -> 
         # What is inside is open to the sandbox's users, and must not be to this machine's.
         scratch.chmod(0o700)
         suite = prepare_suite(sandboxes, tests, catalog.features_of(assignment.chapter), scratch)
-        programs = {name: file for name, file in programs_of(catalog, assignment.chapter).items() if suite.uses(name)}
+        offered = programs_of(catalog, assignment.chapter)
+        programs = {name: file for name, file in offered.items() if name in suite.programs}
         if not programs:
-            raise UsageError(f"no RUN: line in {assignment.tests} names toyc or toy-opt")
+            raise UsageError(f"no RUN: line in {assignment.tests} runs toyc or toy-opt")
         handout = build_handout(workspace, sandboxes, tree, programs)
         yield Grader(assignment, sandboxes, handout, suite, workspace.jobs, scratch)
 

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.execution.command import command
 from toyforge.execution.sandbox import Limits, Sandboxes
-from toyforge.toy.grading.suite import JUDGE, SCRATCH, TESTS, Suite
+from toyforge.toy.grading.judge.places import PROGRAMS
+from toyforge.toy.grading.suite import WRITABLE, Suite, lit_command
 
 PASSED, FAILED = "passed", "failed"
-
-_PROGRAMS = Path("/programs")
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Verdict:
 
 
 def judge(sandboxes: Sandboxes, limits: Limits, suite: Suite, test: str, programs: Path) -> Verdict:
-    """The verdict is lit's exit status. lit and FileCheck run as the sandbox's root, and the programs never do."""
-    with sandboxes.open(limits, {**suite.inputs, _PROGRAMS: programs}, {JUDGE: 0o700, SCRATCH: 0o777}) as sandbox:
-        outcome = sandbox.run(command("lit", "--verbose", "--workers=1", TESTS / test, cwd=TESTS))
+    """The verdict is lit's exit status. lit runs as the sandbox's root, and the programs never do."""
+    with sandboxes.open(limits, {**suite.inputs, PROGRAMS: programs}, WRITABLE) as sandbox:
+        outcome = sandbox.run(lit_command(test, "--verbose"))
     return Verdict(PASSED if outcome.has_succeeded else outcome.breach or FAILED, outcome.output)
