@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from support import tiny_channel
+from support.harness import ROOT, run, toyforge
 from support.locks import OTHER, add_package, merged, release
 from support.tiny_channel import FILES, add_packages
 
@@ -176,3 +177,10 @@ def test_a_half_merged_lock_is_refused_and_then_mended(project, server):
     # All of it agrees, and the hashes are those of the 21.1.8 that is installed.
     project.file.write_text(project.base.replace("21.1.8", "20.1.1"))
     project.run("env").refused(1, "has the hashes of 21.1.8", "--update")
+
+
+def test_the_first_releases_lock_of_a_source_stays_as_it_is(tmp_path):
+    run("tar", "-xf", ROOT / "tests/stored/pinned.1.tar.gz", "--no-same-owner", "-C", tmp_path).check()
+    stored = (tmp_path / "toyforge.lock").read_bytes()
+    toyforge("toolchain-lock", "--platform", *json.loads(stored)["platforms"], cwd=tmp_path).check()
+    assert (tmp_path / "toyforge.lock").read_bytes() == stored

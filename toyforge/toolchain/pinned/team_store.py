@@ -30,7 +30,8 @@ def fetch(workspace: Workspace, target: Target, prefix: Path | None = None) -> T
         return None
     if not (sha256 := target.published_sha256):
         if target.entry.published:
-            console.warn(f"what {workspace.lock_file.name} has as published is another toolchain, and is not used")
+            cause = f"what {workspace.lock_file.name} has as published is another toolchain, and is not used"
+            console.warn(f"{cause}; `toyforge toolchain-publish` replaces it")
         elif target.plan:
             console.say(f"{workspace.lock_file.name} records no published toolchain for {host_platform()}")
         return None
