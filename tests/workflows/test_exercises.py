@@ -1,12 +1,14 @@
-"""Each exercise fails unsolved and passes solved, and the task that shows them."""
+"""Each exercise fails unsolved and with its likely mistakes, and passes solved; and the task that shows them."""
 
 import re
 import sys
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 from support.checkout import Checkout
 from support.harness import ROOT, run, toyforge
+from support.wrong_answers import MISTAKES
 
 NAMES = sorted(path.name for path in (ROOT / "exercises").iterdir())
 
@@ -21,19 +23,15 @@ def shared_checkout(tmp_path_factory, later_compilers):
     return Checkout.copy_to(tmp_path_factory.mktemp("exercises") / "my clone")
 
 
-@pytest.fixture
-def solve(shared_checkout):
-    """Apply an exercise's solution to the shared copy, until the test ends."""
-    applied = []
-
-    def apply(name):
-        patch = shared_checkout("exercise", name, "--solution").check().stdout
-        git_apply(shared_checkout, patch)
-        applied.append(patch)
-
-    yield apply
-    for patch in reversed(applied):
-        git_apply(shared_checkout, patch, "--reverse")
+@contextmanager
+def solved(checkout, *names):
+    """Apply these exercises' solutions until the block ends."""
+    with ExitStack() as undoing:
+        for name in names:
+            patch = checkout("exercise", name, "--solution").check().stdout
+            git_apply(checkout, patch)
+            undoing.callback(git_apply, checkout, patch, "--reverse")
+        yield checkout
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -44,34 +42,44 @@ def test_it_fails_unsolved(later_compilers, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_it_passes_with_its_solution_alone(shared_checkout, solve, name):
-    solve(name)
+def test_it_passes_with_its_solution_alone(shared_checkout, name):
     count = len(list((ROOT / "exercises" / name / "tests").iterdir()))
-    assert shared_checkout("exercise", name, "--check").check().stdout.endswith(f"\n{count} passed, 0 failed\n")
+    with solved(shared_checkout, name):
+        assert shared_checkout("exercise", name, "--check").check().stdout.endswith(f"\n{count} passed, 0 failed\n")
 
 
-def test_a_schedule_that_leaves_the_whole_product_behind_fails(shared_checkout, solve):
-    solve("schedule")
-    answer = shared_checkout / "exercises/schedule/fuse.mlir"
-    solution = answer.read_text()
-    answer.write_text(solution.replace("transform.apply_dce", "// transform.apply_dce"))
-    result = shared_checkout("exercise", "schedule", "--check")
-    answer.write_text(solution)
-    assert "excluded string found" in result.refused(1).stdout
-    assert result.stdout.endswith("1 passed, 1 failed\n")
+def test_each_exercise_has_two_mistakes_or_more():
+    assert [name for name in NAMES if sum(each.exercise == name for each in MISTAKES) < 2] == []
 
 
-def test_the_solutions_go_together_and_break_no_chapter(shared_checkout, solve):
-    for name in NAMES:
-        solve(name)
-    sources = [path for path in (shared_checkout / "toy").rglob("*") if path.suffix in (".cpp", ".h")]
-    run(sys.executable, Path(sys.executable).with_name("clang-format"), "--dry-run", "--Werror", *sources).check()
-    shared_checkout("test-examples").check()
-    shared_checkout("test", "--path", "toy/test").check()
-    for name in NAMES:
-        shared_checkout("exercise", name, "--check").check()
-    difference = "def main() { print([9, 7] - [4, 1]); }"
-    assert shared_checkout("run", "-", "--chapter", 8, stdin=difference).check().stdout == "5.000000 6.000000 "
+@pytest.fixture(scope="class")
+def answers(shared_checkout):
+    with solved(shared_checkout, *NAMES):
+        yield shared_checkout
+
+
+class TestWithAllSolutions:
+    """These share one build, so that a mistake costs one compile and a link."""
+
+    def test_they_go_together_and_break_no_chapter(self, answers):
+        sources = [path for path in (answers / "toy").rglob("*") if path.suffix in (".cpp", ".h")]
+        run(sys.executable, Path(sys.executable).with_name("clang-format"), "--dry-run", "--Werror", *sources).check()
+        answers("test-examples").check()
+        answers("test", "--path", "toy/test").check()
+        for name in NAMES:
+            answers("exercise", name, "--check").check()
+        difference = "def main() { print([9, 7] - [4, 1]); }"
+        assert answers("run", "-", "--chapter", 8, stdin=difference).check().stdout == "5.000000 6.000000 "
+
+    @pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: f"{mistake.exercise} {mistake.what}")
+    def test_a_likely_mistake_fails(self, answers, mistake):
+        solution = (answers / mistake.file).read_text()
+        answers.edit(mistake.file, mistake.right, mistake.wrong)
+        try:
+            result = answers("exercise", mistake.exercise, "--check").refused(1)
+        finally:
+            (answers / mistake.file).write_text(solution)
+        assert tuple(re.findall(r"(?m)^FAILED .*/(.*)", result.stdout)) == mistake.caught_by, result.stderr
 
 
 def test_the_solutions_apply_in_the_other_order_too(checkout):
@@ -97,16 +105,18 @@ def test_a_check_builds_only_what_the_tests_call_and_keeps_the_answer(checkout):
 def test_a_failure_is_cut_short_or_explained(shared_checkout):
     folder = shared_checkout / "exercises/mine"
     (folder / "tests").mkdir(parents=True)
-    (folder / "exercise.yaml").write_text("chapter: 1\nteaches: nothing\n")
+    (folder / "exercise.yaml").write_text("chapter: 1\nteaches: nothing\nseconds: 5\n")
     shared_checkout("exercise", "mine", "--check").refused(1, "holds no test")
     (folder / "tests/accepted.toy").write_text('# RUN: not toyc -emit=ast "%s" 2>&1 | cat\ndef main() {}\n')
     (folder / "tests/long.toy").write_text("# RUN: sh -c 'seq 100 >&2; false'\n")
     (folder / "tests/no-run-line.toy").write_text("def main() {}\n")
+    (folder / "tests/LOOPS.TOY").write_text("# RUN: sh -c 'while sleep 1; do :; done' | cat\n")
     printed = shared_checkout("exercise", "mine", "--check").refused(1).stdout
     assert "toyc should end with an error status" in printed
     assert "  30\n  ... and 70 more lines\n" in printed
     assert "no 'RUN:' line" in printed
-    assert printed.endswith("0 passed, 3 failed\n")
+    assert "LOOPS.TOY:\n  $ sh -c 'while sleep 1; do :; done' | cat\n  It was stopped after 5 s." in printed
+    assert printed.endswith("0 passed, 4 failed\n")
 
 
 def test_the_list_has_each_exercise_and_each_chapter_from_2_to_8():

@@ -4,3 +4,8 @@
 toy.func @saved(%boxes: !toy.array<!toy.struct<tensor<*xf64>>, 300>, %box: !toy.struct<tensor<2xf64>>) {
   toy.return
 }
+
+// CHECK: @long(%arg0: !toy.array<!toy.array<tensor<2xf64>, 100000>, 2>)
+toy.func @long(%grid: !toy.array<!toy.array<tensor<2xf64>, 100000>, 2>) {
+  toy.return
+}

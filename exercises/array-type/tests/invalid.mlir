@@ -21,6 +21,13 @@ toy.func @a_dynamic_size(%a: !toy.array<tensor<?xf64>, 2>) {
 
 // -----
 
+// expected-error @below {{an array cannot hold}}
+toy.func @a_buffer(%a: !toy.array<memref<2xf64>, 2>) {
+  toy.return
+}
+
+// -----
+
 // expected-error @below {{an array needs at least one element}}
 toy.func @empty(%a: !toy.array<tensor<2xf64>, 0>) {
   toy.return

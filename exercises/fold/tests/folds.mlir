@@ -35,3 +35,14 @@ toy.func @sum_left(%x: tensor<2xf64>) {
   toy.print %y : tensor<2xf64>
   toy.return
 }
+
+// CHECK-LABEL: @both_are_constants
+// CHECK-NEXT:    %[[TWOS:.*]] = toy.constant dense<2.0
+// CHECK-NEXT:    toy.print %[[TWOS]]
+toy.func @both_are_constants() {
+  %ones = toy.constant dense<1.0> : tensor<2xf64>
+  %twos = toy.constant dense<2.0> : tensor<2xf64>
+  %y = toy.mul %ones, %twos : tensor<2xf64>
+  toy.print %y : tensor<2xf64>
+  toy.return
+}

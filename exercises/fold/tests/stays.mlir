@@ -30,6 +30,26 @@ toy.func @one_is_for_products(%x: tensor<2xf64>) {
   toy.return
 }
 
+// CHECK-LABEL: @minus_zero_is_for_sums
+// CHECK:         %[[KEPT:.*]] = toy.mul
+// CHECK-NEXT:    toy.print %[[KEPT]]
+toy.func @minus_zero_is_for_sums(%x: tensor<2xf64>) {
+  %c = toy.constant dense<-0.0> : tensor<2xf64>
+  %y = toy.mul %x, %c : tensor<2xf64>
+  toy.print %y : tensor<2xf64>
+  toy.return
+}
+
+// CHECK-LABEL: @nearly_one
+// CHECK:         %[[KEPT:.*]] = toy.mul
+// CHECK-NEXT:    toy.print %[[KEPT]]
+toy.func @nearly_one(%x: tensor<2xf64>) {
+  %c = toy.constant dense<1.0000000000000002> : tensor<2xf64>
+  %y = toy.mul %x, %c : tensor<2xf64>
+  toy.print %y : tensor<2xf64>
+  toy.return
+}
+
 // CHECK-LABEL: @only_the_first_is_one
 // CHECK:         %[[KEPT:.*]] = toy.mul
 // CHECK-NEXT:    toy.print %[[KEPT]]
@@ -76,6 +96,16 @@ toy.func @the_operand_may_not_fit(%x: tensor<*xf64>) {
 toy.func @the_shapes_clash(%x: tensor<2xf64>) {
   %c = toy.constant dense<1.0> : tensor<3xf64>
   %y = toy.mul %c, %x : (tensor<3xf64>, tensor<2xf64>) -> tensor<*xf64>
+  toy.print %y : tensor<*xf64>
+  toy.return
+}
+
+// CHECK-LABEL: @the_shapes_of_a_sum_may_clash
+// CHECK:         %[[KEPT:.*]] = toy.add
+// CHECK-NEXT:    toy.print %[[KEPT]]
+toy.func @the_shapes_of_a_sum_may_clash(%x: tensor<*xf64>) {
+  %c = toy.constant dense<-0.0> : tensor<2xf64>
+  %y = toy.add %c, %x : (tensor<2xf64>, tensor<*xf64>) -> tensor<*xf64>
   toy.print %y : tensor<*xf64>
   toy.return
 }

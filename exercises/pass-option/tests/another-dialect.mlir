@@ -21,7 +21,9 @@ func.func @unused() {
 // CHECK: func.func @main
 func.func @main() {
   affine.for %i = 0 to 3 {
-    func.call @in_a_loop() : () -> ()
+    affine.for %j = 0 to 3 {
+      func.call @in_a_loop() : () -> ()
+    }
   }
   return
 }

@@ -34,3 +34,14 @@ toy.func @only_the_result_has_a_shape(%x: tensor<*xf64>, %y: tensor<*xf64>) {
   toy.print %2 : tensor<3x2xf64>
   toy.return
 }
+
+// CHECK-LABEL: @product_with_three_axes
+// CHECK-NEXT:    %[[PRODUCT:.*]] = toy.mul %arg0, %arg1 : tensor<2x3x4xf64>
+// CHECK-NEXT:    toy.transpose(%[[PRODUCT]] : tensor<2x3x4xf64>) to tensor<4x3x2xf64>
+toy.func @product_with_three_axes(%x: tensor<2x3x4xf64>, %y: tensor<2x3x4xf64>) {
+  %0 = toy.transpose(%x : tensor<2x3x4xf64>) to tensor<4x3x2xf64>
+  %1 = toy.transpose(%y : tensor<2x3x4xf64>) to tensor<4x3x2xf64>
+  %2 = toy.mul %0, %1 : tensor<4x3x2xf64>
+  toy.print %2 : tensor<4x3x2xf64>
+  toy.return
+}

@@ -53,3 +53,20 @@ toy.func @one_too_far(%x: tensor<4x5xf64>) {
   %rows = toy.rows %x from 3 to 5 : tensor<4x5xf64> -> tensor<2x5xf64>
   toy.return
 }
+
+// -----
+
+// Of two mistakes, the earlier one in the task's table is reported.
+toy.func @backwards_in_a_scalar(%x: tensor<f64>) {
+  // expected-error @below {{needs 0 <= begin < end}}
+  %rows = toy.rows %x from 1 to 0 : tensor<f64> -> tensor<1xf64>
+  toy.return
+}
+
+// -----
+
+toy.func @too_far_and_another_shape(%x: tensor<4x5xf64>) {
+  // expected-error @below {{reads past the last row}}
+  %rows = toy.rows %x from 3 to 5 : tensor<4x5xf64> -> tensor<1x7xf64>
+  toy.return
+}

@@ -53,3 +53,19 @@ toy.func @a_scalar_result(%x: tensor<*xf64>) {
   %rows = toy.rows %x from 0 to 1 : tensor<*xf64> -> tensor<f64>
   toy.return
 }
+
+// -----
+
+toy.func @too_few_rows(%x: tensor<4x5xf64>) {
+  // expected-error @below {{cannot give shape}}
+  %rows = toy.rows %x from 1 to 3 : tensor<4x5xf64> -> tensor<1x5xf64>
+  toy.return
+}
+
+// -----
+
+toy.func @as_many_elements(%x: tensor<4x5x6xf64>) {
+  // expected-error @below {{cannot give shape}}
+  %rows = toy.rows %x from 1 to 3 : tensor<4x5x6xf64> -> tensor<2x6x5xf64>
+  toy.return
+}

@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import UsageError, suggest
@@ -15,6 +18,7 @@ class _Description(documents.Record, frozen=True):
     chapter: int
     teaches: str
     compiler: int | None = None
+    seconds: Annotated[int, msgspec.Meta(ge=1)] = 30
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Exercise:
     teaches: str
     compiler: int
     """The chapter whose compiler is `toyc` in its tests."""
+    seconds: int
+    """The time limit of each test."""
 
     @property
     def name(self) -> str:
@@ -33,6 +39,9 @@ class Exercise:
     @property
     def tests(self) -> Path:
         return self.folder / "tests"
+
+    def test_files(self) -> list[Path]:
+        return [path for path in self.tests.rglob("[!.]*") if path.suffix.lower() in (".toy", ".mlir")]
 
     def task(self) -> str:
         return self._read("task.md")
@@ -53,7 +62,8 @@ def list_exercises(workspace: Workspace) -> list[Exercise]:
     exercises = []
     for path in (workspace.data / "exercises").glob(f"*/{_FILE_NAME}"):
         about = documents.read(path, _Description)
-        exercises.append(Exercise(path.parent, about.chapter, about.teaches, about.compiler or about.chapter))
+        compiler = about.compiler or about.chapter
+        exercises.append(Exercise(path.parent, about.chapter, about.teaches, compiler, about.seconds))
     if not exercises:
         raise UsageError(f"{workspace.data / 'exercises'} holds no exercise")
     return sorted(exercises, key=lambda exercise: (exercise.chapter, exercise.name))

@@ -1,16 +1,18 @@
 """Builds the programs that an exercise's tests call, and runs those tests with lit."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError
-from toyforge.base.files import replacing
+from toyforge.base.files import replacing, write_if_changed
 from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment
+from toyforge.project.testing.lit import run_lit
+from toyforge.project.testing.results import Case, Outcome
 from toyforge.toy.exercises.catalog import Exercise
 from toyforge.toy.generator.catalog import Catalog, load_catalog
 from toyforge.toy.lit_suite import suite_folder
@@ -25,7 +27,11 @@ config.test_source_root = {tests!a}
 config.test_exec_root = {folder!a}
 config.environment["PATH"] = {programs!a} + ":" + config.environment["PATH"]
 config.environment["FILECHECK_OPTS"] = "--dump-input-context=3"
+config.suffixes = {suffixes!a}
+config.substitutions.append((r"(?<![^ |&;])not(?= +(toyc|toy-opt)( |$))", {llvm_not!a}))
 """
+# lit's own `not` takes a crash for the error that a test asks for. LLVM's does not, and is run under this name.
+_LLVM_NOT = "not.llvm"
 
 
 @dataclass(frozen=True)
@@ -44,24 +50,19 @@ def check_exercise(workspace: Workspace, exercise: Exercise) -> list[Verdict]:
     with open_environment(workspace) as environment:
         built = build(Toy(workspace), environment, list(targets.values()))
         folder = built.tree / "exercises" / exercise.name
-        report = folder / "results.json"
         (folder / "bin").mkdir(parents=True, exist_ok=True)
         with locked(folder, "checking this exercise"):
-            report.unlink(missing_ok=True)
             programs = {name: built.outputs[target] for name, target in targets.items()}
             _write_suite(folder, exercise, programs, built.tree / suite_folder(catalog, exercise.compiler))
-            options = [f"--workers={workspace.jobs}", f"--output={report}"]
-            lit = environment.executor.capture(environment.command(environment.overlay / "bin/lit", *options, folder))
-            if not report.exists():
-                raise ToyforgeError(f"lit could not run the tests in {exercise.tests}", details=lit.stderr)
-            return _read_verdicts(report, exercise, workspace.root)
+            console.say(f"Running the tests, each for at most {exercise.seconds} s")
+            run = run_lit(environment, built.tree, [folder], time_limit=exercise.seconds, is_quiet=True)
+    return sorted((_verdict_of(case, exercise, workspace.root) for case in run.cases), key=lambda each: each.test)
 
 
 def _targets_by_program(catalog: Catalog, exercise: Exercise) -> dict[str, str]:
     """Return the build target of each program that a RUN: line calls."""
     catalog.choose(exercise.compiler)
-    tests = (path for path in exercise.tests.rglob("*") if path.suffix in (".toy", ".mlir"))
-    text = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in tests)
+    text = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in exercise.test_files())
     targets = {"toyc": f"toyc-ch{exercise.compiler}", "toy-opt": opt_target(catalog, exercise.compiler)}
     called = {name: target for name, target in targets.items() if re.search(rf"RUN:.*\b{name}\b", text)}
     if not called:
@@ -74,27 +75,35 @@ def _write_suite(folder: Path, exercise: Exercise, programs: dict[str, Path], us
     for name, program in programs.items():
         with replacing(folder / "bin" / name) as link:
             link.symlink_to(program)
+    write_if_changed(folder / "bin" / _LLVM_NOT, b'#!/bin/sh\nexec not "$@"\n')
+    (folder / "bin" / _LLVM_NOT).chmod(0o755)
     settings = _LIT_CONFIG.format(
         site=str(usual_suite / "lit.site.cfg.py"),
         tests=str(exercise.tests),
         folder=str(folder),
+        suffixes=sorted({path.suffix for path in exercise.test_files()}),
+        llvm_not=_LLVM_NOT,
         programs=str(folder / "bin"),
     )
     (folder / "lit.site.cfg.py").write_text(settings, encoding="utf-8")
 
 
-def _read_verdicts(report: Path, exercise: Exercise, root: Path) -> list[Verdict]:
-    verdicts = []
-    for result in json.loads(report.read_bytes())["tests"]:
-        test = exercise.tests / result["name"].partition(" :: ")[2]
-        problem = "" if result["code"] == "PASS" else _first_failure(result["output"]) or result["code"]
-        verdicts.append(Verdict(test.relative_to(root), problem.replace(f"{root}/", "")))
-    return sorted(verdicts, key=lambda verdict: verdict.test)
+def _verdict_of(case: Case, exercise: Exercise, root: Path) -> Verdict:
+    if not case.file:
+        raise ToyforgeError(f"lit could not run the tests in {exercise.tests}", details=case.output)
+    if case.outcome is Outcome.PASSED:
+        problem = ""
+    elif case.reason == "TIMEOUT":
+        stopped = f"It was stopped after {exercise.seconds} s. Does your answer loop for ever?"
+        problem = "\n".join([*_first_failure(case.output).splitlines()[:1], stopped])
+    else:
+        problem = _first_failure(case.output) or case.reason
+    return Verdict(exercise.tests.relative_to(root) / case.folder / case.name, problem.replace(f"{root}/", ""))
 
 
 def _first_failure(log: str) -> str:
     """Cut lit's log down to the RUN: line that failed, and to the errors of the first of its commands that did."""
-    _, is_found, last_line = log.rpartition("# RUN: at line ")
+    _, is_found, last_line = log.replace(_LLVM_NOT, "not").rpartition("# RUN: at line ")
     if not is_found:
         return log.strip()
     command = last_line.splitlines()[1]
