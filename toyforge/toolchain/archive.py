@@ -1,5 +1,6 @@
 """A toolchain as one file: a deterministic .tar.zst that ends in its own SHA-256."""
 
+import filecmp
 import hashlib
 import os
 import struct
@@ -77,10 +78,14 @@ def unpack_archive(archive: Path, folder: Path) -> None:
 def is_unpacked_in(archive: Path, folder: Path) -> bool:
     """Say whether `folder` still has every file of the archive, unchanged."""
     with _open(archive) as (tar, _):
-        return all(_is_as_packed(tar, member, folder / member.name) for member in tar if member.name != MANIFEST_NAME)
+        return all(_is_as_packed(tar, member, folder) for member in tar if member.name != MANIFEST_NAME)
 
 
-def _is_as_packed(tar: tarfile.TarFile, member: tarfile.TarInfo, path: Path) -> bool:
+def _is_as_packed(tar: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> bool:
+    path = folder / member.name
+    if member.islnk():
+        original = folder / member.linkname
+        return path.exists() and (path.samefile(original) or filecmp.cmp(path, original, shallow=False))
     if member.issym():
         return path.is_symlink() and str(path.readlink()) == member.linkname
     if not (content := tar.extractfile(member)):
