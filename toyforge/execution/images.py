@@ -42,7 +42,7 @@ def ensure_base(client: engine.Client, name: str) -> str:
         remedy = "Check the network and the engine's proxy, load the image by hand, or name another with --base-image."
         with engine.engine_errors(f"pulling {name}"):
             try:
-                problems = [part["error"] for part in client.pull(name, stream=True, decode=True) if "error" in part]
+                problems = list(filter(None, map(_error_in, client.pull(name, stream=True, decode=True))))
             except docker.errors.APIError as error:
                 problems = [str(error.explanation)]
             except (docker.errors.DockerException, docker.credentials.errors.StoreError) as error:
@@ -52,7 +52,9 @@ def ensure_base(client: engine.Client, name: str) -> str:
                 ) from None
         if problems:
             raise EngineError(f"the base image {name} is missing, and cannot be pulled", remedy, problems[0])
-    return str((inspect(client, name) or {})["Id"])
+    if not (image := inspect(client, name)):
+        raise engine.lost(f"pulling {name}")
+    return str(image["Id"])
 
 
 def build(
@@ -159,8 +161,14 @@ def _lines(pieces: Iterable[dict[str, Any]]) -> Iterator[tuple[str, bool]]:
     for piece in pieces:
         for line in re.sub(r"\x1b\[\d*m", "", piece.get("stream", "")).splitlines():
             yield without_secrets(line), False
-        if "error" in piece:
-            yield piece["error"].strip(), True
+        if error := _error_in(piece):
+            yield error, True
+
+
+def _error_in(piece: Mapping[str, Any]) -> str:
+    """Return the error that a piece of a stream reports, if any. API 1.48 deprecates `error` for `errorDetail`."""
+    detail = piece.get("errorDetail") or {}
+    return str(detail.get("message") or piece.get("error") or detail or "").strip()
 
 
 def _failure(step: str, output: Sequence[str], error: str) -> EngineError:
