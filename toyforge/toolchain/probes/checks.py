@@ -34,6 +34,18 @@ def options(bench: ScratchProject) -> str:
     return actual
 
 
+def cxx_standards(bench: ScratchProject) -> str:
+    for standard in (17, 20, 23):
+        try:
+            reported, *types = bench.output(bench.build(f"cxx{standard}")).split()
+        except Failed as reason:
+            raise Failed(f"as C++{standard}, {reason}") from None
+        # A compiler that is older than a standard gives the year of a draft.
+        if not standard - 3 < int(reported) <= standard or types != ["i32", "i8"]:
+            raise Failed(f"as C++{standard}, the program says {reported} {' '.join(types)}")
+    return "MLIR's ranges work with the C++ library as C++17, 20 and 23"
+
+
 def lit_project(bench: ScratchProject) -> str:
     for tool in ("FileCheck", "count", "not"):
         if not shutil.which(tool, path=os.pathsep.join(map(str, bench.toolchain.tool_folders))):
@@ -98,6 +110,7 @@ def type_walk(bench: ScratchProject) -> str:
 PROBES: dict[str, Callable[[ScratchProject], str]] = {
     "SDK": sdk,
     "options": options,
+    "C++ standards": cxx_standards,
     "lit project": lit_project,
     "JIT": jit,
     "NVPTX": nvptx,
