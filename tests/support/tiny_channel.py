@@ -25,13 +25,14 @@ def _packed(files):
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as tar:
         for name, content in files.items():
             member = tarfile.TarInfo(name)
-            member.size = len(content)
+            member.size, member.mode = len(content), 0o755 if content.startswith(b"#!") else 0o644
             tar.addfile(member, io.BytesIO(content))
     return zstandard.compress(buffer.getvalue())
 
 
-def _write_package(folder, name, files, version="21.1.8"):
+def _write_package(folder, name, files, version, fields):
     index = {"name": name, "version": version, "build": "0", "build_number": 0, "subdir": folder.name, "depends": []}
+    index |= fields
     paths = {"paths_version": 1, "paths": [{"_path": path, "path_type": "hardlink"} for path in files]}
     info = {"info/index.json": json.dumps(index).encode(), "info/paths.json": json.dumps(paths).encode()}
     path = folder / f"{name}-{version}-0.conda"
@@ -42,11 +43,11 @@ def _write_package(folder, name, files, version="21.1.8"):
     return path.name, index | {"sha256": sha256_of(path), "size": path.stat().st_size}
 
 
-def add_packages(server, packages, version="21.1.8", subdir=HOST.conda_name):
-    """Serve these too, each given by its name and its files. Return their records."""
+def add_packages(server, packages, version="21.1.8", subdir=HOST.conda_name, **fields):
+    """Serve these too, each given by its name and its files, with `fields` in their records. Return those."""
     folder = server.folder / "conda-forge" / subdir
     folder.mkdir(parents=True, exist_ok=True)
-    records = dict(_write_package(folder, name, files, version) for name, files in packages.items())
+    records = dict(_write_package(folder, name, files, version, fields) for name, files in packages.items())
     file = folder / "repodata.json.zst"
     earlier = json.loads(zstandard.decompress(file.read_bytes()))["packages.conda"] if file.exists() else {}
     index = json.dumps({"info": {"subdir": subdir}, "packages.conda": earlier | records})

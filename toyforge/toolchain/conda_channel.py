@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 import rattler
 import zstandard
 
-from toyforge.base import documents, download, network
+from toyforge.base import addresses, documents, download, network
 from toyforge.base.errors import ChecksumError, DownloadError
 from toyforge.toolchain.lockfile import LockedPackage
 
@@ -66,7 +66,7 @@ class Channel:
             raise
 
     def _copy(self, name: str, target: Path) -> None:
-        root = url2pathname(urlsplit(self._root).path) if download.is_url(self._root) else self._root
+        root = url2pathname(urlsplit(self._root).path) if addresses.is_url(self._root) else self._root
         if not (source := Path(root, self._name, name).expanduser()).is_file():
             raise network.NotFoundError(f"the mirror has no file {source}", "Check TOYFORGE_CONDA_MIRROR.")
         shutil.copyfile(source, target)

@@ -17,12 +17,10 @@ import rattler.exceptions
 from toyforge.base import console, errors
 from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError, UnsolvableError
 from toyforge.toolchain import conda_jobs as jobs
+from toyforge.toolchain import conda_programs
 from toyforge.toolchain.conda_channel import Channel
 from toyforge.toolchain.lockfile import Lock, LockedPackage
 
-# Conda writes the prefix into some files. The programs that we use find their own files without it.
-_BAKED_PREFIX = "/toyforge-relocatable"
-_PACKAGES_WITH_PROGRAMS = re.compile("clang|lld|llvm|mlir|cmake|ninja|ccache|binutils_impl|ld_impl")
 _DOWNLOADS_AT_ONCE = 8
 _BYTES_BETWEEN_REPORTS = 250_000
 
@@ -117,11 +115,10 @@ def _records_in(
     """Return the index's entry for each of the packages that it still has. Of several with one name, the first."""
     found: dict[str, rattler.RepoDataRecord] = {}
     for package in packages:
-        name = package.name_version_build[0]
         for index in indexes:
-            for record in index.load_records(rattler.PackageName(name)):
+            for record in index.load_records(rattler.PackageName(package.name)):
                 if record.file_name == package.file:
-                    found.setdefault(name, record)
+                    found.setdefault(package.name, record)
     return list(found.values())
 
 
@@ -139,15 +136,20 @@ def _install(job: jobs.Install, folder: Path, scratch: Path) -> Lock:
     pool = futures.ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
     largest_first = sorted(job.lock.packages, key=lambda package: -package.size)
     downloads = {package: pool.submit(fetch, package) for package in largest_first}
+    # A noarch Python package cannot be installed without the interpreter, whose version says where its files go.
+    python = {download for package, download in downloads.items() if package.name == "python"}
     arrived, pending = futures.wait(downloads.values(), return_when=futures.FIRST_COMPLETED)
     while pending:
         # Rattler unpacks only as part of an install. This one fills its cache while the rest is on the way.
         shutil.rmtree(trial, ignore_errors=True)
-        _link([each.result() for each in arrived], trial, unpacked)
+        _link([each.result() for each in arrived | python], trial, unpacked)
         arrived, pending = futures.wait(pending, return_when=futures.FIRST_COMPLETED)
     shutil.rmtree(trial, ignore_errors=True)
     _link([downloads[package].result() for package in job.lock.packages], folder, unpacked)
-    _drop_incidental_programs(folder, job.lock.added)
+    records = [rattler.PrefixRecord.from_path(path) for path in folder.glob("conda-meta/*.json")]
+    conda_programs.arrange(folder, records, job.lock.added)
+    # The records hold this machine's paths.
+    shutil.rmtree(folder / "conda-meta")
     return job.lock
 
 
@@ -158,7 +160,7 @@ def _link(records: list[rattler.RepoDataRecord], folder: Path, unpacked: Path) -
         rattler.install(
             records,
             folder,
-            alternative_target_prefix=_BAKED_PREFIX,
+            alternative_target_prefix=conda_programs.BAKED_PREFIX,
             cache_dir=unpacked,
             execute_link_scripts=False,
             show_progress=False,
@@ -179,15 +181,3 @@ def _record(package: LockedPackage, archive: Path) -> rattler.RepoDataRecord:
         size=package.size,
     )
     return rattler.RepoDataRecord(record, package.file, archive.as_uri(), archive.parent.as_uri())
-
-
-def _drop_incidental_programs(folder: Path, added: tuple[str, ...]) -> None:
-    """bin/ goes first on PATH, where a dependency's `clear`, `openssl` or `ld` would hide the user's own."""
-    records = folder / "conda-meta"
-    for record in map(rattler.PrefixRecord.from_path, records.glob("*.json")):
-        if not (_PACKAGES_WITH_PROGRAMS.match(record.name.normalized) or record.name.normalized in added):
-            for file in map(Path, record.files):
-                if file.parts[0] in ("bin", "sbin"):
-                    (folder / file).unlink(missing_ok=True)
-    # The records hold this machine's paths.
-    shutil.rmtree(records)
