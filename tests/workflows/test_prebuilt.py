@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 
@@ -78,7 +79,14 @@ def test_a_disk_that_is_too_small(checkout):
         'mount -t tmpfs -o size=20m none "$0" && exec "$@"',
     ]
     result = run(*small_disk, cache, *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env)
-    result.refused(1, "needs 3.2 GB", "Free some space")
+    result.refused(1, "needs 3.1 GB", "Free some space")
+    for name in ("prebuilt", "prebuilt-22"):
+        env = checkout.env | {"TOYFORGE_TOOLCHAIN": name}
+        install, doctor = (
+            run(*small_disk, cache, *checkout.argv(task), cwd=checkout.root, env=env)
+            for task in ("toolchain-install", "doctor")
+        )
+        assert re.search("needs (.*) of disk", install.stderr)[1] == re.search("and (.*) is needed", doctor.stdout)[1]
 
 
 def test_locks_follow_the_pins_and_name_no_host(checkout):
@@ -94,7 +102,8 @@ def test_locks_follow_the_pins_and_name_no_host(checkout):
 def test_the_probes(prebuilt, checkout):
     results = json.loads(checkout("toolchain-verify", "--toolchain", "prebuilt", "--json").check().stdout)
     assert {each["probe"]: each["status"] for each in results if each["status"] != "pass"} == {"type walk": "absent"}
-    assert len(results) == 9
+    assert len(results) == 10
+    assert "as C++17, 20 and 23" in results[2]["detail"]
     assert "maps as text, small floats as text; cannot read native" in results[-2]["detail"]
 
 

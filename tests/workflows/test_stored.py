@@ -89,7 +89,8 @@ def test_an_installed_and_an_exported_toolchain(checkout):
     listings = json.loads(checkout("toolchain-list", "--json").check().stdout)
     found = {each["id"]: (each["version"], each["assertions"]) for each in listings if each["installed"]}
     assert found == {"prebuilt-92c4c237ad81": ("21.1.8", False), "source-3974ca2dbdfa": ("21.1.8", True)}
-    # Today's lock has more packages, and what the first one installed still serves, with no download.
+    # Today's lock has other packages. Where they cannot be had, what the first one installed still serves.
+    checkout.env["TOYFORGE_CONDA_MIRROR"] = str(checkout / "no mirror")
     assert checkout("toolchain-install").check().stdout == f"{installed}\n"
 
 

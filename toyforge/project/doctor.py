@@ -14,15 +14,16 @@ from toyforge.base.files import disk_usage, free_space, nearest_existing
 from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.project.launching import store_of
 from toyforge.project.model import Project
-from toyforge.toolchain import select
+from toyforge.toolchain import cxx_library, prebuilt, select
 from toyforge.toolchain.compiler_cache import ccache_folder
+from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform, repair_remedy
 from toyforge.toolchain.pinned import provide
+from toyforge.toolchain.pinned.lock import read_lock
 from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.probes.verify import run_probes
 from toyforge.toolchain.store import Store
 
-_SPACE_TO_INSTALL = 3_000_000_000
 _SPACE_TO_BUILD = 1_000_000_000
 _MEMORY_TO_BUILD = 1_500_000_000
 _IGNORED_VARIABLES = ("CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CPATH", "LD_LIBRARY_PATH", "CONDA_PREFIX")
@@ -42,9 +43,9 @@ def examine(project: Project) -> list[Finding]:
     workspace = project.workspace
     pins = load_pins(workspace)
     name = select.selected_name(workspace, pins)
-    toolchain = None
+    toolchain = lock = None
     try:
-        toolchain = select.find(workspace, pins, name)
+        toolchain, lock = select.find(workspace, pins, name), _lock_of(workspace, pins, name)
         about_toolchain = list(_installed(project, toolchain)) if toolchain else [_missing(workspace, pins, name)]
     except ToyforgeError as error:
         about_toolchain = [Finding("toolchain", "problem", error.cause, error.remedy)]
@@ -53,14 +54,24 @@ def examine(project: Project) -> list[Finding]:
         _platform(pins),
         _memory(),
         *_paths(workspace),
-        _cache(workspace, is_filled=toolchain is not None),
+        _cache(workspace, None if toolchain else lock or prebuilt.typical_lock(workspace, pins)),
         _compiles(workspace),
         _disk("workspace", workspace.build, _SPACE_TO_BUILD),
         *about_toolchain,
+        *_cxx_library(pins, name, lock, toolchain),
         *_damaged(workspace),
         *_strays(toolchain),
         _engine(workspace),
     ]
+
+
+def _lock_of(workspace: Workspace, pins: Pins, name: str) -> Lock | None:
+    """Return the conda packages of the named toolchain, if they are known without the network."""
+    if name == PINNED:
+        entry = read_lock(workspace).platforms.get(host_platform())
+        return entry.conda if entry else None
+    is_locked = name in pins.prebuilt and prebuilt.has_lock(workspace, pins, name)
+    return prebuilt.lock_of(workspace, pins, name) if is_locked else None
 
 
 def _project(workspace: Workspace) -> Iterator[Finding]:
@@ -95,11 +106,11 @@ def _paths(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("path", "problem", error.cause, error.remedy)
 
 
-def _cache(workspace: Workspace, is_filled: bool) -> Finding:
+def _cache(workspace: Workspace, to_install: Lock | None) -> Finding:
     """Once it holds the toolchain, the cache need not be this user's to write."""
-    if is_filled:
-        return _disk("cache", writable_cache(workspace.cache), _SPACE_TO_BUILD)
-    return _disk("cache", workspace.cache, _SPACE_TO_INSTALL)
+    if to_install:
+        return _disk("cache", workspace.cache, prebuilt.space_to_install(to_install))
+    return _disk("cache", writable_cache(workspace.cache), _SPACE_TO_BUILD)
 
 
 def _compiles(workspace: Workspace) -> Finding:
@@ -151,9 +162,20 @@ def _for_projects(workspace: Workspace, toolchain: Toolchain) -> Iterator[Findin
         remedy = "If the project needs these, name an MLIR that has them with --toolchain."
         if "clangd" in absent and workspace.has_pin:
             remedy += " For clangd, add clang-tools to `packages`."
-        elif "clangd" in absent and toolchain.manifest.kind == "prebuilt":
-            remedy += f" For clangd, run `toyforge toolchain-remove {toolchain.manifest.id}` and build again."
         yield Finding("absent", "warning", f"the toolchain has no {', '.join(absent)}", remedy)
+
+
+def _cxx_library(pins: Pins, name: str, lock: Lock | None, toolchain: Toolchain | None) -> Iterator[Finding]:
+    text = "libstdc++ is too new for this LLVM, whose ranges may not compile as C++20 or 23"
+    if name == PINNED:
+        if lock and cxx_library.is_too_new_in(pins.conda, lock):
+            yield Finding("C++", "warning", f"the lock's {text}", "Run `toyforge toolchain-lock --update`.")
+    elif toolchain and cxx_library.is_too_new_for(pins.conda, toolchain):
+        update = "llvm-build" if toolchain.manifest.kind == "source" else "toolchain-install"
+        remedy = f"`toyforge {update}` gives a toolchain with one that fits."
+        if name != toolchain.manifest.name:
+            remedy += f" Choose that in place of {name}."
+        yield Finding("C++", "warning", f"the toolchain's {text}", remedy)
 
 
 def _repair(workspace: Workspace, toolchain: Toolchain) -> str:

@@ -39,7 +39,7 @@ def toolchain_install(_: Context, name: str | None = None) -> None:
     """Install a prebuilt or a published toolchain, and print its prefix."""
     from toyforge.toolchain.select import ensure
 
-    toolchain = ensure(workspace_for(), name)
+    toolchain = ensure(workspace_for(), name, retry_update=True)
     console.say(f"{toolchain} is installed")
     print(toolchain.prefix)
 

@@ -1,6 +1,7 @@
 """Which version of libstdc++ goes with a release of LLVM."""
 
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.lockfile import Lock, LockedPackage
+from toyforge.toolchain.model import TOOLS_FOLDER, Toolchain
 from toyforge.toolchain.pins import CondaPins
 
 
@@ -9,18 +10,31 @@ def package_names(platform: str) -> tuple[str, str]:
     return f"libstdcxx-devel_{platform}", f"libgcc-devel_{platform}"
 
 
-def constraints(pins: CondaPins, clang_version: str, platform: str) -> tuple[str, ...]:
-    """Return what keeps the solver from taking a library that is too new."""
-    return tuple(f"{name} <{_newest_for(pins, clang_version) + 1}.0a0" for name in package_names(platform))
+def constraints(pins: CondaPins, clang: str, platform: str, locked: tuple[LockedPackage, ...]) -> tuple[str, ...]:
+    """Return what keeps the solver from taking too new a library. One that is `locked` with this clang may stay."""
+    names, limits = package_names(platform), [_newest_for(pins, clang)]
+    if any((package.name, package.version) == ("clangxx", clang) for package in locked):
+        limits += [_major(package.version) for package in locked if package.name in names]
+    return tuple(f"{name} <{max(limits) + 1}.0a0" for name in names)
 
 
 def is_too_new_in(pins: CondaPins, lock: Lock) -> bool:
     """Say whether the lock has a later library than its clang should have, which no project asked for."""
-    versions = {name: version for name, version, _ in (package.name_version_build for package in lock.packages)}
+    versions = {package.name: package.version for package in lock.packages}
     names = package_names(lock.platform)
     if "clangxx" not in versions or names[0] not in versions or set(names) & set(lock.added):
         return False
     return _major(versions[names[0]]) > _newest_for(pins, versions["clangxx"])
+
+
+def is_too_new_for(pins: CondaPins, toolchain: Toolchain) -> bool:
+    """Say the same of a toolchain that toyforge has installed, whose lock is not at hand."""
+    tools = toolchain.prefix / TOOLS_FOLDER if toolchain.manifest.kind == "source" else toolchain.prefix
+    return toolchain.manifest.kind != "external" and any(
+        _major(headers.parents[1].name) > _newest_for(pins, clang.name)
+        for headers in tools.glob("lib/gcc/*/*/include/c++")
+        for clang in tools.glob("lib/clang/*")
+    )
 
 
 def _newest_for(pins: CondaPins, clang_version: str) -> int:

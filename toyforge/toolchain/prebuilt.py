@@ -6,8 +6,9 @@ from pathlib import Path
 from toyforge.base import console, documents
 from toyforge.base.files import nearest_existing, require_space
 from toyforge.base.locks import locked
+from toyforge.base.platform import LOCKABLE
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain import solving
+from toyforge.toolchain import cxx_library, solving
 from toyforge.toolchain.install import install_in
 from toyforge.toolchain.lockfile import Lock, first_use_path, load_lock, lock_path, require_lockable_host
 from toyforge.toolchain.model import Manifest, Toolchain, describe, host_platform, toolchain_id
@@ -31,18 +32,33 @@ def own_locks(workspace: Workspace, pins: Pins, platform: str) -> dict[str, Lock
     return {name: documents.read(path, Lock) for name, path in paths.items() if path.is_file()}
 
 
+def typical_lock(workspace: Workspace, pins: Pins) -> Lock | None:
+    """Return the default toolchain's lock for any platform, as a measure for one that is not solved yet."""
+    paths = (lock_path(workspace, pins.default, platform.conda_name) for platform in LOCKABLE)
+    return next(filter(None, (documents.read_or_none(path, Lock) for path in paths)), None)
+
+
 def lock_file(workspace: Workspace, pins: Pins, name: str) -> Path:
     """Return this platform's lock: toyforge's own, or else the one that is solved on first use."""
     own = lock_path(workspace, name, host_platform())
     return own if own.is_file() else first_use_path(workspace, name, lockable_specs(pins)[name])
 
 
+def has_lock(workspace: Workspace, pins: Pins, name: str) -> bool:
+    """Say whether `lock_of` needs no solver. A lock in the cache does not count if its C++ library is too new."""
+    if not (path := lock_file(workspace, pins, name)).is_file():
+        return False
+    is_own = path == lock_path(workspace, name, host_platform())
+    return is_own or not cxx_library.is_too_new_in(pins.conda, documents.read(path, Lock))
+
+
 def lock_of(workspace: Workspace, pins: Pins, name: str) -> Lock:
     """Return this platform's lock, solving and storing one if there is none."""
-    if not (path := lock_file(workspace, pins, name)).is_file():
+    if not has_lock(workspace, pins, name):
         require_lockable_host()
+        path = lock_file(workspace, pins, name)
         with locked(path.parent, "solving a lock"):
-            if not path.is_file():
+            if not has_lock(workspace, pins, name):
                 console.say(f"{name} has no lock for {host_platform()}, so one is solved now")
                 documents.write_json(path, _solve_for_host(workspace, pins, name))
                 console.say(f"Stored it as {path}")
@@ -59,7 +75,7 @@ def _solve_for_host(workspace: Workspace, pins: Pins, name: str) -> Lock:
 
 def find(workspace: Workspace, pins: Pins, name: str) -> Toolchain | None:
     """Return the installed toolchain of today's lock, or else of one that it extends."""
-    if not lock_file(workspace, pins, name).is_file():
+    if not has_lock(workspace, pins, name):
         return None
     lock = lock_of(workspace, pins, name)
     identities = (documents.fingerprint(lock.inputs | {"packages": each}) for each in (lock.digest, *lock.extends))
@@ -95,13 +111,17 @@ def install_lock(workspace: Workspace, lock: Lock, name: str, version: str, pref
     return install_in(workspace, prefix, wanted.id, fill)
 
 
+def space_to_install(lock: Lock) -> int:
+    """Return the free disk that an install needs: the archives stay until all of them are unpacked."""
+    return lock.download_size * (1 + UNPACKED_PER_DOWNLOADED_BYTE)
+
+
 def _require_room(lock: Lock, folder: Path, scratch: Path, purpose: str) -> None:
     """`scratch` takes the archives and their contents. On the same disk, `folder` has only links to those."""
-    unpacked = lock.download_size * UNPACKED_PER_DOWNLOADED_BYTE
     kept = {status.st_ino: status.st_size for status in map(Path.lstat, scratch.rglob("*"))}
-    require_space(scratch, lock.download_size + unpacked - sum(kept.values()), purpose)
+    require_space(scratch, space_to_install(lock) - sum(kept.values()), purpose)
     if folder.stat().st_dev != nearest_existing(scratch).stat().st_dev:
-        require_space(folder, unpacked, purpose)
+        require_space(folder, lock.download_size * UNPACKED_PER_DOWNLOADED_BYTE, purpose)
 
 
 def _manifest_of(lock: Lock, name: str, version: str) -> Manifest:

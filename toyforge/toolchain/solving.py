@@ -1,6 +1,5 @@
 """What the conda solver is asked for, and what is tried when a channel cannot give all of it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -11,7 +10,7 @@ from toyforge.base.errors import UnsolvableError
 from toyforge.base.workspace import Workspace, writable_cache
 from toyforge.toolchain import cxx_library
 from toyforge.toolchain.conda_jobs import Wanted
-from toyforge.toolchain.lockfile import Lock, LockedPackage
+from toyforge.toolchain.lockfile import Lock, LockedPackage, names_in
 from toyforge.toolchain.pins import CondaPins
 
 _CLANG = "clangxx=="
@@ -44,8 +43,8 @@ def solve(
 ) -> Lock:
     """Solve `specs`, which hold `tool_specs`. The C++ library fits their clang, unless they name one themselves."""
     clang_version = next(spec.removeprefix(_CLANG) for spec in specs if spec.startswith(_CLANG))
-    names_library = set(_names(specs)) & set(cxx_library.package_names(platform))
-    constraints = () if names_library else cxx_library.constraints(pins, clang_version, platform)
+    names_library = set(names_in(specs)) & set(cxx_library.package_names(platform))
+    constraints = () if names_library else cxx_library.constraints(pins, clang_version, platform, preferred)
     return _ask_solver(workspace, pins, Wanted(specs, platform, constraints, preferred), left_out)
 
 
@@ -61,7 +60,7 @@ def solve_release(
 
     def attempt(optional: tuple[str, ...], left_out: tuple[str, ...]) -> Lock:
         specs = release_specs(replace(pins, for_projects=optional), version)
-        return replace(solve(workspace, pins, (*specs, *added), platform, left_out, preferred), added=_names(added))
+        return replace(solve(workspace, pins, (*specs, *added), platform, left_out, preferred), added=names_in(added))
 
     with suppress(UnsolvableError):
         return attempt(pins.for_projects, ())
@@ -77,7 +76,7 @@ def solve_release(
             lock = attempt(optional, left_out)
             break
     lacking = [spec for spec in project_specs(pins, version) if spec not in lock.specs]
-    console.warn(f"this channel has no {', '.join(_names((*left_out, *lacking)))} to go with LLVM {version}")
+    console.warn(f"this channel has no {', '.join(names_in((*left_out, *lacking)))} to go with LLVM {version}")
     return lock
 
 
@@ -91,7 +90,7 @@ def solve_on_top(
     """Return `base` with more packages, and with each of its own as it is."""
     exact = ("{} =={} {}".format(*package.name_version_build) for package in base.packages)
     lock = _ask_solver(workspace, pins, Wanted((*exact, *added), base.platform, preferred=preferred))
-    return replace(lock, specs=(*base.specs, *added), added=_names(added))
+    return replace(lock, specs=(*base.specs, *added), added=names_in(added))
 
 
 def _ask_solver(workspace: Workspace, pins: CondaPins, wanted: Wanted, left_out: tuple[str, ...] = ()) -> Lock:
@@ -103,7 +102,3 @@ def _ask_solver(workspace: Workspace, pins: CondaPins, wanted: Wanted, left_out:
 
 def _ever_shorter(specs: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     return (specs[:count] for count in range(len(specs), 0, -1))
-
-
-def _names(specs: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(sorted({re.split("[ =<>!~]", spec)[0].lower() for spec in specs}))

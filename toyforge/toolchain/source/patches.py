@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base.errors import PatchError, UsageError, suggest
-from toyforge.base.files import write_if_changed
+from toyforge.base.files import files_ending_in, write_if_changed
 from toyforge.base.locks import temporary_folder
 from toyforge.execution.command import Finished, command
 from toyforge.execution.host import Host
@@ -31,8 +31,8 @@ class Patch:
 
 def choose(folder: Path, series: bool, names: Sequence[str]) -> tuple[Patch, ...]:
     """Return, in order, the series less its opt-in patches if `series`, and the patches named by number or file."""
-    available = sorted(folder.glob("*.patch"), key=_position) if series or names else []
-    chosen = {path for path in available if series and not path.name.endswith(_OPT_IN_SUFFIX)}
+    available = sorted(files_ending_in(folder, ".patch"), key=_position) if series or names else []
+    chosen = {path for path in available if series and not path.name.lower().endswith(_OPT_IN_SUFFIX)}
     for name in names:
         matches = {
             path

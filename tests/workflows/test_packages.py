@@ -1,0 +1,161 @@
+"""Which conda packages a toolchain gets, and what a change of them does, on a small real channel."""
+
+import itertools
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support import tiny_channel
+from support.harness import ROOT, SMALL_PROJECT, run
+from support.tiny_channel import FILES, LOCK, add_packages
+
+from toyforge.base.platform import HOST
+
+LIBRARY = [f"{name}-devel_{HOST.conda_name}" for name in ("libgcc", "libstdcxx")]
+
+
+@pytest.fixture
+def project(checkout, server, tmp_path):
+    tiny_channel.publish(checkout, server)
+    return replace(checkout, cwd=shutil.copytree(SMALL_PROJECT, tmp_path / "my project"))
+
+
+def installed(checkout, **options):
+    return Path(checkout("toolchain-install", **options).check().stdout.strip())
+
+
+def offer_libraries(server, release):
+    """Serve a release whose clang takes any of four C++ libraries."""
+    config = {"lib/cmake/llvm/LLVMConfig.cmake": f"set(LLVM_PACKAGE_VERSION {release})\n".encode()}
+    add_packages(server, FILES | {"llvmdev": config}, release)
+    add_packages(server, {"clangxx": {f"lib/clang/{release[:2]}/file": b""}}, release, depends=LIBRARY)
+    for version in ("13.4.0", "14.4.0", "15.1.0", "16.2.0"):
+        files = {name: {f"lib/gcc/triple/{version}/include/c++/{name}": b""} for name in LIBRARY}
+        add_packages(server, files, version)
+
+
+def libraries_in(lock_file):
+    return {name.split("-")[-2] for name in lock_file.read_text().split('"') if "-devel_" in name and ".conda" in name}
+
+
+def allow_any_library(checkout):
+    """Return the pins as they were."""
+    pins = (checkout / "llvm/toolchains.yaml").read_text()
+    checkout.edit("llvm/toolchains.yaml", "19: 14", "19: 99")
+    return pins
+
+
+def test_toyforges_own_locks_have_libstdcxx_14():
+    for lock in (ROOT / "llvm/locks").iterdir():
+        assert "14.4.0" in libraries_in(lock), lock
+
+
+@pytest.mark.parametrize(
+    ("release", "packages", "library"),
+    [
+        ("17.0.6", [], "13.4.0"),
+        ("19.1.7", [], "14.4.0"),
+        ("22.1.1", [], "14.4.0"),
+        ("22.1.1", [f"--package={name}=15" for name in LIBRARY], "15.1.0"),
+    ],
+)
+def test_a_release_gets_the_library_that_fits_it(project, server, release, packages, library):
+    offer_libraries(server, release)
+    project("init", "--llvm", release, *packages).check()
+    assert libraries_in(project.cwd / "toyforge.lock") == {library}
+    assert "too new" not in project("doctor").stdout
+
+
+def test_a_projects_lock_keeps_its_library_until_the_update_that_doctor_names(project, server):
+    offer_libraries(server, "20.1.1")
+    pins, lock = allow_any_library(project), project.cwd / "toyforge.lock"
+    project("init", "--llvm", "20.1.1").check()
+    before = installed(project), lock.read_bytes()
+    (project / "llvm/toolchains.yaml").write_text(pins)
+
+    project("toolchain-lock").check()
+    assert (installed(project), lock.read_bytes()) == before
+    assert libraries_in(lock) == {"16.2.0"}
+    assert "toolchain-lock --update" in project("doctor").stdout
+    add_packages(server, {"gtest": {}})
+    with (project.cwd / "toyforge.yaml").open("a") as settings:
+        settings.write("packages: [gtest]\n")
+    project("toolchain-lock").check()
+    assert libraries_in(lock) == {"16.2.0"}
+    project("toolchain-lock", "--update").check()
+    assert libraries_in(lock) == {"14.4.0"}
+
+
+@pytest.mark.parametrize("has_own_lock", [True, False])
+def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(checkout, server, tmp_path, has_own_lock):
+    def relock():
+        if has_own_lock:
+            checkout("toolchain-lock", "--name", "prebuilt").check()
+
+    tiny_channel.publish(checkout, server)
+    (checkout / LOCK).unlink()
+    offer_libraries(server, "21.1.8")
+    pins = allow_any_library(checkout)
+    relock()
+    earlier = installed(checkout)
+    archive = checkout("toolchain-export", "--output", tmp_path).check().stdout.strip()
+    checkout("toolchain-remove", "prebuilt").check()
+    (checkout / "llvm/toolchains.yaml").write_text(pins)
+    relock()
+
+    checkout("toolchain-import", archive).check()
+    assert "libstdc++ is too new" in checkout("doctor").stdout
+    server.faults = itertools.repeat(403)
+    assert "has an update" in checkout("toolchain-use", "prebuilt").check().stderr
+    assert installed(checkout) == earlier
+    server.faults, server.requests = iter(()), []
+    assert "has an update" in checkout("toolchain-use", "prebuilt").check().stderr
+    assert server.requests == []
+
+    assert [path.name for path in installed(checkout).glob("lib/gcc/*/*")] == ["14.4.0"]
+    assert "too new" not in checkout("doctor").stdout
+    assert checkout("toolchain-install", "--name", earlier.name).check().stdout == f"{earlier}\n"
+
+
+def test_any_task_updates_a_toolchain_and_another_release_never_stands_in(checkout, server):
+    tiny_channel.publish(checkout, server)
+    earlier = installed(checkout)
+    add_packages(server, {"ninja": {"bin/ninja": b"new"}}, "30.0")
+    checkout("toolchain-lock", "--name", "prebuilt").check()
+    assert f"toolchain-remove {earlier.name}" in checkout("toolchain-use", "prebuilt").check().stderr
+    listings = json.loads(checkout("toolchain-list", "--json").check().stdout)
+    assert [each["selected"] for each in listings] == [True, False]
+
+    add_packages(server, FILES, "21.1.9")
+    checkout.edit("llvm/toolchains.yaml", "prebuilt: 21.1.8", "prebuilt: 21.1.9")
+    checkout("toolchain-lock", "--name", "prebuilt").check()
+    server.faults = itertools.repeat(403)
+    checkout("toolchain-install").refused(1, "403")
+
+
+def test_a_python_package_that_arrives_before_python(project, server, tmp_path):
+    # The largest eight are downloaded first.
+    ballast = {f"ballast{number}": {f"ballast/{number}": bytes(range(256))} for number in range(8)}
+    add_packages(server, ballast)
+    add_packages(server, {"python": {"bin/python3.12": b'#!/bin/sh\necho "${0##*/} ${1##*/} $2"\n'}}, "3.12.1")
+    script = b"#!/toyforge-relocatable/bin/python3.12\n"
+    files = {"site-packages/binder.py": bytes(range(256)) * 2, "python-scripts/binder": script}
+    (server.folder / "conda-forge/noarch/repodata.json").unlink()
+    add_packages(server, {"binder": files}, subdir="noarch", noarch="python", depends=["python", *ballast])
+    project("init", "--package", "binder").check()
+    server.faults = itertools.repeat("slow")
+    moved = installed(project).rename(tmp_path / "some where")
+    assert (moved / "lib/python3.12/site-packages/binder.py").is_file()
+    assert run(moved / "bin/binder", "two words").stdout == "python3.12 binder two words\n"
+
+
+def test_bison_finds_its_files_at_any_path(project, server, tmp_path):
+    bison = {"bin/bison": b'#!/bin/sh\n"$M4" "$BISON_PKGDATADIR/skeleton"\n', "share/bison/skeleton": b"a parser"}
+    add_packages(server, {"m4": {"bin/m4": b'#!/bin/sh\ncat "$1"\n'}})
+    add_packages(server, {"bison": bison}, depends=["m4"])
+    project("init", "--package", "bison").check()
+    moved = installed(project).rename(tmp_path / "some where")
+    (tmp_path / "link").symlink_to(moved / "bin/bison")
+    assert run(tmp_path / "link").check().stdout == "a parser"
