@@ -111,6 +111,7 @@ UNSAFE = {
     "toyc %s | diff - %s": "and also what output is compared with",
     "grep OUT %s | cut -c7- > %t && cat %s | toyc | diff - %t": "and also what output is compared with",
     "split-file %s %t && toyc %s | diff - %t/expected": "and also what output is compared with",
+    "toyc %s | split-file - %t": "choose the names of the judge's files",
     "toy-opt %s --verify-diagnostics -o %t": "in place of `-o FILE`",
     "toy-opt %s --verify-diagnostics=only-expected": "only in its plain form",
 }
@@ -118,7 +119,7 @@ UNSAFE = {
 
 def test_each_test_that_cannot_be_judged_safely_is_named(teacher, tmp_path):
     write_toy(tmp_path / "in/untouched")
-    tests = {f"{number}.toy": f"\n# RUN: {line}\n" for number, line in enumerate(UNSAFE)}
+    tests = {f"{number:02}.toy": f"\n# RUN: {line}\n" for number, line in enumerate(UNSAFE)}
     write_files(tmp_path / "tests", tests | TESTS | {"Inputs/check.py": ""})
     result = teacher("grade", tmp_path / "in", "--tests", tmp_path / "tests", "--output", tmp_path / "grades.csv")
     refusals = result.refused(2).stderr.split("cannot grade by ")[1:]

@@ -25,6 +25,10 @@ class TimeLimit:
         self._container_id = container_id
         self._seconds = seconds
         self._used_before = self._cpu_seconds()
+        # An engine that cannot tell one of the two must fail now, and not leave a command without its limit.
+        self._how_asleep()
+        if not self._used_before:
+            raise EngineError("this Docker engine does not count a container's CPU time", "It needs the CPU's cgroup.")
         self._has_ended = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 

@@ -64,6 +64,8 @@ class _Flow:
             read = set()
         elif _compares(step, cwd):
             self._compared |= read
+        elif step.program == "split-file" and not read:
+            raise UnsafeTestError("split-file would let a submission choose the names of the judge's files")
         elif step.program in _COPYING_TOOLS:
             self._scratch_origins.setdefault(paths[-1], set()).update(read)
         if isinstance(step.stdout, OutputFile):
