@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from toyforge.base import console
-from toyforge.base.addresses import is_url as is_url
+from toyforge.base.addresses import is_url
 from toyforge.base.errors import ChecksumError, UsageError
 from toyforge.base.files import sha256_of
 from toyforge.base.locks import locked
