@@ -106,7 +106,8 @@ def test_no_function_gets_more_loops_as_a_program_gets_more_steps(later_compiler
         return max(body.count(" br i1") for body in bodies)
 
     assert most_branches(36) < 2 * most_branches(12)
-    assert later_compilers.values(chapter, make(12)) == later_compilers.values(chapter, make(12), "-opt") == values
+    for flags in (["-g"], ["-opt"]):
+        assert later_compilers.values(chapter, make(12), *flags) == values
 
 
 def test_llvm_does_not_put_the_steps_together_again(later_compilers):

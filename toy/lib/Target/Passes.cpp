@@ -40,9 +40,13 @@ struct EntryPointPass : toy::impl::EntryPointPassBase<EntryPointPass> {
 struct FlattenLocationsPass
     : toy::impl::FlattenLocationsPassBase<FlattenLocationsPass> {
   void runOnOperation() override {
-    getOperation()->walk([](Operation *op) {
+    FileLineColLoc last;
+    getOperation()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (auto line = op->getLoc()->findInstanceOf<FileLineColLoc>())
-        op->setLoc(line);
+        op->setLoc(last = line);
+      // Merged literals have no line, and LLVM refuses a call without one.
+      else if (last && isa<LLVM::CallOp>(op))
+        op->setLoc(last);
     });
   }
 };
