@@ -45,6 +45,8 @@ add_executable(tool tool.c)
 target_link_libraries(tool gtest)
 add_executable(plain EXCLUDE_FROM_ALL tool.c)
 add_test(NAME plain COMMAND plain)
+add_custom_target(generate COMMAND tool)
+add_custom_target(check-output COMMAND tool > output COMMAND git diff --exit-code output ROOT/expected)
 """
 _SITE = """\
 import lit.formats
@@ -60,14 +62,14 @@ PROGRAMS = ["ByLit", "discovered", "scripted", "targeted", "unregistered", "whol
 def project(tmp_path_factory, toolchain):
     if not Path("/usr/include/gtest/gtest.h").exists():
         unavailable("libgtest-dev is not installed")
-    files = {"CMakeLists.txt": _LISTS, "sum.cpp": _SOURCE, "site.in": _SITE, "tool.c": "int main() {}"}
+    files = {"CMakeLists.txt": _LISTS, "sum.cpp": _SOURCE, "site.in": _SITE, "tool.c": "int main() {}", "expected": ""}
     return FewLines(tmp_path_factory.mktemp("gtest")).write(files)
 
 
 def test_each_test_runs_once(project):
     outcome = project.test()
     assert outcome.ran == [f"{program}:{test}" for program in PROGRAMS for test in ("Last", "ok1")]
-    assert outcome.cases["passed"] == [*["Sum.Last"] * 6, *["Sum.ok1"] * 6, "plain"]
+    assert outcome.cases["passed"] == [*["Sum.Last"] * 6, *["Sum.ok1"] * 6, "check-output", "plain"]
     assert (outcome.cases["failed"], len(outcome.cases["skipped"])) == ([], 12)
 
 
@@ -80,7 +82,7 @@ def test_a_failure_counts_once_and_an_early_exit_is_one(project):
 def test_choosing_tests(project):
     outcome = project.test("--select", r"ok\d$", "--path", "sum.cpp")
     assert (outcome.ran, outcome.cases["passed"]) == ([f"{program}:ok1" for program in PROGRAMS], ["Sum.ok1"] * 6)
-    assert project.test("--path", "tool.c").cases == {"passed": ["plain"], "failed": [], "skipped": []}
+    assert project.test("--path", "tool.c").cases == {"passed": ["check-output", "plain"], "failed": [], "skipped": []}
 
 
 def test_a_program_outside_the_default_targets_is_built_anew(project):
@@ -90,3 +92,11 @@ def test_a_program_outside_the_default_targets_is_built_anew(project):
         assert project.test("--select", "plain").cases["failed"] == ["plain"]
     finally:
         project.write({"tool.c": "int main() {}"})
+
+
+def test_git_diff_may_judge_a_programs_output(project):
+    project.write({"expected": "more"})
+    try:
+        assert project.test("--select", "check-output").cases["failed"] == ["check-output"]
+    finally:
+        project.write({"expected": ""})

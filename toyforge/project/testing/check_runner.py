@@ -27,7 +27,7 @@ def run_check(runners: Runners, check: Check) -> None:
     others = [call for part in check.parts if part.kind is Kind.OTHER for call in part.calls]
     narrowing = runners.narrowing(name, others, check.target.defined_in) if others else None
     shares: list[Share] = []
-    texts = [(text, part.kind) for part in check.parts if (text := _text_of(runners, part, shares))]
+    texts = [(text, part.kind) for part in check.parts if (text := _text_of(runners, check, part, shares))]
     starts_a_runner = any(kind in _RUNNERS for _, kind in texts)
     if not (starts_a_runner or narrowing is not None or check.has(Kind.CTEST)):
         return
@@ -51,16 +51,18 @@ def _is_covered(lit: Lit, check: Check, call: Call) -> bool:
     return all(lit.has_covered(path, params, check.mode) for path in call.files if path not in no_tests)
 
 
-def _text_of(runners: Runners, part: Part, shares: list[Share]) -> str:
+def _text_of(runners: Runners, check: Check, part: Part, shares: list[Share]) -> str:
     """Return the part as it is to run, or nothing. The tests that a gtest program gets are added to `shares`."""
     text = part.text
     if part.kind is Kind.CTEST:
         return ""
-    if part.kind is Kind.GTEST and (share := runners.gtest.share_of(part.calls[0])):
-        if not share.names:
+    if part.kind is Kind.GTEST:
+        share = runners.gtest.share_of(part.calls[0])
+        if not (share.names if share else runners.wants([check.target.name], part.calls, check.target.defined_in)):
             return ""
-        shares.append(share)
-        text += "" if share.is_all else " " + shlex.quote(f"--gtest_filter={share.filter}")
+        if share:
+            shares.append(share)
+            text += "" if share.is_all else " " + shlex.quote(f"--gtest_filter={share.filter}")
     for call in part.calls:
         if call.is_lit and _brings_its_own_package(call.program):
             ours = runners.session.environment.overlay / "bin/lit"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from graphlib import TopologicalSorter
 
@@ -121,14 +121,15 @@ class Planner:
         return commands
 
     def _declared(self, target: Target, edge: Edge, is_chosen: bool) -> Check | None:
-        parts = self._parts(edge)
-        if is_chosen:
-            kept = [part for part in parts if part.kind is not Kind.BUILD]
-            kept = [Part(part.text, part.calls, Kind.OTHER) if part.kind is Kind.UPKEEP else part for part in kept]
-        elif self._is_upkeep(target, edge):
+        if not is_chosen and self._is_upkeep(target, edge):
             return None
-        else:
-            kept = [part for part in parts if part.kind not in (Kind.BUILD, Kind.UPKEEP)]
+        kept = []
+        for part in self._parts(edge):
+            # After one of the project's programs, `git diff` is the verdict on its output.
+            if part.kind is Kind.UPKEEP and (is_chosen or all(verb_of(call) == "git" for call in part.calls)):
+                kept.append(replace(part, kind=Kind.OTHER))
+            elif part.kind not in (Kind.BUILD, Kind.UPKEEP):
+                kept.append(part)
         check = Check(target, kept, edge, is_declared=True)
         return check if check.has(Kind.LIT, Kind.GTEST, Kind.CTEST, Kind.OTHER) else None
 

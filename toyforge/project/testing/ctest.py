@@ -72,6 +72,11 @@ class Ctest:
             # Only this listing says which program is missing.
             listed = self.runners.session.ask(self._argv("--show-only", "--verbose"), self._tree, {})
             words += [listed.stdout, listed.stderr]
+            # gtest_discover_tests registers such a test until the program is built.
+            unbuilt = (
+                reader.targets.get(test.name.removesuffix("_NOT_BUILT")) for test in self.tests if not test.calls
+            )
+            words += [target.file for target in unbuilt if target]
         calls = [call for test in self.tests for call in test.calls] + [Call(Path("ctest"), words, self._tree)]
         return [reader.built[path] for path in reader.named_among(reader.built, calls)]
 

@@ -24,8 +24,6 @@ _REPORT_NUMBER = re.compile(r"_\d+$")
 
 def holds_tests(program: Path) -> bool:
     """A program may have gtest in its link line, through a library, and make no use of it."""
-    if not program.is_file():
-        return False
     with program.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return any(content.find(sign) >= 0 for sign in _SIGNS)
 
@@ -169,6 +167,8 @@ class Gtest:
 
     def _list(self, call: Call) -> dict[str, Path | None] | None:
         """Return the source file of each of the program's tests."""
+        if not call.program.exists():
+            return None
         argv, variables = call.launch or ([str(call.program), *call.plain_arguments], call.variables)
         if tuple(argv) not in self._listings:
             report = self.session.new_place()

@@ -1,6 +1,6 @@
 """Builds a project, and runs each of its tests once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from toyforge.execution.cmake import read_configuration
 from toyforge.project.build import build
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.environment import open_environment
+from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import Target, read_folders, read_targets
 from toyforge.project.testing.check_runner import run_check
 from toyforge.project.testing.checks import Plan, Planner
@@ -32,13 +33,18 @@ def run_tests(project: CMakeProject, selection: Selection, debug: bool = False, 
     selection = replace(selection, skipped=project.settings.skip_tests)
     with open_environment(project.workspace) as environment:
         tree = build(project, environment, (), debug, keep_going).tree
+
+        def build_more(outputs: Sequence[str]) -> None:
+            if outputs:
+                build(project, environment, outputs, debug, keep_going)
+
+        reader = _reader(project, tree, build_more)
         with temporary_folder(tree, "reports-") as scratch:
             session = Session(environment, selection, scratch)
             with locked(tree, "building here"):
-                tests = _Tests(project, session, tree)
+                tests = _Tests(project, session, reader)
                 needs = tests.needs()
-            if needs:
-                build(project, environment, needs, debug, keep_going)
+            build_more(needs)
             with locked(tree, "building here"):
                 tests.run(has_built_more=bool(needs))
     run = session.result()
@@ -47,15 +53,29 @@ def run_tests(project: CMakeProject, selection: Selection, debug: bool = False, 
     return run
 
 
+def _reader(project: CMakeProject, tree: Path, build_more: Callable[[Sequence[str]], None]) -> Reader:
+    """Only a built program shows whether it has gtest's tests. Those of fetched packages are not the project's."""
+    targets = read_targets(tree)
+    linked = [each for each in targets.values() if each.links_gtest and not each.is_fetched]
+    if not project.settings.test_target:
+        default = files_behind(tree, ["all"]) if linked else set()
+        build_more([each.file for each in linked if each.file not in default])
+    programs = {tree / each.file: each for each in linked}
+    # With a chosen target, only what that needs is built, and later.
+    programs = {path: each for path, each in programs.items() if not path.exists() or holds_tests(path)}
+    return Reader(project.workspace.root, tree, targets, programs)
+
+
 class _Tests:
     """All that a built project has: its targets' commands, ctest's tests, and the suites and programs beside those."""
 
-    def __init__(self, project: CMakeProject, session: Session, tree: Path) -> None:
-        self._project, self._session, self._chosen = project, session, project.settings.test_target
-        self._reader = reader = Reader(project.workspace.root, tree, read_targets(tree))
+    def __init__(self, project: CMakeProject, session: Session, reader: Reader) -> None:
+        self._project, self._session, self._reader = project, session, reader
+        self._chosen, tree = project.settings.test_target, reader.tree
         self._planner = Planner(reader)
         self._plan = self._planner.plan(self._chosen)
-        self._runners = Runners(session, reader, Lit(session), Gtest(session, tree, {}))
+        sources = {path: each.sources for path, each in reader.gtest_programs.items()}
+        self._runners = Runners(session, reader, Lit(session), Gtest(session, tree, sources))
         folders = read_folders(tree)
         self._ctest = Ctest(self._runners, folders, read_configuration(tree)["name"])
         self._ctest.list_tests()
@@ -63,14 +83,12 @@ class _Tests:
 
     def needs(self) -> list[str]:
         """Return what only the tests need built."""
-        programs = list(self._gtest_programs.values())
+        programs = list(self._gtest_programs.values()) if self._chosen else []
         programs += self._ctest.programs_needed() if self._runs_ctest else []
         return sorted({*self._plan.needs, *self._planner.not_built_anyway(programs)})
 
     def run(self, has_built_more: bool) -> None:
         session, runners, ctest = self._session, self._runners, self._ctest
-        programs = self._reader.gtest_programs
-        runners.gtest.programs = {path: each.sources for path, each in programs.items() if holds_tests(path)}
         if has_built_more:
             ctest.list_tests()
         self._require_tests()

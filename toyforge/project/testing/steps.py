@@ -15,7 +15,7 @@ _STARTS_LIT = re.compile(r"(?<![\w.-])(?:llvm-)?lit(?:\.py)?(?![\w./-])|\$\{?\w*
 _UPKEEP = re.compile(
     r"(?i)(?<![a-z])(?:clang[-_](?:format|tidy)|cmake[-_](?:format|lint)|cpplint|cppcheck|include-what-you-use|codespell"
     r"|pre-commit|shellcheck|flake8|pylint|yapf|ruff (?:check|format)|black --|doxygen|sphinx-build|cpack"
-    r"|cmake --install(?!.*--prefix)|cmake_install\.cmake|git diff)(?![\w.-]*/)"
+    r"|cmake --install(?!.*--prefix)|cmake_install\.cmake|git diff(?!.*--no-index))(?![\w.-]*/)"
 )
 _SETTING_UP = frozenset(("cd", "export", "mkdir", "make_directory"))
 _AROUND_LIT = _SETTING_UP | {":", "echo", "exit", "grep", "tail", "tee", "true"}
@@ -70,15 +70,11 @@ class Reader:
     root: Path
     tree: Path
     targets: dict[str, Target]
+    gtest_programs: dict[Path, Target]
 
     @cached_property
     def built(self) -> dict[Path, Target]:
         return {self.tree / each.file: each for each in self.targets.values() if each.file}
-
-    @cached_property
-    def gtest_programs(self) -> dict[Path, Target]:
-        """Less those of the packages that the project fetches into its tree."""
-        return {path: each for path, each in self.built.items() if each.links_gtest and not each.is_fetched}
 
     def parts(self, command: str) -> list[Part]:
         return [Part(text, calls, self._kind(text, calls)) for text, calls in split_chain(command, self.tree)]
