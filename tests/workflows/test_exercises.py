@@ -110,12 +110,12 @@ def test_a_failure_is_cut_short_or_explained(shared_checkout):
     (folder / "tests/accepted.toy").write_text('# RUN: not toyc -emit=ast "%s" 2>&1 | cat\ndef main() {}\n')
     (folder / "tests/long.toy").write_text("# RUN: sh -c 'seq 100 >&2; false'\n")
     (folder / "tests/no-run-line.toy").write_text("def main() {}\n")
-    (folder / "tests/LOOPS.TOY").write_text("# RUN: sh -c 'while sleep 1; do :; done' | cat\n")
+    (folder / "tests/LOOPS.TOY").write_text("# RUN: sh -c 'while :; do sleep 1; done' | cat\n")
     printed = shared_checkout("exercise", "mine", "--check").refused(1).stdout
     assert "toyc should end with an error status" in printed
     assert "  30\n  ... and 70 more lines\n" in printed
     assert "no 'RUN:' line" in printed
-    assert "LOOPS.TOY:\n  $ sh -c 'while sleep 1; do :; done' | cat\n  It was stopped after 5 s." in printed
+    assert "LOOPS.TOY:\n  $ sh -c 'while :; do sleep 1; done' | cat\n  It was stopped after 5 s." in printed
     assert printed.endswith("0 passed, 4 failed\n")
 
 
