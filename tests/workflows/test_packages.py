@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import zstandard
 from support import tiny_channel
 from support.harness import ROOT, SMALL_PROJECT, run
 from support.tiny_channel import FILES, LOCK, add_packages
@@ -159,3 +160,28 @@ def test_bison_finds_its_files_at_any_path(project, server, tmp_path):
     moved = installed(project).rename(tmp_path / "some where")
     (tmp_path / "link").symlink_to(moved / "bin/bison")
     assert run(tmp_path / "link").check().stdout == "a parser"
+
+
+def test_a_lock_must_have_what_its_packages_depend_on(project, server):
+    old = add_packages(server, {"base": {}}, "1.0")
+    add_packages(server, {"base": {}}, "2.0")
+    add_packages(server, {"top": {}}, depends=["base >=2", "__glibc"], constrains=["unused <1"])
+    project("init", "--package", "top").check()
+    file = project.cwd / "toyforge.lock"
+    lock = json.loads(file.read_text())
+    conda = lock["platforms"][HOST.conda_name]["conda"]
+    others = [each for each in conda["packages"] if not each["file"].startswith("base-")]
+    ((name, record),) = old.items()
+    older = {"subdir": HOST.conda_name, "file": name, "sha256": record["sha256"], "size": record["size"]}
+    for packages, words in ((others, "which the lock lacks"), ([older, *others], "the lock has base-1.0")):
+        conda["packages"] = packages
+        file.write_text(json.dumps(lock))
+        project("toolchain-install").refused(1, "top-21.1.8-0.conda needs base >=2", words, "toolchain-lock --update")
+
+    # The channel corrects the package's own words, as conda-forge does.
+    index = server.folder / "conda-forge" / HOST.conda_name / "repodata.json.zst"
+    index.write_bytes(zstandard.compress(zstandard.decompress(index.read_bytes()).replace(b"base >=2", b"base")))
+    assert "warning" not in project("toolchain-install").check().stderr
+    project("toolchain-remove", "pinned").check()
+    index.unlink()
+    assert "needs base >=2" in project("toolchain-install").check().stderr

@@ -19,7 +19,7 @@ from toyforge.base.platform import HOST
 from toyforge.execution.command import command
 from toyforge.execution.host import Host
 from toyforge.toolchain import conda_jobs as jobs
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.lockfile import Lock, names_in
 from toyforge.toolchain.model import has_clang_before_20
 from toyforge.toolchain.pins import CondaPins
 
@@ -35,10 +35,10 @@ def solve(pins: CondaPins, wanted: jobs.Wanted, mirror: str | None, cache: Path)
         return _run(jobs.Solve(pins, wanted, mirror, _STARTED), "Reading the index", indexes, indexes)
 
 
-def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None) -> None:
+def install(lock: Lock, folder: Path, scratch: Path, mirror: str | None, left_out: tuple[str, ...] = ()) -> None:
     """Install into `folder`, keeping downloads in `scratch`. The result is the same at any path, and can be moved."""
     with locked(scratch, "downloading these packages"):
-        _run(jobs.Install(lock, mirror), "Installing packages", folder, scratch)
+        _run(jobs.Install(lock, mirror, names_in(left_out)), "Installing packages", folder, scratch)
     if (folder / "lib/cmake/mlir").is_dir() and not any(folder.glob("lib/libMLIR.so.*")):
         _drop_users_of_shared_mlir(folder)
     if has_clang_before_20(folder):

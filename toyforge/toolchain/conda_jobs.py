@@ -29,6 +29,8 @@ class Solve(msgspec.Struct, tag=True):
 class Install(msgspec.Struct, tag=True):
     lock: Lock
     mirror: str | None
+    left_out: tuple[str, ...]
+    """The names of the dependencies that a lock may lack."""
 
 
 class Progress(msgspec.Struct, tag=True):

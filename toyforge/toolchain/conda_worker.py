@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from concurrent import futures
 from functools import partial
 from pathlib import Path
@@ -16,8 +17,8 @@ import rattler.exceptions
 
 from toyforge.base import console, errors
 from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError, UnsolvableError
+from toyforge.toolchain import conda_dependencies, conda_programs
 from toyforge.toolchain import conda_jobs as jobs
-from toyforge.toolchain import conda_programs
 from toyforge.toolchain.conda_channel import Channel
 from toyforge.toolchain.lockfile import Lock, LockedPackage
 
@@ -73,15 +74,7 @@ class _Tally:
 
 def _solve(job: jobs.Solve, scratch: Path) -> Lock:
     pins, wanted = job.pins, job.wanted
-    channel = Channel(pins.channel, job.mirror)
-    subdirs = (wanted.platform, "noarch")
-    tally = _Tally(dict.fromkeys(subdirs, 0))
-    files = {each: channel.fetch_index(each, scratch, job.fresh_since, partial(tally.update, each)) for each in subdirs}
-    try:
-        indexes = [rattler.SparseRepoData(rattler.Channel(pins.channel), *each) for each in files.items()]
-    except (rattler.exceptions.IoError, OSError) as error:
-        remedy = "Check TOYFORGE_CONDA_MIRROR, and whether a proxy answers in the server's place."
-        raise DownloadError(f"cannot read the index of {pins.channel}", remedy, str(error)) from None
+    indexes = _indexes(pins.channel, wanted.platform, job.mirror, scratch, job.fresh_since)
     # Solve for the oldest supported system, not for this one, so that the lock serves everybody.
     system = (f"__glibc {pins.glibc} 0", f"__linux {pins.linux} 0", "__unix 0 0")
     present = [
@@ -91,7 +84,7 @@ def _solve(job: jobs.Solve, scratch: Path) -> Lock:
     solving = rattler.solve_with_sparse_repodata(
         wanted.specs,
         indexes,
-        locked_packages=_records_in(indexes, wanted.preferred),
+        locked_packages=list(_records_in(indexes, wanted.preferred).values()),
         virtual_packages=present,
         constraints=wanted.constraints,
     )
@@ -109,9 +102,22 @@ def _solve(job: jobs.Solve, scratch: Path) -> Lock:
     return Lock(pins.channel, wanted.platform, wanted.specs, tuple(sorted(packages, key=lambda package: package.file)))
 
 
+def _indexes(
+    name: str, platform: str, mirror: str | None, folder: Path, fresh_since: float
+) -> list[rattler.SparseRepoData]:
+    channel, subdirs = Channel(name, mirror), (platform, "noarch")
+    tally = _Tally(dict.fromkeys(subdirs, 0))
+    files = {each: channel.fetch_index(each, folder, fresh_since, partial(tally.update, each)) for each in subdirs}
+    try:
+        return [rattler.SparseRepoData(rattler.Channel(name), *each) for each in files.items()]
+    except (rattler.exceptions.IoError, OSError) as error:
+        remedy = "Check TOYFORGE_CONDA_MIRROR, and whether a proxy answers in the server's place."
+        raise DownloadError(f"cannot read the index of {name}", remedy, str(error)) from None
+
+
 def _records_in(
     indexes: list[rattler.SparseRepoData], packages: tuple[LockedPackage, ...]
-) -> list[rattler.RepoDataRecord]:
+) -> dict[str, rattler.RepoDataRecord]:
     """Return the index's entry for each of the packages that it still has. Of several with one name, the first."""
     found: dict[str, rattler.RepoDataRecord] = {}
     for package in packages:
@@ -119,7 +125,7 @@ def _records_in(
             for record in index.load_records(rattler.PackageName(package.name)):
                 if record.file_name == package.file:
                     found.setdefault(package.name, record)
-    return list(found.values())
+    return found
 
 
 def _install(job: jobs.Install, folder: Path, scratch: Path) -> Lock:
@@ -145,7 +151,14 @@ def _install(job: jobs.Install, folder: Path, scratch: Path) -> Lock:
         _link([each.result() for each in arrived | python], trial, unpacked)
         arrived, pending = futures.wait(pending, return_when=futures.FIRST_COMPLETED)
     shutil.rmtree(trial, ignore_errors=True)
-    _link([downloads[package].result() for package in job.lock.packages], folder, unpacked)
+    locked = {package.name: downloads[package].result() for package in job.lock.packages}
+
+    def ask_index() -> conda_dependencies.Records:
+        indexes = _indexes(job.lock.channel, job.lock.platform, job.mirror, scratch, time.time())
+        return _records_in(indexes, job.lock.packages)
+
+    conda_dependencies.require_whole(locked, archives, job.left_out, ask_index)
+    _link(list(locked.values()), folder, unpacked)
     records = [rattler.PrefixRecord.from_path(path) for path in folder.glob("conda-meta/*.json")]
     conda_programs.arrange(folder, records, job.lock.added)
     # The records hold this machine's paths.

@@ -12,7 +12,7 @@ from toyforge.toolchain import cxx_library, solving
 from toyforge.toolchain.install import install_in
 from toyforge.toolchain.lockfile import Lock, first_use_path, load_lock, lock_path, require_lockable_host
 from toyforge.toolchain.model import Manifest, Toolchain, describe, host_platform, toolchain_id
-from toyforge.toolchain.pins import Pins
+from toyforge.toolchain.pins import Pins, load_pins
 from toyforge.toolchain.store import Store
 
 BUILD_TOOLS = "build-tools"
@@ -104,7 +104,7 @@ def install_lock(workspace: Workspace, lock: Lock, name: str, version: str, pref
             f"Installing LLVM/MLIR {version} ({name}): {len(lock.packages)} packages, "
             f"{console.size(lock.download_size)}, into {prefix or store.folder}"
         )
-        conda.install(lock, folder, scratch, workspace.settings.conda_mirror)
+        conda.install(lock, folder, scratch, workspace.settings.conda_mirror, load_pins(workspace).conda.left_out)
         shutil.rmtree(scratch)
         return describe(folder, name, "prebuilt", wanted.inputs)
 
