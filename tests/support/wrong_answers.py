@@ -133,41 +133,11 @@ MISTAKES = [
     ),
     Mistake(
         "array-type",
-        "reads a length as a number of fields, which has a limit",
+        "writes an array to bytecode as a struct",
         ("bytecode.mlir",),
         TYPES,
-        """    if (!isa<StructType>(type))
-      return failure();
-    writer.writeVarInt(StructCode);
-    writer.writeTypes(cast<StructType>(type).getElementTypes());
-    return success();
-  }
-
-  Type readType(DialectBytecodeReader &reader) const override {
-    auto report = [&] { return reader.emitError(); };
-    uint64_t code, count;
-    if (failed(reader.readVarInt(code)) || failed(reader.readVarInt(count)))
-      return nullptr;
-""",
-        """    if (auto array = dyn_cast<ArrayType>(type)) {
-      writer.writeVarInt(1);
-      writer.writeVarInt(array.getLength());
-      writer.writeType(array.getElementType());
-      return success();
-    }
-    writer.writeVarInt(StructCode);
-    writer.writeTypes(cast<StructType>(type).getElementTypes());
-    return success();
-  }
-
-  Type readType(DialectBytecodeReader &reader) const override {
-    auto report = [&] { return reader.emitError(); };
-    uint64_t code, count;
-    if (failed(reader.readVarInt(code)) || failed(reader.readVarInt(count)))
-      return nullptr;
-    if (Type element; code == 1 && count <= maxFields && succeeded(reader.readType(element)))
-      return ArrayType::get(getContext(), element, count);
-""",
+        "    if (!isa<StructType>(type))\n      return failure();\n",
+        "",
     ),
     Mistake(
         "fold",
