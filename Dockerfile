@@ -61,7 +61,7 @@ ARG TOOLCHAIN=prebuilt
 ARG TOYFORGE_CONDA_MIRROR=
 WORKDIR /src
 COPY llvm llvm
-COPY toyforge/__init__.py toyforge/forwarding.py toyforge/
+COPY toyforge/__init__.py toyforge/
 COPY toyforge/base toyforge/base
 COPY toyforge/execution/__init__.py toyforge/execution/cmake.py toyforge/execution/command.py \
      toyforge/execution/failures.py toyforge/execution/host.py toyforge/execution/logged.py toyforge/execution/

@@ -1,10 +1,19 @@
 # The first cache of a project that toyforge builds. Its own settings, and `cmake_args`, take precedence.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON CACHE BOOL "For editors")
 set(CMAKE_POLICY_VERSION_MINIMUM 3.5 CACHE STRING "CMake 4 would refuse a project that asks for less")
-set(CMAKE_CXX_SCAN_FOR_MODULES OFF CACHE BOOL "Scanning costs time, and LLVM has no C++ modules")
 
-# Where there is a ccache, it starts the other for each compile that it cannot answer.
-find_program(TOY_LAUNCHER NAMES ccache toyforge-compile REQUIRED)
+# Without its scanner, CMake would refuse even C++20 that has no modules.
+find_program(TOY_MODULE_SCANNER clang-scan-deps)
+if(NOT TOY_MODULE_SCANNER)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF CACHE BOOL "This toolchain has no clang-scan-deps")
+endif()
+
+# CMake has given itself the preset's variables by now. toyforge learns them from the difference, and passes them on.
+if(DEFINED ENV{TOY_ENVIRONMENT_IN})
+  execute_process(COMMAND sh -c [[cat "/proc/$PPID/environ" > "$0/before" && env -0 > "$0/after"]] "$ENV{TOY_ENVIRONMENT_IN}")
+endif()
+
+find_program(TOY_LAUNCHER toyforge-compile REQUIRED)
 set(CMAKE_C_COMPILER_LAUNCHER "${TOY_LAUNCHER}" CACHE STRING "")
 set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_LAUNCHER}" CACHE STRING "")
 

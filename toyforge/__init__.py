@@ -1,7 +1,3 @@
-"""A pinned LLVM and MLIR for any project, and seven Toy compilers from one source."""
-
-from toyforge import forwarding
+"""A pinned LLVM and MLIR for any project, and the Toy compilers from one source."""
 
 __version__ = "0.1.0"
-
-forwarding.install()

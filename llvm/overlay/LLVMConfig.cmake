@@ -4,6 +4,7 @@ get_filename_component(_toyforge_config "${CMAKE_CURRENT_LIST_DIR}/original" REA
 include("${_toyforge_config}")
 
 set(LLVM_BINARY_DIR "${_toyforge_overlay}")
+set(LLVM_CMAKE_DIR "${_toyforge_overlay}/lib/cmake/llvm")
 set(LLVM_TOOLS_BINARY_DIR "${_toyforge_overlay}/bin")
 set(LLVM_LIBRARY_DIR "${_toyforge_overlay}/lib")
 set(LLVM_LIBRARY_DIRS "${LLVM_LIBRARY_DIR}")

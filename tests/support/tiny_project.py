@@ -1,7 +1,6 @@
 """A project of a few short sources that include LLVM's headers, with a cache of its own."""
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -25,10 +24,8 @@ target_link_libraries(tiny LLVMSupport)
 """
 
 
-def _diagnostics(text):
-    """ccache tidies the `..` out of a path."""
-    found = re.findall(r"(?m)^(\S.*?)(:\d+:\d+: (?:fatal error|error|warning|note): .*)", text)
-    return [os.path.normpath(file) + rest for file, rest in found]
+def diagnostics_in(text):
+    return re.findall(r"(?m)^(?:\S.*?:\d+:\d+: (?:fatal error|error|warning|note): |In file included from ).*", text)
 
 
 @dataclass
@@ -52,6 +49,7 @@ class TinyProject:
 
     def write(self, files):
         for name, text in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text)
         return self
 
@@ -64,7 +62,7 @@ class TinyProject:
 
     @property
     def headers(self):
-        return sorted(Path(self.env["TOYFORGE_HOME"]).glob("toyforge-precompiled/*/header.pch"))
+        return sorted(Path(self.env["TOYFORGE_HOME"]).glob("toyforge-precompiled/*/*.pch"))
 
     def counts(self, **settings):
         """Build, and return how many compiles ran, how many had a precompiled header, and how many ccache answered."""
@@ -76,10 +74,10 @@ class TinyProject:
         return run(self.tree / "tiny").check().stdout
 
     def diagnostics(self):
-        return _diagnostics((self.tree / "build.log").read_text())
+        return diagnostics_in((self.tree / "build.log").read_text())
 
     def plain_diagnostics(self):
         """Return what clang says about main.cpp when nothing stands between."""
         entries = json.loads((self.tree / "compile_commands.json").read_text())
         argv = shlex.split(next(entry["command"] for entry in entries if entry["file"].endswith("main.cpp")))
-        return _diagnostics(run(*argv, "-fsyntax-only", cwd=self.tree).stderr)
+        return diagnostics_in(run(*argv, "-fsyntax-only", cwd=self.tree).stderr)

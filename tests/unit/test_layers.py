@@ -5,8 +5,6 @@ import re
 import pytest
 from support.harness import ROOT
 
-from toyforge.forwarding import MOVED
-
 LAYERS = ("base", "execution", "toolchain", "container", "project", "toy", "tasks")
 
 
@@ -24,7 +22,3 @@ def test_layer(layer):
 
 def test_the_project_layer_knows_nothing_of_toy():
     assert re.findall(r"(?i).*(?:chapter|\btoy(?!forge|_)).*", source_of("project")) == []
-
-
-def test_toyforge_itself_uses_no_old_import_path():
-    assert [old for old in MOVED if re.search(rf"toyforge\.{old}\b", source_of(""))] == []

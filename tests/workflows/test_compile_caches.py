@@ -5,11 +5,14 @@ import os
 import re
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from support.checkout import Checkout, compiles
-from support.harness import processes_mentioning, wait_until
+from support.harness import processes_mentioning, run, wait_until
 from support.tiny_project import HEADER, MAIN, TinyProject
+
+from toyforge.base.files import disk_usage
 
 NO_ENGINE = {"DOCKER_HOST": "unix:///dev/null/none"}
 
@@ -45,6 +48,43 @@ def test_a_second_clone_of_toy_gets_every_object_from_the_first(toolchain, tmp_p
     assert compiles(second("build", "--chapter", "3")) == 1
 
 
+def test_ccache_hits_with_an_overlay_that_was_made_anew(tiny):
+    """As on a CI machine that restores only the toolchain and ccache's folder."""
+    tiny("build").check()
+    for folder in (tiny.root / "build", *Path(tiny.env["TOYFORGE_HOME"]).glob("toyforge-[op]*")):
+        shutil.rmtree(folder)
+    assert tiny.counts() == (0, 0, 2)
+
+
+def test_clones_share_an_assertion_and_no_other_use_of_their_path(tiny, tmp_path):
+    package = tmp_path / "package"
+    package.mkdir()
+    (package / "here.h").write_text("#define HERE __FILE__\n")
+    lists = (tiny.root / "CMakeLists.txt").read_text() + f'target_include_directories(tiny SYSTEM PRIVATE "{package}")'
+    main = f"{HEADER}#include <here.h>\nvoid check(int);\nint main(int n, char **) {{ puts(HERE); check(n); }}\n"
+    other = f'{HEADER}void check(int n) {{ assert(n == 1); if (n > 2) llvm_unreachable("many"); }}\n'
+    tiny.write({"CMakeLists.txt": lists, "main.cpp": main, "other.cpp": other})("build").check()
+    second = tiny.clone(tmp_path / "second")
+    assert second.counts() == (1, 1, 1)
+    assert second.output() == f"{second.root}/main.cpp\n"
+    assert " ../../../other.cpp:2: " in run(second.tree / "tiny", "two").stderr
+
+
+@pytest.mark.parametrize("launcher", ["", "set(CMAKE_CXX_COMPILER_LAUNCHER ccache)"], ids=["ours", "the project's"])
+@pytest.mark.parametrize("precompile", [True, False])
+def test_no_hit_is_taken_where_a_new_file_would_be_found(tiny, launcher, precompile):
+    lists = (tiny.root / "CMakeLists.txt").read_text().replace("add_executable", f"{launcher}\nadd_executable")
+    main = '#define NAME "b.h"\n#include <stdio.h>\n'
+    main += "int main() {\n#if __has_include(NAME)\nputchar('b');\n#endif\n}\n"
+    other = "#include <stdio.h>\n#include <c.h>\n"
+    lists += "target_include_directories(tiny PRIVATE early late)\n"
+    tiny.write({"CMakeLists.txt": lists, "main.cpp": main, "other.cpp": other, "late/c.h": ""})
+    tiny("build", precompile=precompile).check()
+    for name, text, printed in [("late/b.h", "", "b"), ("early/c.h", "int c = putchar('c');", "cb")]:
+        tiny.write({name: text})("build", precompile=precompile).check()
+        assert tiny.output() == printed
+
+
 def test_a_warning_from_ccache_names_this_clone(tiny, tmp_path):
     tiny.write({"main.cpp": f"{HEADER}#warning mine\n{MAIN}"})("build").check()
     second = tiny.clone(tmp_path / "second")
@@ -74,12 +114,12 @@ def test_the_header_that_was_used_longest_ago_goes_first(tiny):
     cmake = (tiny.root / "CMakeLists.txt").read_text()
     (first,), _ = build_with(1), build_with(2)
     assert build_with(1) == set()
-    (third,) = build_with(3, precompiled_gigabytes=2.9 * first.stat().st_size / 1e9)
+    (third,) = build_with(3, precompiled_gigabytes=2.9 * disk_usage(first.parent) / 1e9)
     assert set(tiny.headers) == {first, third}
 
     tiny.env |= NO_ENGINE
     megabytes = float(re.search(r"([\d.]+) MB of precompiled headers", tiny("doctor").stdout)[1])
-    assert megabytes == pytest.approx(2 * first.stat().st_size / 1e6, rel=0.1)
+    assert megabytes == pytest.approx(2 * disk_usage(first.parent) / 1e6, rel=0.1)
     tiny("clean", "--cache").check()
     assert tiny.headers == []
 
@@ -98,7 +138,12 @@ def test_a_build_that_is_killed_while_it_makes_a_header(tiny, tmp_path):
     wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone")
     assert tiny.counts() == (2, 2, 0)
     (header,) = tiny.headers
-    assert sorted(path.name for path in header.parent.iterdir()) == ["header.json", "header.pch"]
+    assert sorted(path.name for path in header.parent.iterdir()) == [
+        header.name,
+        "layer.json",
+        "macros.h",
+        "vocabulary.txt",
+    ]
 
 
 @pytest.mark.parametrize("damage", ["cut short", "overwritten", "its record lost"])
@@ -106,7 +151,7 @@ def test_a_damaged_header_is_made_again(tiny, damage):
     tiny("build").check()
     (header,) = tiny.headers
     if damage == "its record lost":
-        header.with_name("header.json").write_text("{")
+        header.with_name("layer.json").write_text("{")
     else:
         header.write_bytes(bytes(100 if damage == "cut short" else header.stat().st_size))
     tiny.write({"main.cpp": f"{HEADER}int first;\n{MAIN}"})("build").check()
@@ -114,10 +159,10 @@ def test_a_damaged_header_is_made_again(tiny, damage):
 
 
 def test_a_layer_adds_to_a_shared_header_and_goes_with_it(tiny):
-    source = f'{HEADER}#include "llvm/Support/CommandLine.h"\n{MAIN}'
+    source = f'{HEADER}#include "llvm/Support/JSON.h"\n{MAIN}'
     assert tiny.write({"main.cpp": source}).counts() == (2, 2, 0)
-    layer, base = sorted(tiny.headers, key=lambda path: path.stat().st_size)
-    assert json.loads(layer.with_name("header.json").read_text())["base"] == base.parent.name
+    base, layer = sorted(tiny.headers, key=lambda path: path.stat().st_mtime_ns)
+    assert json.loads(layer.with_name("layer.json").read_text())["parent"] == base.parent.name
     shutil.rmtree(base.parent)
     assert tiny.write({"main.cpp": f"{source}int more;\n"}).counts() == (1, 1, 0)
     assert base in tiny.headers

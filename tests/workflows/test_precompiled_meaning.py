@@ -53,13 +53,17 @@ def test_an_error_is_the_same(tiny, name):
 
 def test_warnings_are_the_same(tiny):
     own = "inline int early() { int unused; return 1; }\n"
-    main = f'#include "own.h"\n{LARGER}static int late(llvm::StringRef name) {{ name.empty(); }}\n{MAIN}'
+    main = f'{LARGER}#include "own.h"\nstatic int late(llvm::StringRef name) {{ name.empty(); }}\n{MAIN}'
     assert tiny.write({"own.h": own, "main.cpp": main}).counts() == (1, 1, 0)
     assert tiny.diagnostics() == tiny.plain_diagnostics()
     assert sum("warning" in line for line in tiny.diagnostics()) == 4
 
 
 SOUND = {
+    "an include that a comment swallows": (
+        f"// Goes on \\\n{HEADER}#ifndef LLVM_ADT_STRINGMAP_H\n{printing(4)}#endif\n",
+        "4",
+    ),
     "a macro ahead of the header": (
         "#define NDEBUG\n" + HEADER + printing("(assert(false), 7)"),
         "7",
@@ -93,16 +97,18 @@ def test_a_value_is_the_same(tiny, name):
     assert tiny.output() == value
 
 
-def test_what_is_harmless_ahead_of_an_include_keeps_the_header(tiny):
-    source = f'\ufeff// A comment.\r\n#define OWN_NAME "tiny"\r\nstruct Early {{}};\r\n{LARGER}{MAIN}'
-    assert tiny.write({"main.cpp": source}).counts() == (1, 1, 0)
+def test_comments_and_include_guards_do_not_end_the_beginning(tiny):
+    own = f"/* A comment. */\n#ifndef OWN_H\n#define OWN_H\n{LARGER}struct Own {{}};\n#endif\n"
+    source = f'\ufeff// Another.\r\n#include "own.h"\r\n{MAIN}'
+    assert tiny.write({"own.h": own, "main.cpp": source}).counts() == (1, 1, 0)
+    assert tiny.write({"main.cpp": f"struct Early {{}};\n{source[1:]}"}).counts() == (1, 0, 0)
 
 
-def test_a_remembered_choice_does_not_outlive_its_reasons(tiny):
+def test_a_header_serves_only_while_the_source_begins_with_it(tiny):
     source = f'#include "own.h"\n{LARGER}mlir::Type type;\n{MAIN}'
-    assert tiny.write({"own.h": "struct Own {};\n", "main.cpp": source}).counts() == (1, 1, 0)
+    assert tiny.write({"own.h": "#pragma once\n", "main.cpp": source}).counts() == (1, 1, 0)
     tiny.write({"own.h": "struct Own { mlir::Type type; };\n"})("build").refused(1, "undeclared identifier 'mlir'")
-    assert tiny.write({"own.h": "struct Other {};\n"}).counts() == (1, 1, 0)
+    assert tiny.write({"own.h": "// Nothing.\n"}).counts() == (1, 1, 0)
 
     hiding = tiny.root / "mlir/IR/Types.h"
     hiding.parent.mkdir(parents=True)

@@ -31,7 +31,10 @@ def write(root, files):
         ({"CMakeLists.txt": HEAD, "lib/CMakeLists.txt": HEAD}, "lib"),
         ({"toyforge.yaml": "project:\n", "lib/CMakeLists.txt": HEAD}, "."),
         ({"toyforge.yaml": "jobs: 1\n", "lib/CMakeLists.txt": HEAD}, "lib"),
-        ({"CMakeLists.txt": "project(a)\n# find_package(MLIR)\nfind_package(MLIRish)"}, None),
+        ({"CMakeLists.txt": "project(a)\n# find_package(MLIR)\nfind_package(MLIRish)"}, "."),
+        ({"CMakeLists.txt": "project(a)", "lib/deep/CMakeLists.txt": "find_package(MLIR)"}, "."),
+        ({"CMakeLists.txt": "project(a)", "lib/CMakeLists.txt": "project(b)"}, "."),
+        ({"CMakeLists.txt": "project(a)", "lib/CMakeLists.txt": "project(b)", "lib/.git": ""}, "lib"),
         ({"toyforge.yaml": "jobs: 1\n"}, None),
     ],
 )
@@ -39,6 +42,17 @@ def test_what_is_a_project(tmp_path, monkeypatch, files, found):
     (tmp_path / "lib/deep").mkdir(parents=True)
     monkeypatch.chdir(write(tmp_path, files) / "lib/deep")
     assert find_project() == (found and tmp_path / found)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("compiler/src/CMakeLists.txt", "a CMake project starts in"), ("MODULE.bazel", "builds only with CMake")],
+)
+def test_toy_is_not_built_in_place_of_a_project_that_cmake_does_not_start_at_its_top(tmp_path, name, cause):
+    root = write(tmp_path, {name: HEAD, "README.md": ""})
+    for task in ("build", "test", "matrix", "watch"):
+        toyforge(task, cwd=root).refused(2, cause, "--chapter")
+    assert not (root / "build").exists()
 
 
 def test_settings_of_a_folder_above_still_hold(tmp_path, monkeypatch):
@@ -131,3 +145,47 @@ def test_a_library_of_another_llvm_version(tmp_path, toolchain):
     lists = HEAD + "add_executable(one one.c)\ntarget_link_libraries(one MLIRNotYet)\n"
     root = write(tmp_path, {"CMakeLists.txt": lists, "one.c": "int main() {}"})
     toyforge("build", cwd=root).refused(1, "this LLVM has no library MLIRNotYet", "matrix")
+
+
+def test_an_included_td_file_counts_under_an_old_cmake_and_plain_cmake_has_no_warning(tmp_path, toolchain):
+    lists = HEAD.replace("3.20", "3.13.4") + (
+        "list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})\n"
+        "include(TableGen)\ninclude(AddLLVM)\ninclude(AddMLIR)\ninclude(HandleLLVMOptions)\n"
+        "set(LLVM_TARGET_DEFINITIONS all.td)\nmlir_tablegen(records.txt -print-records)\n"
+        "add_custom_target(records ALL DEPENDS records.txt)\n"
+    )
+    root = write(tmp_path / "small", {"CMakeLists.txt": lists, "all.td": 'include "far/away/one.td"\n'})
+    for name in ("First", "Second"):
+        toyforge("build", cwd=write(root, {"far/away/one.td": f"def {name};"})).check()
+        assert f"def {name} " in next(root.glob("build/trees/*/records.txt")).read_text()
+    assert "CMP0219" not in next(root.glob("build/trees/*/build.log")).read_text()
+
+
+def test_a_module_builds_and_other_cxx20_sources_keep_their_caches(tmp_path, toolchain):
+    lists = HEAD.replace("3.20", "3.28") + (
+        "set(CMAKE_CXX_STANDARD 20)\nadd_executable(one main.cpp plain.cpp)\n"
+        "target_sources(one PUBLIC FILE_SET CXX_MODULES FILES status.cppm)\n"
+    )
+    main = "import status;\nint main() { return status; }"
+    root = write(tmp_path, {"CMakeLists.txt": lists, "main.cpp": main, "plain.cpp": "int plain;"})
+    for status in (3, 4):
+        write(root, {"status.cppm": f"export module status;\nexport constexpr int status = {status};"})
+        assert toyforge("exec", "--", "one", cwd=root).status == status
+    toyforge("clean", cwd=root).check()
+    assert "From ccache: 1" in toyforge("build", "--profile", cwd=root).check().stdout
+
+
+def test_configuring_again_keeps_what_is_still_right_and_a_failure_to_do_so_loses_nothing(tmp_path, toolchain):
+    lists = HEAD + "configure_file(in.h configured/out.h)\nadd_executable(one one.c)\n"
+    one = '#include "configured/out.h"\nint main() {}'
+    root = write(
+        tmp_path, {"CMakeLists.txt": lists + "include_directories(${CMAKE_BINARY_DIR})\n", "in.h": "", "one.c": one}
+    )
+    toyforge("build", cwd=root).check()
+    program = next(root.glob("build/trees/*/one"))
+    made, working = program.stat().st_mtime_ns, (root / "CMakeLists.txt").read_text()
+    toyforge("build", cwd=write(root, {"CMakeLists.txt": working + "typo()"})).refused(1, "typo")
+    toyforge("build", cwd=write(root, {"CMakeLists.txt": working, "notes.txt": "", "unused.h": ""})).check()
+    assert program.stat().st_mtime_ns == made
+    toyforge("build", cwd=write(root, {"one.c": one + "\n"})).check()
+    assert "$ cmake" not in program.with_name("build.log").read_text()

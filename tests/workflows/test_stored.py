@@ -1,16 +1,12 @@
 """What earlier releases offered, and samples of their formats. Add to tests/stored/, and never change a file there."""
 
-import importlib
-import inspect
 import json
 import shutil
-import sys
 
 import msgspec
 import pytest
 import yaml
 from support.harness import ROOT, run, toyforge
-from support.miniature import shrink
 from support.tiny_channel import LOCK
 
 from toyforge.base import documents, settings
@@ -25,36 +21,6 @@ def test_every_task_and_flag_is_still_there():
     flags = {context.name: set(context.flag_names()) for context in namespace.to_contexts()}
     for task, *offered in map(str.split, (STORED / "tasks.txt").read_text().splitlines()):
         assert set(offered) <= flags[task]
-
-
-@pytest.mark.parametrize("line", (STORED / "python.txt").read_text().splitlines(), ids=lambda line: line.split()[0])
-def test_every_public_name_is_at_its_import_path_and_takes_its_arguments(line):
-    module, *offered = line.split()
-    for name, _, parameters in (each.rstrip(")").partition("(") for each in offered):
-        found = importlib.import_module(module)
-        for part in name.split("."):
-            found = getattr(found, part)
-        if not parameters:
-            continue
-        released = [each for each in parameters.split(",") if not each.startswith("*")]
-        present = [each for each in inspect.signature(found).parameters.values() if each.name != "self"]
-        present = [each for each in present if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-        assert [each.name for each in present[: len(released)]] == released, name
-        assert [each.name for each in present[len(released) :] if each.default is each.empty] == [], name
-
-
-def test_a_script_of_the_first_release_and_the_command_in_its_build_trees(checkout, tmp_path):
-    script = """
-from toyforge.base.workspace import open_workspace
-from toyforge.workflows import build, clean, site
-workspace = open_workspace()
-with site.open_site(workspace) as place:
-    assert build.build_programs(place, build.places_of(workspace, [1], [])).compiler(1).exists()
-assert clean.clean_build(workspace) == []
-"""
-    run(sys.executable, "-c", script, cwd=shrink(checkout).root).check()
-    run(sys.executable, "-m", "toyforge.generator", "toy", tmp_path / "src", tmp_path, cwd=checkout.root).check()
-    assert (tmp_path / "src/chapter1/tools/toyc.cpp").exists()
 
 
 def test_settings():

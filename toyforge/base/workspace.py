@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from toyforge.base import machine, settings
-from toyforge.base.detection import looks_for_mlir
+from toyforge.base import detection, machine, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.files import nearest_existing
 from toyforge.base.paths import absolute, require_buildable
@@ -113,16 +112,31 @@ def _open_project_at(root: Path, flags: dict[str, object]) -> Workspace:
 
 
 def find_project() -> Path | None:
-    """Return the folder whose settings have `project:`, or else the nearest one below them that looks for MLIR."""
+    """Return the folder whose settings have `project:`, or else the top of the CMake project around the current one.
+
+    Of several CMake projects, that is the nearest that plainly looks for MLIR, or else the outermost in the repository.
+    """
     marked = next(_marked_folders(), None)
     if marked and not _is_checkout(marked) and _declares_project(marked):
         return marked
+    places = [place for place in _folders_up_to(marked) if not _is_checkout(place)]
+    ends = (count for count, place in enumerate(places, 1) if (place / ".git").exists())
+    outermost = filter(detection.starts_a_cmake_project, reversed(places[: next(ends, None)]))
+    return next(filter(detection.looks_for_mlir, places), None) or next(outermost, None)
+
+
+def require_no_other_project() -> None:
+    """Call this where `find_project` has found none, before Toy is built without having been named."""
+    places = list(_folders_up_to(next(_marked_folders(), None)))
+    if not _is_checkout(places[-1]):
+        detection.refuse_unbuildable_project(places)
+
+
+def _folders_up_to(last: Path | None) -> Iterator[Path]:
     for place in (Path.cwd(), *Path.cwd().parents):
-        if not _is_checkout(place) and looks_for_mlir(place):
-            return place
-        if place == marked:
+        yield place
+        if place == last:
             break
-    return None
 
 
 def _marked_folders() -> Iterator[Path]:

@@ -1,37 +1,31 @@
 """Configures and builds a project."""
 
-import os
 import re
 import shutil
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
 from toyforge.base.locks import locked, temporary_folder
-from toyforge.base.marks import DoneMark
-from toyforge.execution.cmake import has_graph, request_graph
 from toyforge.execution.logged import StepObserver, run_logged, show_steps
-from toyforge.project import manifest
+from toyforge.project import manifest, sources
+from toyforge.project.configure import configure
 from toyforge.project.inputs import tracked
 from toyforge.project.launching import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.model import Project
-from toyforge.project.trees import create_tree, remove_useless_trees
+from toyforge.project.staleness import Outputs
+from toyforge.project.trees import LOG_NAME, OWN_FOLDER, create_tree
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
 
 if TYPE_CHECKING:
     from toyforge.project.profile import Profile, Recorder
 
-_LOG_NAME = "build.log"
 _WARNINGS_SHOWN = 10
-# Those with another mark, such as (dev), are about CMake's own policies.
-_CMAKE_WARNING = re.compile(r"(?m)^CMake Warning(?: \(unused-cli\))?(?: at .*)?:\n((?:  .*\n|\n)+)")
-# A project may fetch what it depends on while it configures.
-_FOR_DOWNLOADS = re.compile(r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO")
 _DIAGNOSTIC = re.compile(r".*:\d+:\d+: warning: ")
 
 
@@ -42,6 +36,8 @@ class BuildResult:
     seconds: float
     outputs: dict[str, Path]
     """The programs and libraries that were asked for, by name."""
+    variables: dict[str, str]
+    """What the project's preset adds to the environment, for its tests too."""
     profile: "Profile | None" = None
 
 
@@ -76,28 +72,30 @@ def build(
             steps.append(description)
             show_steps(meter)(done, total, description)
 
-        (tree / _LOG_NAME).unlink(missing_ok=True)
-        with tracked(tree, project.input_files(), list_dependencies) as inputs:
+        (tree / LOG_NAME).unlink(missing_ok=True)
+        files, made = project.input_files(), Outputs(environment.workspace.root, tree, list_dependencies)
+        with tracked(tree, files, made.forget_those_affected_by) as inputs:
             if inputs.have_changed:
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
-            _configure(project, environment, debug, show_steps(meter))
+            hashes = {files[name]: sha256 for name, sha256 in inputs.hashes.items()}
+            preset_variables = configure(project, environment, debug, hashes, made, show_steps(meter))
             targets = project.ninja_targets(tree, targets)
-            with temporary_folder(tree, "scratch-") as scratch, ccache_files_kept(tree):
+            with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch, ccache_files_kept(tree):
                 recorder = _recorder(environment, tree, scratch) if profile else None
-                variables = compile_variables(environment, debug, scratch, profile)
+                variables = preset_variables | compile_variables(environment, debug, scratch, profile)
                 arguments = ["-k", "0", *targets] if keep_going else targets
                 messages = _run_ninja(environment, tree, arguments, variables, on_step)
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
         if project.has_manifest:
             manifest.record(environment, debug, inputs, outputs)
-    if not inputs.held_still:
+    if any(map(sources.is_source, inputs.moved)):
         console.warn("a source changed during the build, so the programs may not have that change; build again")
-    _show_warnings(messages, tree / _LOG_NAME)
+    _show_warnings(messages, tree / LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
     if compiles:
         hold_cache_to_limit(environment.workspace, tree)
-    return BuildResult(tree, compiles, time.monotonic() - started, outputs, recorded)
+    return BuildResult(tree, compiles, time.monotonic() - started, outputs, preset_variables, recorded)
 
 
 def _recorder(environment: BuildEnvironment, tree: Path, scratch: Path) -> "Recorder":
@@ -115,32 +113,6 @@ def _show_warnings(messages: Sequence[str], log: Path) -> None:
         console.say(f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in {log}", "yellow")
 
 
-def _configure(project: Project, environment: BuildEnvironment, debug: bool, on_step: StepObserver) -> None:
-    """Run CMake unless it has finished with the same call. After that, ninja knows when to run it again."""
-    tree = environment.tree(debug)
-    options = project.cmake_options(environment, debug)
-    cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
-    read_once = [path.read_bytes() for path in project.files_read_once()]
-    mark = DoneMark(tree / "configured", [cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay), read_once])
-    if not mark.is_current:
-        # What CMake found under another call, or in a run that was killed, cannot be trusted. The objects stay.
-        (tree / "CMakeCache.txt").unlink(missing_ok=True)
-    lacks_graph = project.reads_graph and not has_graph(tree)
-    if (tree / "CMakeCache.txt").exists() and (tree / "build.ninja").exists() and not lacks_graph:
-        return
-    remove_useless_trees(environment.workspace.build, tree)
-    mark.clear()
-    if project.reads_graph:
-        request_graph(tree)
-    downloading = {name: value for name, value in os.environ.items() if _FOR_DOWNLOADS.fullmatch(name)}
-    if not environment.workspace.settings.container:
-        cmake = replace(cmake, env={**cmake.env, **downloading})
-    messages = run_logged(environment.executor, cmake, tree / _LOG_NAME, "Configuring", on_step)
-    mark.set()
-    for warning in _CMAKE_WARNING.findall("\n".join(messages) + "\n"):
-        console.warn(" ".join(warning.split()))
-
-
 def _run_ninja(
     environment: BuildEnvironment,
     tree: Path,
@@ -150,9 +122,8 @@ def _run_ninja(
 ) -> list[str]:
     workspace = environment.workspace
     jobs = workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
-    ninja = environment.command("ninja", "-C", tree, "-j", str(jobs), *arguments)
-    ninja = replace(ninja, env={**ninja.env, **variables})
-    return run_logged(environment.executor, ninja, tree / _LOG_NAME, "The build", on_step)
+    ninja = environment.with_variables(variables).command("ninja", "-C", tree, "-j", str(jobs), *arguments)
+    return run_logged(environment.executor, ninja, tree / LOG_NAME, "The build", on_step)
 
 
 def _require_build_tools(environment: BuildEnvironment) -> None:

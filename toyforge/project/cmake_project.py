@@ -10,19 +10,12 @@ from urllib.parse import quote
 
 from toyforge.base.errors import UsageError
 from toyforge.base.settings import ProjectSettings
+from toyforge.project import sources
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import read_targets
 from toyforge.project.trees import EDITOR_FILES, link_from_build
 from toyforge.toolchain.environment import BuildEnvironment
-
-_SOURCE_SUFFIXES = frozenset(
-    ".c .cc .cmake .cpp .cu .cxx .def .g4 .h .hh .hpp .hxx .in .inc .inl .ipp .l .pdll .proto .s .td .y".split()  # noqa: SIM905
-)
-_TEST_SUFFIXES = frozenset((".cfg", ".ll", ".mlir", ".test"))
-_PRESET_FILES = ("CMakePresets.json", "CMakeUserPresets.json")
-# One of these marks a folder as a build tree, a Python environment or a copy of LLVM.
-_NOT_THE_PROJECTS_OWN = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "llvm/cmake/modules/AddLLVM.cmake")
 
 
 @dataclass(frozen=True)
@@ -52,22 +45,20 @@ class CMakeProject(Project):
         return options
 
     def files_read_once(self) -> Sequence[Path]:
-        presets = (self.source / name for name in _PRESET_FILES if self.settings.preset)
-        return [self._defaults, *filter(Path.is_file, presets)]
+        """A file of presets may include any other JSON file, and `cmake_args` may name a script with -C."""
+        presets = [path for path in self._own_files() if path.suffix == ".json"] if self.settings.preset else []
+        named = (self.source / word.removeprefix("-C") for word in self.settings.cmake_args)
+        return [self._defaults, *presets, *filter(os.path.isfile, named)]
 
     def input_files(self) -> dict[str, Path]:
-        return {quote(os.fsencode(os.path.relpath(path, self.workspace.root))): path for path in self._sources()}
+        """Any file may be read: by a compile, by a script, or by CMake itself."""
+        return {quote(os.fsencode(path.relative_to(self.workspace.root))): path for path in self._own_files()}
 
     def watched_files(self) -> list[Path]:
         """Return the sources, and the tests."""
-
-        def is_test(path: Path) -> bool:
-            folders = path.relative_to(self.workspace.root).parts[:-1]
-            in_tests = any(folder.lower() in ("test", "tests") for folder in folders) and "Output" not in folders
-            is_lits = path.suffix.lower() in _TEST_SUFFIXES or path.name.endswith(".cfg.py")
-            return is_lits or (in_tests and not path.name.endswith("~"))
-
-        return [path for path in self._own_files() if _is_source(path) or is_test(path)]
+        return [
+            path for path in self._own_files() if sources.is_source(path) or sources.is_test(path, self.workspace.root)
+        ]
 
     def ninja_targets(self, tree: Path, targets: Sequence[str]) -> Sequence[str]:
         return targets or ["all"]
@@ -98,22 +89,9 @@ class CMakeProject(Project):
     def _defaults(self) -> Path:
         return self.workspace.llvm / "ProjectDefaults.cmake"
 
-    def _sources(self) -> Iterator[Path]:
-        return filter(_is_source, self._own_files())
-
     def _own_files(self) -> Iterator[Path]:
-        for folder, folders, files in os.walk(self.workspace.root):
-            folders[:] = sorted(name for name in folders if name[0] != "." and not self._is_foreign(Path(folder, name)))
-            yield from (Path(folder, name) for name in sorted(files) if name[0] != ".")
+        links = {self.workspace.build / name for name in EDITOR_FILES}
+        return (path for path in sources.own_files(self.workspace.root, self._is_foreign) if path not in links)
 
     def _is_foreign(self, folder: Path) -> bool:
-        is_marked = any(os.path.exists(folder / mark) for mark in _NOT_THE_PROJECTS_OWN)  # noqa: PTH110 - never raises
-        return (
-            is_marked
-            or folder.name == "__pycache__"
-            or folder in (self.workspace.build / "trees", self.workspace.cache)
-        )
-
-
-def _is_source(path: Path) -> bool:
-    return path.suffix.lower() in _SOURCE_SUFFIXES or path.name == "CMakeLists.txt"
+        return sources.is_foreign(folder) or folder in (self.workspace.build / "trees", self.workspace.cache)

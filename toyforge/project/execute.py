@@ -16,9 +16,8 @@ def execute(project: Project, argv: Sequence[str], targets: Sequence[str] | None
     """Build `targets`, unless that is None, and return the command's exit status."""
     workspace = project.workspace
     here = Path.cwd()
-    with open_environment(workspace, [here]) as environment:
-        if targets is not None:
-            build(project, environment, targets, debug)
+    with open_environment(workspace, [here]) as opened:
+        environment = opened.with_variables({} if targets is None else build(project, opened, targets, debug).variables)
         tree = environment.tree(debug)
         folders = dict.fromkeys(f"{program.parent}{os.pathsep}" for program in project.programs(tree).values())
         lit = ("env", f"TOY_LIT_SOURCE={project.source}", f"TOY_LIT_TREE={tree}")

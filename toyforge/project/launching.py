@@ -14,13 +14,14 @@ from toyforge.base.marks import DoneMark
 from toyforge.base.workspace import PACKAGE, Workspace
 from toyforge.project.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
 from toyforge.project.precompile.store import Store
+from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.overlay import LAUNCHER
 
 CCACHE_LOG = "ccache.log"
 
-_CCACHE_FOLDER = "ccache"
+_CCACHE_FOLDER = f"{OWN_FOLDER}/ccache"
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 _SECONDS_BETWEEN_SHRINKS = 3600
 
@@ -36,7 +37,7 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
 
     def mark() -> DoneMark:
         sizes = {path.name: path.stat().st_size for path in folder.glob("*")}
-        return DoneMark(tree / "ccache-intact", [_BOOT_ID.read_text(), sizes])
+        return DoneMark(tree / OWN_FOLDER / "ccache-intact", [_BOOT_ID.read_text(), sizes])
 
     if not mark().is_current:
         shutil.rmtree(folder, ignore_errors=True)
@@ -49,40 +50,45 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
 
 def compile_variables(environment: BuildEnvironment, debug: bool, scratch: Path, profile: bool) -> dict[str, str]:
     """`scratch` is a folder that lasts as long as the build. A profile's raw data goes there."""
-    workspace, settings = environment.workspace, environment.workspace.settings
-    variables = {"CCACHE_TEMPDIR": compiler_cache.for_ccache(environment.tree(debug) / _CCACHE_FOLDER)}
+    workspace, settings, tree = environment.workspace, environment.workspace.settings, environment.tree(debug)
+    variables = {"CCACHE_TEMPDIR": compiler_cache.for_ccache(tree / _CCACHE_FOLDER)}
     if profile:
         variables["CCACHE_STATSLOG"] = compiler_cache.for_ccache(scratch / CCACHE_LOG)
-    # distcc's machines have neither the launcher nor the headers.
-    if settings.distcc_hosts:
+    if not (settings.project or profile):
         return variables
-    precompiles = bool(settings.project and settings.precompile)
-    if precompiles:
-        write_if_changed(environment.tree(debug) / LOCATION_FILE, os.fsencode(environment.tree(debug)))
-        variables |= {"CCACHE_DEPEND": "1", "CCACHE_ABSSTDERR": "1", "TOY_ARCHIVES_ONCE": "1"}
-        # Debug information holds the clone's path anyway.
-        if not debug:
-            variables["CCACHE_BASEDIR"] = compiler_cache.for_ccache(workspace.root)
-    if precompiles or profile:
-        build = Build(
-            root=str(workspace.root),
-            tree=str(environment.tree(debug)),
-            toolchain=str(environment.toolchain.prefix),
-            cache=str(compiler_cache.precompiled_folder(workspace.cache)),
-            cache_bytes=settings.precompiled_bytes,
-            precompiles=precompiles,
-            profile=str(scratch) if profile else None,
+    manifest = environment.toolchain.manifest
+    build = Build(
+        root=str(workspace.root),
+        tree=str(tree),
+        toolchain=str(environment.toolchain.prefix),
+        toolchain_identity=None if manifest.kind == "external" else manifest.identity,
+        overlay=str(environment.overlay),
+        cache=str(compiler_cache.precompiled_folder(workspace.cache)),
+        cache_bytes=settings.precompiled_bytes,
+        distcc=environment.environment.get("CCACHE_PREFIX"),
+        profile=str(scratch) if profile else None,
+    )
+    if settings.project:
+        write_if_changed(tree / LOCATION_FILE, os.fsencode(tree))
+        build = msgspec.structs.replace(
+            build,
+            # distcc's machines do not have the headers.
+            precompiles=settings.precompile and not build.distcc,
+            asks_ccache=settings.ccache,
+            shares=settings.precompile or compiler_cache.is_shared(settings),
         )
-        encoded = msgspec.json.encode(build).decode()
-        variables |= {"CCACHE_PREFIX": LAUNCHER, BUILD_VARIABLE: encoded, "TOY_PACKAGES": str(PACKAGE.parent)}
-    return variables
+        # A ccache that the project itself puts before the compiler then only hands over to the launcher.
+        variables["CCACHE_DISABLE"] = "1"
+        variables |= {"TOY_ARCHIVES_ONCE": "1"} if settings.precompile else {}
+    encoded = msgspec.json.encode(build).decode()
+    return variables | {"CCACHE_PREFIX": LAUNCHER, BUILD_VARIABLE: encoded, "TOY_PACKAGES": str(PACKAGE.parent)}
 
 
 def hold_cache_to_limit(workspace: Workspace, tree: Path) -> None:
     """Measuring the cache takes a while. Without a new header or limit, only its notes grow, and slowly."""
     store, limit = store_of(workspace), workspace.settings.precompiled_bytes
     period = time.time() // _SECONDS_BETWEEN_SHRINKS
-    mark = DoneMark(tree / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
+    mark = DoneMark(tree / OWN_FOLDER / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
     if not mark.is_current:
         store.shrink_to(limit)
         mark.set()

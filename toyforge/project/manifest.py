@@ -25,7 +25,7 @@ def record(environment: BuildEnvironment, debug: bool, inputs: Inputs, outputs: 
     """Describe a finished build, unless its inputs changed under it. Link to the description from build/."""
     tree = environment.tree(debug)
     path = tree / FILE_NAME
-    if not inputs.held_still:
+    if inputs.moved:
         path.unlink(missing_ok=True)
         return
     last = documents.read_or_none(path, BuildManifest)

@@ -19,6 +19,8 @@ class Project(ABC):
     """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""
     reads_graph: ClassVar[bool] = False
     """Whether it asks CMake's file API for its targets, which makes configuring slower."""
+    declares_all: ClassVar[bool] = False
+    """Whether its CMake code is known to tell ninja of all that it reads, and to remove what it no longer writes."""
     has_manifest: ClassVar[bool] = False
     """Whether each build records the hashes of its outputs, which is slow for large ones."""
 

@@ -1,41 +1,86 @@
-"""The dependencies in the build.ninja that CMake wrote."""
+"""The build.ninja that CMake wrote, and ninja's log of what it has made."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from toyforge.base.files import write_if_changed
+
+GRAPH_NAME = "build.ninja"
 LOG_NAME = ".ninja_log"
 
+_STATEMENT = re.compile(r"(?m)^build ((?:\$.|[^$:\n])+): (\S+)(.*)\n((?:  .*\n)*)")
+_SCRIPT = re.compile(r"(?m)^  (?:COMMAND|PRE_LINK|POST_BUILD) = (?!:$)(.*)")
+_ESCAPE = re.compile(r"\$(?:\{cmake_ninja_workdir\}|(.))")
+_WORD = re.compile(r"(?:\$.|[^$ ])+")
 
-def explicit_inputs(tree: Path) -> dict[str, frozenset[str]]:
-    """Return what each output is made from, less the headers that compiles discover."""
 
-    def split(words: str) -> list[str]:
-        if "$" not in words:
-            return [word for word in words.split(" ") if word not in ("", "|")]
-        escaped = re.findall(r"(?:\$.|[^$ ])+", words)
-        whole = (word.replace("${cmake_ninja_workdir}", f"{tree}/".replace("$", "$$")) for word in escaped)
-        return [re.sub(r"\$(.)", r"\1", word) for word in whole if word != "|"]
+@dataclass(frozen=True, eq=False)
+class Edge:
+    output: str
+    """The first of its outputs."""
+    inputs: tuple[str, ...]
+    """Also those that only have to come first."""
+    reads: tuple[str, ...]
+    """The inputs after whose change it runs again, less those that it lists when it runs."""
+    compiles: bool
+    """Whether it is a compile, a link or another of CMake's own rules."""
+    script: str
+    """What the project has it run: a custom command, or the commands before and after a link."""
+    lists_its_reads: bool
+    """Whether its custom command tells ninja which files it has read, as TableGen can."""
 
-    path = tree / "build.ninja"
-    text = os.fsdecode(path.read_bytes()) if path.exists() else ""
-    reads: dict[str, frozenset[str]] = {}
-    for outputs, inputs in re.findall(r"(?m)^build ((?:\$.|[^$:\n])+): \S+(.*)$", text):
-        reads |= dict.fromkeys(split(outputs), frozenset(split(inputs.partition(" || ")[0])))
-    return reads
+    @property
+    def command(self) -> str:
+        """Empty unless it is a custom command."""
+        return "" if self.compiles else self.script
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it may read and write files that ninja knows nothing of."""
+        return bool(self.script) and not self.lists_its_reads
+
+
+def read_edges(tree: Path) -> dict[str, Edge]:
+    """Return the edge that makes each output."""
+
+    def unescaped(text: str) -> str:
+        return _ESCAPE.sub(lambda found: found[1] or f"{tree}/", text)
+
+    def names(text: str) -> tuple[str, ...]:
+        words = map(unescaped, _WORD.findall(text)) if "$" in text else text.split(" ")
+        return tuple(word for word in words if word not in ("", "|", "||"))
+
+    path = tree / GRAPH_NAME
+    edges: dict[str, Edge] = {}
+    for outputs, rule, inputs, variables in _STATEMENT.findall(os.fsdecode(path.read_bytes()) if path.exists() else ""):
+        made, (reads, _, earlier) = names(outputs), map(names, inputs.partition(" || "))
+        compiles, script = rule not in ("phony", "CUSTOM_COMMAND"), unescaped(" && ".join(_SCRIPT.findall(variables)))
+        edges |= dict.fromkeys(made, Edge(made[0], reads + earlier, reads, compiles, script, "  deps = " in variables))
+    return edges
 
 
 def files_behind(tree: Path, targets: Iterable[str]) -> set[str]:
     """Return all that ninja brings up to date for these targets."""
-    reads = explicit_inputs(tree)
+    edges = read_edges(tree)
     found, pending = set(targets), list(targets)
     while pending:
-        fresh = reads.get(pending.pop(), frozenset()) - found
+        fresh = set(edge.reads if (edge := edges.get(pending.pop())) else ()) - found
         found |= fresh
         pending += fresh
     return found
+
+
+def forget(tree: Path, outputs: Collection[str]) -> None:
+    """Strike these outputs from ninja's log, so that it makes them again."""
+    if outputs and (tree / LOG_NAME).exists():
+        # After its heading, each line of the log is: start, end, time, output, hash of the command.
+        lines = os.fsdecode((tree / LOG_NAME).read_bytes()).split("\n")
+        kept = (line for line in lines if "".join(line.split("\t")[3:4]) not in outputs)
+        write_if_changed(tree / LOG_NAME, os.fsencode("\n".join(kept)))
 
 
 class Step(NamedTuple):

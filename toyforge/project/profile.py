@@ -66,11 +66,14 @@ class Recorder:
         others = [
             (step.output, (step.end - step.start) / 1000) for step in steps.values() if step.output not in objects
         ]
+        # The launcher turns down a hit that the compiler would not make now.
+        compiled = {os.path.realpath(report.source) for report in reports}
+        hits = [source for source in self._ccache_hits() if os.path.realpath(self._tree / source) not in compiled]
         return Profile(
             sorted(reports, key=lambda report: -report.seconds),
             sorted(self._headers(), key=lambda header: -header.seconds),
             sorted(others, key=lambda step: -step[1]),
-            [store_of(self._workspace).time_of(self._tree / source) for source in self._ccache_hits()],
+            [store_of(self._workspace).time_of(self._tree / source) for source in hits],
         )
 
     def _ccache_hits(self) -> Iterator[str]:

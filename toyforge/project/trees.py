@@ -11,10 +11,14 @@ from toyforge.base.locks import LOCK_NAME, remove_if_idle
 
 EDITOR_FILES = ("compile_commands.json", "tablegen_compile_commands.yml")
 
+OWN_FOLDER = ".toyforge"
+"""In a tree, for toyforge's own files. No folder of a project's can clash with it."""
+LOG_NAME = "build.log"
+
 _GITIGNORE = b"# Made by toyforge.\n*\n"
 
 _TREE_NAME = r"(host|container|image)-[^/]+-[0-9a-f]{8}(-debug)?"
-_MARKS = ("CMakeFiles", "build.log", LOCK_NAME)
+_MARKS = ("CMakeFiles", LOG_NAME, LOCK_NAME)
 
 
 def create_tree(tree: Path) -> None:

@@ -8,7 +8,7 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute, require_buildable
-from toyforge.tasks.projects import toy_workspace, users_project
+from toyforge.tasks.projects import project_to_build, toy_workspace, users_project
 from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
 from toyforge.tasks.words import after_dashes
 
@@ -41,7 +41,7 @@ def build(
     from toyforge.project.environment import open_environment
 
     flags = {"toolchain": toolchain, "container": container, "jobs": jobs}
-    project: Project | None = users_project(chapter or tool, **flags)
+    project: Project | None = project_to_build(chapter or tool, **flags)
     targets = target or []
     if not project:
         project, targets = _toy_and_targets(chapter, [*(tool or ()), *targets], flags)

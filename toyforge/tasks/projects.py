@@ -28,6 +28,15 @@ def users_project(means_toy: object, **flags: object) -> "CMakeProject | None":
     return CMakeProject(workspace)
 
 
+def project_to_build(means_toy: object, **flags: object) -> "CMakeProject | None":
+    """Do as `users_project` does, for a task whose success would be taken for that of whatever project is here."""
+    from toyforge.base.workspace import require_no_other_project
+
+    if not ((project := users_project(means_toy, **flags)) or means_toy):
+        require_no_other_project()
+    return project
+
+
 def toy_workspace(**flags: object) -> "Workspace":
     """Open Toy's workspace. Inside another project, say that it is Toy that is meant."""
     from toyforge.base.workspace import find_project, open_workspace

@@ -4,7 +4,7 @@ from invoke.context import Context
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.tasks.examples import print_failures, tally
-from toyforge.tasks.projects import print_matrix, toy_workspace, users_project
+from toyforge.tasks.projects import print_matrix, project_to_build, toy_workspace
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_number
 
@@ -15,7 +15,7 @@ def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = No
     from toyforge.project.reproduce import build_twice
     from toyforge.toy.project import Toy, targets_of
 
-    if project := users_project(chapter, toolchain=toolchain, container=container):
+    if project := project_to_build(chapter, toolchain=toolchain, container=container):
         comparisons = build_twice(project, ())
     else:
         workspace = toy_workspace(toolchain=toolchain, container=container)
@@ -42,7 +42,7 @@ def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None =
     from toyforge.toy.examples.check import as_run
     from toyforge.toy.matrix import run_matrix
 
-    if project := users_project(chapter, container=container):
+    if project := project_to_build(chapter, container=container):
         return finish(not print_matrix(test_on_each_toolchain(project, toolchain or ())))
     workspace = toy_workspace(container=container)
     chapters = chapters_for(workspace, chapter)
@@ -85,7 +85,7 @@ def bench(
     if not (count := whole_number("--runs", runs)):
         raise UsageError("--runs must be at least 1")
     limits = count, whole_number("--seconds", seconds) or 0
-    if project := users_project(baseline or only, toolchain=toolchain):
+    if project := project_to_build(baseline or only, toolchain=toolchain):
         return print_measurements(measure_builds(project, user_path(edit), *limits), "CPU time", "plain CMake")
     if edit:
         raise UsageError("--edit is for a project of your own", "Toy's benchmark chooses its own edits.")

@@ -6,7 +6,7 @@ from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError
 from toyforge.base.paths import absolute
 from toyforge.base.secrets import without_secrets
-from toyforge.tasks.projects import toy_workspace, users_project
+from toyforge.tasks.projects import project_to_build, toy_workspace, users_project
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.results import conclude
 from toyforge.tasks.support import finish, task, user_path, workspace_for
@@ -62,7 +62,7 @@ def test(
     report, paths = user_path(junit), [absolute(each) for each in path or ()]
     if report:
         remove_earlier(report)
-    if project := users_project(False, toolchain=toolchain, container=container, jobs=jobs):
+    if project := project_to_build(False, toolchain=toolchain, container=container, jobs=jobs):
         return conclude(run_tests(project, Selection(paths, select, after_dashes()), debug), report)
     from toyforge.toy import lit_suite
 

@@ -7,7 +7,7 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute
-from toyforge.tasks.projects import toy_workspace, users_project
+from toyforge.tasks.projects import project_to_build, toy_workspace, users_project
 from toyforge.tasks.render import print_diff
 from toyforge.tasks.results import print_summary
 from toyforge.tasks.support import chapters_for, finish, task, user_path
@@ -108,7 +108,7 @@ def watch(
     if not file and (emit or opt or words):
         raise UsageError("--emit, --opt and words after `--` go with --file", "Without it, the tests are run.")
     path = require_file(file) if file else None
-    if project := users_project(chapter, toolchain=toolchain, container=container):
+    if project := (users_project if file else project_to_build)(chapter, toolchain=toolchain, container=container):
 
         def check_project() -> None:
             if file:

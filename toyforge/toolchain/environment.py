@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from toyforge.base import documents
 from toyforge.base.workspace import Workspace
@@ -27,6 +28,9 @@ class BuildEnvironment:
 
     def tree(self, debug: bool = False) -> Path:
         return self.workspace.build / "trees" / (self.environment["TOY_BUILD_TREE"] + ("-debug" if debug else ""))
+
+    def with_variables(self, more: Mapping[str, str]) -> Self:
+        return replace(self, environment={**self.environment, **more})
 
     def command(self, *argv: str | Path, cwd: Path | None = None) -> Command:
         return command(*argv, cwd=cwd, env=self.environment)

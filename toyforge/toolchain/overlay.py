@@ -106,6 +106,7 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
         if _find(toolchain, "ld.lld"):
             scripts["toyforge-link"] = (templates / "link.sh").read_text(encoding="utf-8")
         shutil.copytree(templates / "include", draft / "system-include", copy_function=shutil.copyfile)
+        (draft / "compiler").symlink_to(clang)
         (draft / "clang.cfg").write_text(_clang_options(toolchain, clang), encoding="utf-8")
         for name in ("clang", "clang++"):
             real, config = (shlex.quote(str(path)) for path in (clang.with_name(name), overlay / "clang.cfg"))
@@ -143,6 +144,10 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
         shutil.copyfile(templates / name, folder / name)
         (folder / "original").symlink_to(original)
         _link_missing(folder, [original.parent])
+    options = libraries / "cmake/llvm/HandleLLVMOptions.cmake"
+    if options.exists():
+        options.rename(options.with_name("original-options"))
+        shutil.copyfile(templates / options.name, options)
     _link_missing(libraries / "cmake", [original.parents[1]])
     _link_missing(libraries, [original.parents[2]])
     for path in sorted(libraries.iterdir()):

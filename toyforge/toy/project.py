@@ -27,6 +27,7 @@ MLIR_VERSIONS = range(20, 23)
 @dataclass(frozen=True)
 class Toy(Project):
     is_relocatable = True
+    declares_all = True
     has_manifest = True
 
     def require_supported(self, toolchain: Toolchain) -> None:

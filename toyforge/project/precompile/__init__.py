@@ -1,1 +1,1 @@
-"""The launcher that gives each compile of a project a precompiled header. docs/speed.md has its rules."""
+"""The launcher of a project's compiles: ccache and precompiled headers, with the result of a plain compile."""

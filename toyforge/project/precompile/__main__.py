@@ -5,7 +5,21 @@ import sys
 
 import msgspec
 
-from toyforge.project.precompile.launcher import launch
+from toyforge.project.precompile import caching
+from toyforge.project.precompile.compiler import Compile
 from toyforge.project.precompile.records import BUILD_VARIABLE, Build
 
-sys.exit(launch(msgspec.json.decode(os.environ[BUILD_VARIABLE], type=Build), sys.argv[1:]))
+
+def main(build: Build, argv: list[str]) -> int:
+    if caching.is_called_by_ccache():
+        return caching.compile_for_ccache(build)
+    # The compiles of a sub-build start elsewhere, and are not this build's.
+    if not (os.path.samefile(".", build.tree) and (call := Compile.parse(argv))):
+        os.execvp(argv[0], argv)
+    outcome = caching.compile_through_ccache(build, call)
+    sys.stdout.buffer.write(outcome.stdout)
+    sys.stderr.buffer.write(outcome.stderr)
+    return outcome.status
+
+
+sys.exit(main(msgspec.json.decode(os.environ[BUILD_VARIABLE], type=Build), sys.argv[1:]))

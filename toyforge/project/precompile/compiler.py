@@ -5,31 +5,28 @@ import re
 import resource
 import subprocess
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Self
 
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 FOLDER_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
 MACRO_OPTIONS = ("-D", "-U")
 
+_PRELUDE_OPTIONS = ("-include", "-imacros")
 _OUTPUT_OPTIONS = ("-o", "-MF", "-MT", "-MQ")
 _OUTPUT_SWITCHES = ("-c", "-MD", "-MMD", "-MP")
-# These add text to the source, change how it is read, or write more files.
-_UNUSUAL = re.compile(r"@|--?(include|imacros|ivfsoverlay|save-temps)|-(x|X|E$|S$|fmodule|fplugin|fdelayed-template)")
-_COLOUR_OPTION = re.compile(r"-f(no-)?(diagnostics-color|color-diagnostics).*")
+# Options that say how to compile, and make the compiler read no file beyond those that it lists.
+_SETTING = re.compile(
+    r"-(W(?![pal],)|O|g|std(lib)?=|m(?!llvm)|p|w$|-coverage$|-target="
+    r"|f(?!module|prebuilt|plugin|pass-plugin|delayed-template|time-trace|embed|profile-(\w+-)?use))"
+)
+_CLANG_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_DIAGNOSTIC = re.compile(r"(?m)^(\S.*?):\d+:\d+: (?:fatal )?(error|warning|note): (.*)$")
+_DIAGNOSTIC = re.compile(r"(?m)^(\S.*?):\d+:\d+: (?:fatal error|error|warning|note): ")
 
 Option = tuple[str, str]
-"""A name, and a value that is empty unless the option is one of those above."""
-
-
-@dataclass(frozen=True)
-class Diagnostic:
-    file: str
-    kind: str
-    message: str
+"""A name, and a value that is empty unless the option is one of those named above."""
 
 
 @dataclass(frozen=True)
@@ -37,22 +34,15 @@ class Outcome:
     status: int
     stdout: bytes
     stderr: bytes
-    seconds: float
-    """CPU time."""
 
     @property
-    def diagnostics(self) -> list[Diagnostic]:
-        text = _COLOUR.sub("", os.fsdecode(self.stderr))
-        return [Diagnostic(os.path.realpath(file), *rest) for file, *rest in _DIAGNOSTIC.findall(text)]
-
-    def said_about(self, files: Collection[str]) -> str:
-        found = (each for each in self.diagnostics if each.file in files and each.kind != "note")
-        return "".join(f"{each.kind}: {each.message!a}\n" for each in found)
+    def files_in_diagnostics(self) -> set[str]:
+        return set(map(os.path.realpath, _DIAGNOSTIC.findall(_COLOUR.sub("", os.fsdecode(self.stderr)))))
 
 
 @dataclass(frozen=True)
 class Compile:
-    compiler: str
+    argv: tuple[str, ...]
     options: tuple[Option, ...]
     outputs: tuple[Option, ...]
     source: str
@@ -65,48 +55,69 @@ class Compile:
             return None
         options.remove((sources[-1], ""))
         outputs = tuple(each for each in options if each[0] in _OUTPUT_OPTIONS + _OUTPUT_SWITCHES)
-        return cls(argv[0], tuple(each for each in options if each not in outputs), outputs, sources[-1])
+        return cls(tuple(argv), tuple(each for each in options if each not in outputs), outputs, sources[-1])
+
+    @property
+    def compiler(self) -> str:
+        return self.argv[0]
 
     @property
     def is_clang(self) -> bool:
         return os.path.basename(self.compiler).startswith("clang")
 
     @property
-    def is_ordinary_cxx(self) -> bool:
-        is_unusual = any(_UNUSUAL.match(name) for name, _ in self.options)
-        return self.is_clang and self.source.endswith(CXX_SUFFIXES) and not is_unusual
+    def is_understood(self) -> bool:
+        """Whether every option is known to have the compiler read only what it then lists. Only then is work reused."""
+        known = FOLDER_OPTIONS + MACRO_OPTIONS + _PRELUDE_OPTIONS
+        others = (name for name, value in self.options if name not in known or value.startswith("-"))
+        are_settings = all(_SETTING.match(name) and not os.path.exists(name.partition("=")[2]) for name in others)
+        return are_settings and not any(map(os.environ.get, _CLANG_VARIABLES))
+
+    @property
+    def has_prelude(self) -> bool:
+        """Whether an option puts text before the source."""
+        return any(name in _PRELUDE_OPTIONS for name, _ in self.options)
+
+    @property
+    def can_take_a_header(self) -> bool:
+        return self.is_clang and self.source.endswith(CXX_SUFFIXES) and self.is_understood and not self.has_prelude
 
     @property
     def folders(self) -> list[str]:
         return [value for name, value in self.options if name in FOLDER_OPTIONS]
 
     @property
-    def meaningful_options(self) -> list[Option]:
-        """Return the options in a form that is the same before and after ccache has rearranged them."""
-        plain = (each for each in self.options if not _COLOUR_OPTION.fullmatch(each[0]))
-        return sorted(plain, key=lambda each: (each[0] in FOLDER_OPTIONS, each[0] in MACRO_OPTIONS))
+    def object(self) -> str:
+        return dict(self.outputs).get("-o", "")
 
-    def with_paths(self, change: Callable[[str], str]) -> Self:
-        options = tuple((name, change(value) if name in FOLDER_OPTIONS else value) for name, value in self.options)
-        return replace(self, options=options, source=change(self.source))
+    @property
+    def listing(self) -> str | None:
+        """The file in which the compiler lists all that it has read, the system's headers included."""
+        return dict(self.outputs).get("-MF") if ("-MD", "") in self.outputs else None
 
-    def run(self, *more: str) -> Outcome:
-        return self.inspect(*words(self.outputs), *more)
-
-    def inspect(self, *action: str) -> Outcome:
-        """Run the compiler on the source without writing the object or its list of dependencies."""
-        return run([self.compiler, *words(self.options), *action, self.source])
+    def preprocess(self, *more: str) -> Outcome:
+        return run([self.compiler, *words(self.options), "-E", "-w", *more, self.source])
 
 
-def words(options: Sequence[Option]) -> list[str]:
+def words(options: Iterable[Option]) -> list[str]:
     return [word for option in options for word in option if word]
 
 
-def run(argv: Sequence[str], stdin: bytes = b"", cwd: str | None = None) -> Outcome:
-    before = cpu_seconds()
-    done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd)
-    status = 128 - done.returncode if done.returncode < 0 else done.returncode
-    return Outcome(status, done.stdout, done.stderr, cpu_seconds() - before)
+def macro_name(definition: str) -> str:
+    """Return the name in the value of a -D or -U option."""
+    return re.split(r"[(=\s]", definition)[0]
+
+
+def run(
+    argv: Sequence[str], stdin: bytes = b"", cwd: str | None = None, env: Mapping[str, str] | None = None
+) -> Outcome:
+    done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=env)
+    return Outcome(128 - done.returncode if done.returncode < 0 else done.returncode, done.stdout, done.stderr)
+
+
+def read_bytes(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def cpu_seconds() -> float:
@@ -121,9 +132,10 @@ def cpu_of_children() -> float:
 
 def _options(rest: Iterator[str]) -> Iterator[Option]:
     for word in rest:
-        if word in _OUTPUT_OPTIONS:
+        if word in _OUTPUT_OPTIONS + _PRELUDE_OPTIONS:
             yield word, next(rest, "")
         elif name := next(filter(word.startswith, FOLDER_OPTIONS + MACRO_OPTIONS), None):
             yield name, word.removeprefix(name) or next(rest, "")
-        else:
+        # CMake gives each C++20 source a file of options for its modules, which is empty if it has none.
+        elif not (word.startswith("@") and os.path.isfile(word[1:]) and not read_bytes(word[1:]).strip()):
             yield word, ""

@@ -1,37 +1,37 @@
 """Runs one compile, with a precompiled header wherever the result is what it would be without."""
 
 import os
-import re
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.locks import remove_if_idle
-from toyforge.project.precompile.compiler import Compile, Outcome, cpu_of_children, cpu_seconds
-from toyforge.project.precompile.includes import File, Origins, read_bytes, read_tree
-from toyforge.project.precompile.memory import Memory
-from toyforge.project.precompile.records import LOCATION_FILE, REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
-from toyforge.project.precompile.store import STDIN_NAME, Choice, Header, Store
+from toyforge.project.precompile import instantiation, own_path
+from toyforge.project.precompile.compiler import Compile, Outcome, cpu_of_children, cpu_seconds, read_bytes, run
+from toyforge.project.precompile.layers import Layers, skipping, vocabulary_of
+from toyforge.project.precompile.origins import Origin, Origins
+from toyforge.project.precompile.preprocessed import parts_of
+from toyforge.project.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
+from toyforge.project.precompile.store import STDIN_NAME, Store
+from toyforge.project.precompile.supply import Header, Supply
 
-_NAMES_ITS_OWN_PATH = re.compile(rb"__(BASE_)?FILE__|__builtin_FILE|source_location")
 _TRACE_ONLY_LONG_EVENTS = "-ftime-trace-granularity=10000"
 # Of the time that making a header takes, the rest goes into writing the file.
 _PARSING_SHARE = 0.75
+# Clang allocates many small blocks. It runs faster if malloc grows in large steps, and keeps freed blocks at hand.
+_MALLOC_FOR_CLANG = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000"
 
 
-def launch(build: Build, argv: Sequence[str]) -> int:
-    if not (call := Compile.parse(argv)):
-        os.execvp(argv[0], list(argv))
-    outcome = _Launcher(build, call).compile()
-    sys.stdout.buffer.write(outcome.stdout)
-    sys.stderr.buffer.write(outcome.stderr)
-    return outcome.status
+@dataclass(frozen=True)
+class Compiled:
+    outcome: Outcome
+    suits_any_clone: bool
 
 
-class _Launcher:
+class Launcher:
     def __init__(self, build: Build, call: Compile) -> None:
         self._build, self._call = build, call
         self._origins = Origins(build)
@@ -40,94 +40,76 @@ class _Launcher:
         # When ccache gives up on a compile, it runs it once more in its own process, whose clock is not at zero.
         self._earlier = cpu_of_children()
         self._saved: float | None = None
-        self._is_tied_to_clone = False
         self._name = os.urandom(8).hex()
 
-    def compile(self) -> Outcome:
-        outcome = None
+    def compile(self) -> Compiled:
+        os.environ.setdefault("GLIBC_TUNABLES", _MALLOC_FOR_CLANG)
+        header, suits_any_clone = None, False
         # A cache that is full, damaged or of a later release costs time, and fails no build.
         with suppress(OSError, ToyforgeError):
-            outcome = self._with_header() if self._build.precompiles else None
-        outcome = outcome or self._call.run(*self._trace("compile"))
-        if self._is_tied_to_clone and not outcome.status:
-            self._depend_on_location()
+            header, suits_any_clone = self._prepare()
+        # Only an assertion's message names a file then, and it should not name another clone's.
+        folders = reversed(self._origins.from_tree.items()) if suits_any_clone else ()
+        outcome = self._run(header, [f"-fmacro-prefix-map={folder}/={relative}/" for folder, relative in folders])
+        if suits_any_clone and not outcome.status and own_path.names_a_type_by_its_place(read_bytes(self._call.object)):
+            outcome, suits_any_clone = self._run(header, []), False
         self._record_time()
-        return outcome
+        return Compiled(outcome, suits_any_clone)
+
+    def _prepare(self) -> tuple[Header | None, bool]:
+        """Return the precompiled header, and whether the source compiles to the same program in any clone."""
+        build, call = self._build, self._call
+        layers = Layers(build, call, self._origins) if build.precompiles and call.can_take_a_header else None
+        chain = layers.chain() if layers else []
+        # Clang would split the option that maps such a path at its first `=`.
+        may_share = build.shares and "=" not in build.root + build.tree and not own_path.options_write_a_path(call)
+        if not (chain or may_share) or (rest := call.preprocess(*skipping(chain))).status:
+            return None, False
+        parts = [part for part in parts_of(rest.stdout) if part.text.strip() or part.file == call.source]
+        own = [part for part in parts if self._origins.of(part.file) == Origin.OWN]
+        names_its_place = any(layer.recipe.asks_for_a_place for layer in chain) or own_path.asks_for_a_place(parts)
+        suits_any_clone = may_share and not names_its_place and not own_path.spells_a_path(own)
+        if not (layers and chain):
+            return None, suits_any_clone
+        instantiated = instantiation.adds_nothing_to(vocabulary_of(chain), b"".join(part.text for part in own))
+        supply = Supply(layers, self._trace)
+        header = supply.header_for(chain, instantiated)
+        if supply.making:
+            self._making = supply.making
+            self._store.shrink_to(build.cache_bytes)
+        return header, suits_any_clone
+
+    def _run(self, header: Header | None, options: Sequence[str]) -> Outcome:
+        distcc = [self._build.distcc] if self._build.distcc else []
+        argv = [*distcc, *self._call.argv, *options, *self._trace("compile")]
+        if header and self._is_as_without(header, outcome := run([*argv, "-include-pch", str(header.file)])):
+            self._saved = header.seconds * _PARSING_SHARE
+            return outcome
+        return run(argv)
+
+    def _is_as_without(self, header: Header, outcome: Outcome) -> bool:
+        """Say no if the header may be the cause of a failure, or may have changed what the compiler said."""
+        folders = [layer.folder for layer in header.chain]
+        if any(os.fsencode(folder.name) in outcome.stderr for folder in folders):
+            # One of them is damaged, and the next compile makes them again.
+            for folder in folders:
+                remove_if_idle(folder)
+            return False
+        if not outcome.stderr:
+            return not outcome.status
+        # Clang would name the header's own source among the includes, and may order the notes on a library otherwise.
+        named = outcome.files_in_diagnostics
+        held = {os.path.realpath(file) for layer in header.chain for file in layer.recipe.files}
+        is_about_own_text = outcome.status == 0 or (outcome.status == 1 and named and named.isdisjoint(held))
+        return bool(is_about_own_text) and os.fsencode(STDIN_NAME) not in outcome.stderr
 
     def _record_time(self) -> None:
         source, seconds = os.path.abspath(self._call.source), cpu_seconds() - self._earlier - self._making
         with suppress(OSError):
             self._store.note_time(Path(source), seconds)
         if self._build.profile:
-            report = Report(source, dict(self._call.outputs).get("-o", ""), seconds, self._making, self._saved)
+            report = Report(source, self._call.object, seconds, self._making, self._saved)
             documents.write_json(Path(self._build.profile, f"{self._name}{REPORT_SUFFIX}"), report)
-
-    def _with_header(self) -> Outcome | None:
-        """Return None if the compile must run as it was given."""
-        if not self._call.is_ordinary_cxx and os.path.isabs(self._call.source):
-            return None
-        memory = Memory(self._build, self._call, self._origins)
-        outcome = None
-        if recalled := memory.recall():
-            self._keep_own_path(memory.dependencies)
-            outcome = self._run_with(recalled.header)
-            if not outcome.status and memory.is_confirmed():
-                return self._unless_it_may_differ(outcome, recalled)
-
-        preprocessed = self._call.inspect("-E", "-dD", "-w")
-        source, call = read_tree(self._call.source, preprocessed.stdout), self._call
-        self._keep_own_path(file.path for file in source.files())
-        if preprocessed.status or not self._call.is_ordinary_cxx or not (choice := self._choose(source)):
-            return None
-        if not outcome or (choice, self._call) != (recalled, call):
-            outcome = self._run_with(choice.header)
-        if not outcome.status:
-            memory.remember(choice, source)
-        return self._unless_it_may_differ(outcome, choice)
-
-    def _choose(self, source: File) -> Choice | None:
-        # Most compiles recall their choice, and are spared the time of this import.
-        from toyforge.project.precompile.choice import Chooser
-
-        chooser = Chooser(self._build, self._call, source, self._trace)
-        try:
-            return chooser.choose()
-        finally:
-            self._making = chooser.supply.making
-
-    def _run_with(self, header: Header) -> Outcome:
-        return self._call.run("-include-pch", str(header.file), *self._trace("compile"))
-
-    def _unless_it_may_differ(self, outcome: Outcome, choice: Choice) -> Outcome | None:
-        """Return None if the header may be the cause of a failure, or may have changed what the compiler said."""
-        header = choice.header
-        if unreadable := [folder for folder in header.folders if os.fsencode(folder.name) in outcome.stderr]:
-            # The next compile makes them again.
-            for folder in unreadable:
-                remove_if_idle(folder)
-            return None
-        if os.fsencode(STDIN_NAME) in outcome.stderr or outcome.said_about(choice.overtakes) != choice.warnings:
-            return None
-        # The order of the notes on a failure, such as the candidates for a call, follows that of the headers.
-        files = {each.file for each in outcome.diagnostics}
-        if outcome.status and (outcome.status != 1 or not files or not files.isdisjoint(header.recipe.files)):
-            return None
-        self._saved = header.recipe.seconds * _PARSING_SHARE
-        return outcome
-
-    def _keep_own_path(self, files: Iterable[str]) -> None:
-        """ccache makes paths relative, so that clones share objects. Code that asks for its path gets the whole one."""
-        own = filter(os.path.exists, filter(self._origins.is_own, set(files)))
-        if not os.path.isabs(self._call.source) and any(_NAMES_ITS_OWN_PATH.search(read_bytes(path)) for path in own):
-            self._call = self._call.with_paths(os.path.abspath)
-            self._is_tied_to_clone = True
-
-    def _depend_on_location(self) -> None:
-        """ccache hashes each file that the compiler lists, so it will give this object to no other clone."""
-        location = Path(self._build.tree, LOCATION_FILE)
-        if listing := dict(self._call.outputs).get("-MF"):
-            rule, _, rest = read_bytes(listing).partition(b": ")
-            Path(listing).write_bytes(rule + b": " + os.fsencode(os.path.relpath(location)) + b" " + rest)
 
     def _trace(self, step: str) -> list[str]:
         if not (self._build.profile and self._call.is_clang):

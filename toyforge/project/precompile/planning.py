@@ -1,62 +1,55 @@
-"""Decides which precompiled header pays. A set of headers is an integer, and its bit count is its weight."""
+"""Chooses where a source's beginning is cut into precompiled headers, so that sources which begin alike share them."""
 
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
 
-# In parses of the same headers: what making one costs, and what it saves on each source that can use it. A source is
-# compiled in this build, and quite likely once more.
-_COST = 1.2
-_SAVING = 1.5
-_MOST_ROUNDS = 12
-_LEAST_GROWTH = 1.5
+import msgspec
+
+from toyforge.base import documents
+from toyforge.project.precompile.beginning import beginning_of
+from toyforge.project.precompile.compiler import Compile
+from toyforge.project.precompile.origins import Origins
+
+_FILE_NAME = ".toyforge/beginnings.json"
+_BYTES_OF_A_USUAL_HEADER = 20_000_000
 
 
-def reaches_past_code(leading: int, whole: int) -> bool:
-    """Say whether a source's base should hold headers from beyond its first declarations, given both weights.
+class _Survey(documents.Record, frozen=True):
+    database_time: int
+    beginnings: dict[str, list[str]]
+    """By source. They guide the choice, and prove nothing."""
 
-    Those declarations must then be checked in their true order, which costs a parse of the leading headers.
+
+class _Entry(msgspec.Struct):
+    command: str
+
+
+def cuts(mine: Sequence[str], others: Sequence[Sequence[str]], cache_bytes: int) -> list[int]:
+    """Return the lengths at which a header ends, shortest first: where another source parts ways, and the whole.
+
+    In a large project a header must serve several sources, or all of them together would not fit in half of the cache.
     """
-    return whole >= _LEAST_GROWTH * leading
+    shared = [len(mine), *(sum(takewhile(bool, map(eq, mine, other))) for other in others)]
+    least_users = len(shared) * min(_BYTES_OF_A_USUAL_HEADER * 2 / max(cache_bytes, 1), 1)
+    return sorted(length for length in set(shared) - {0} if sum(each >= length for each in shared) >= least_users)
 
 
-def worth_making(mine: int, others: Sequence[int], existing: Sequence[int], least_gain: int, floor: int = 0) -> int:
-    """Return the largest part of `mine` that is worth a header of its own, beside the existing ones, or else 0.
-
-    Sets are taken by their gain. A small one that many sources share is then often followed by a large one for a few.
-    `floor` is the weight of the standard library's headers, which come with any of LLVM's.
-    """
-
-    def weight(headers: int) -> int:
-        return headers.bit_count() + floor if headers else 0
-
-    sources = [mine, *others]
-    covered = [max((weight(each) for each in existing if _fits(each, source)), default=0) for source in sources]
-    candidates = {
-        shared: [index for index, source in enumerate(sources) if _fits(shared, source)]
-        for shared in _shared_parts(mine, others)
-    }
-
-    def gain(shared: int) -> float:
-        held = weight(shared)
-        return _SAVING * sum(max(held - covered[index], 0) for index in candidates[shared]) - _COST * held
-
-    best = 0
-    for _ in range(_MOST_ROUNDS):
-        shared = max(candidates, key=gain)
-        if gain(shared) < least_gain:
-            break
-        if weight(shared) > covered[0]:
-            best = shared
-        for index in candidates[shared]:
-            covered[index] = max(covered[index], weight(shared))
-    return best
-
-
-def _shared_parts(mine: int, others: Sequence[int]) -> Iterator[int]:
-    """Yield what `mine` has in common with ever more of the others, the most alike first."""
-    yield (shared := mine)
-    for other in sorted(others, key=lambda other: -(other & mine).bit_count()):
-        yield (shared := shared & other)
-
-
-def _fits(part: int, whole: int) -> bool:
-    return part & whole == part
+def other_beginnings(tree: Path, source: str, origins: Origins) -> list[list[str]]:
+    """Return the includes that begin each of the build's other sources, as they were when CMake last ran."""
+    database = tree / "compile_commands.json"
+    if not database.exists():
+        return []
+    time = database.stat().st_mtime_ns
+    survey = documents.read_or_none(tree / _FILE_NAME, _Survey)
+    if not survey or survey.database_time != time:
+        survey = _Survey(time, {})
+        for entry in msgspec.json.decode(database.read_text("utf-8", "replace"), type=list[_Entry]):
+            # Whether a source uses modules is not known until it has been scanned.
+            argv = [word for word in shlex.split(entry.command) if not word.startswith("@")]
+            if (call := Compile.parse(argv)) and call.can_take_a_header:
+                survey.beginnings[call.source] = [each.spelling for each in beginning_of(call, origins)]
+        documents.write_json(tree / _FILE_NAME, survey)
+    return [includes for path, includes in survey.beginnings.items() if path != source]

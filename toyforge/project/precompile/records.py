@@ -3,7 +3,7 @@
 from toyforge.base import documents
 
 BUILD_VARIABLE = "TOY_COMPILE"
-LOCATION_FILE = "location.txt"
+LOCATION_FILE = ".toyforge/location.txt"
 """In the build tree, whose path it holds."""
 REPORT_SUFFIX = ".report.json"
 TRACE_SUFFIX = ".trace.json"
@@ -13,10 +13,17 @@ class Build(documents.Record, frozen=True):
     root: str
     tree: str
     toolchain: str
+    toolchain_identity: str | None
+    """None for a toolchain that toyforge did not make, whose files may change."""
+    overlay: str
     cache: str
     """The folder of the precompiled headers."""
     cache_bytes: int
-    precompiles: bool
+    precompiles: bool = False
+    asks_ccache: bool = False
+    shares: bool = False
+    """Whether other clones may get the objects from ccache."""
+    distcc: str | None = None
     profile: str | None = None
     """The folder for reports and clang's time traces, if they are wanted."""
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,76 +16,48 @@ STDIN_NAME = "<stdin>"
 
 _HEADER_FOLDER = re.compile(r"[0-9a-f]{16}-[0-9a-f]{16}")
 _NOTE = re.compile(r"[0-9a-f]{64}")
-_RECORD = "header.json"
+_RECORD = "layer.json"
 
 
 class Recipe(documents.Record, frozen=True):
     includes: tuple[str, ...]
+    """The lines that it adds to its parent."""
+    parent: str | None
+    """The name of that header's folder."""
     macros: tuple[str, ...]
-    """The -D and -U options for the names that its files mention."""
-    files: frozenset[str]
-    """All that those includes read."""
+    """The -D and -U options for the names that it or a parent mentions."""
+    files: tuple[str, ...]
+    """All that its includes read."""
+    names: tuple[str, ...]
+    """All that they looked for."""
     stamp: str
-    """A hash of these files' sizes and times."""
-    is_rejected: bool = False
-    """Whether clang had an error or a warning for it, which a source that used it would not show."""
-    size: int = 0
-    """Of the finished file; 0 until there is one."""
-    seconds: float = 0
-    """What it took to make, with its base."""
-    base: str | None = None
-    """A layer holds only what the header in this folder lacks."""
-    base_time: int = 0
-    """Of the base's file. A layer fits no other."""
+    """Changes when one of these files does, or when the system gets a file of one of these names."""
+    asks_for_a_place: bool
+    """Whether it can learn the path of the code that uses it."""
+    is_useful: bool
+    """False if it is too small to pay, or if reading its includes once more would have an effect."""
+    seconds: dict[str, float | None] = {}  # noqa: RUF012 - msgspec copies it
+    """How long each precompiled file took to make. None if clang had something to say, which no user would see."""
 
 
 @dataclass(frozen=True)
-class Header:
+class Layer:
+    """The folder of one run of includes, which holds what is known of them, and their precompiled files."""
+
     folder: Path
     recipe: Recipe
 
     @property
-    def file(self) -> Path:
-        return self.folder / "header.pch"
+    def definitions(self) -> Path:
+        """A header with its macros alone, under which the preprocessor skips its files."""
+        return self.folder / "macros.h"
 
     @property
-    def is_made(self) -> bool:
-        try:
-            return self.file.stat().st_size == self.recipe.size
-        except FileNotFoundError:
-            return False
-
-    @property
-    def is_current(self) -> bool:
-        base = self.base_file
-        if base and not (base.exists() and base.stat().st_mtime_ns == self.recipe.base_time):
-            return False
-        return self.recipe.stamp == stamp_of(self.recipe.files)
-
-    @property
-    def base_file(self) -> Path | None:
-        return self.folder.with_name(self.recipe.base) / self.file.name if self.recipe.base else None
-
-    @property
-    def folders(self) -> list[Path]:
-        """Return its own, and then its base's."""
-        return [self.folder, self.base_file.parent] if self.base_file else [self.folder]
-
-    def mark_as_used(self) -> None:
-        for folder in self.folders:
-            os.utime(folder)
+    def vocabulary(self) -> Path:
+        return self.folder / "vocabulary.txt"
 
     def save(self) -> None:
         documents.write_json(self.folder / _RECORD, self.recipe)
-
-
-@dataclass(frozen=True)
-class Choice:
-    header: Header
-    overtakes: frozenset[str]
-    """The project's files whose declarations come before some of the header's, in the true order."""
-    warnings: str
-    """What clang says about those files in that order."""
 
 
 class Store:
@@ -94,15 +66,15 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def headers(self, key: str) -> list[Header]:
-        return list(filter(None, map(read_header, sorted(self.folder.glob(f"{key[:16]}-*")))))
+    def layers(self, key: str) -> list[Layer]:
+        return list(filter(None, map(read_layer, sorted(self.folder.glob(f"{key[:16]}-*")))))
 
-    def folder_for(self, key: str, contents: object) -> Path:
-        return self.folder / f"{key[:16]}-{documents.fingerprint(contents)[:16]}"
+    def folder_for(self, key: str, variant: object) -> Path:
+        return self.folder / f"{key[:16]}-{documents.fingerprint(variant)[:16]}"
 
-    def choosing(self) -> AbstractContextManager[None]:
-        """Take turns at choosing new headers, so that two compiles do not make two that are nearly the same."""
-        return held(self.folder)
+    def describing(self, key: str) -> AbstractContextManager[None]:
+        """Take turns at adding a layer, so that two compiles do not add two that are nearly the same."""
+        return held(self.folder / "turns" / key[:2])
 
     def note(self, name: str) -> bytes | None:
         try:
@@ -145,12 +117,6 @@ class Store:
                 yield path.lstat().st_mtime_ns, disk_usage(path), path
 
 
-def stamp_of(files: Iterable[str]) -> str:
-    """Clang does not look whether a system header has changed since it was precompiled."""
-    statuses = map(os.stat, sorted(files))
-    return documents.fingerprint([(status.st_size, status.st_mtime_ns) for status in statuses])
-
-
-def read_header(folder: Path) -> Header | None:
+def read_layer(folder: Path) -> Layer | None:
     recipe = documents.read_or_none(folder / _RECORD, Recipe)
-    return Header(folder, recipe) if recipe else None
+    return Layer(folder, recipe) if recipe else None

@@ -7,9 +7,9 @@ from functools import cache
 from graphlib import TopologicalSorter
 
 from toyforge.base.errors import UsageError, suggest
+from toyforge.project.ninja_graph import Edge, read_edges
 from toyforge.project.targets import Target
 from toyforge.project.testing.commands import Call
-from toyforge.project.testing.edges import Edge, read_edges
 from toyforge.project.testing.lit import Mode
 from toyforge.project.testing.steps import Kind, Part, Reader, verb_of
 

@@ -24,6 +24,7 @@ from toyforge.project.testing.selection import Selection
 from toyforge.project.testing.session import Session
 from toyforge.project.testing.steps import Kind, Reader
 from toyforge.project.testing.suites import find_suites
+from toyforge.project.trees import OWN_FOLDER
 
 _TARGET_SETTING = "the setting test_target"
 
@@ -32,15 +33,16 @@ def run_tests(project: CMakeProject, selection: Selection, debug: bool = False, 
     """The runners' own output goes to the user as it comes. `keep_going` is for the build."""
     selection = replace(selection, skipped=project.settings.skip_tests)
     with open_environment(project.workspace) as environment:
-        tree = build(project, environment, (), debug, keep_going).tree
+        built = build(project, environment, (), debug, keep_going)
+        tree = built.tree
 
         def build_more(outputs: Sequence[str]) -> None:
             if outputs:
                 build(project, environment, outputs, debug, keep_going)
 
         reader = _reader(project, tree, build_more)
-        with temporary_folder(tree, "reports-") as scratch:
-            session = Session(environment, selection, scratch)
+        with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
+            session = Session(environment.with_variables(built.variables), selection, scratch)
             with locked(tree, "building here"):
                 tests = _Tests(project, session, reader)
                 needs = tests.needs()

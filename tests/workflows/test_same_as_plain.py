@@ -1,0 +1,77 @@
+"""toyforge beside plain CMake in an empty folder. TOY_TEST_COMPARISONS=300 makes a long run of each comparison."""
+
+import os
+import shutil
+
+import pytest
+from support.harness import run
+from support.small_history import CHANGES, History
+from support.small_sources import PIECES, program
+from support.tiny_project import TinyProject, diagnostics_in
+
+COMPARISONS = int(os.environ.get("TOY_TEST_COMPARISONS", "0"))
+SEEDS = range(COMPARISONS or len(PIECES))
+
+_LISTS = """\
+cmake_minimum_required(VERSION 3.20)
+project(small C CXX)
+find_package(MLIR REQUIRED CONFIG)
+include_directories(${MLIR_INCLUDE_DIRS})
+add_compile_options(-Wall)
+link_libraries(LLVMSupport)
+"""
+
+
+def plain_shell(project):
+    exports = project("env").check().stdout
+    return lambda script, *words: run("sh", "-ec", exports + script, "plain", *words, cwd=project.root)
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory, toolchain):
+    """One project with a program for each seed, so that they share precompiled headers as real sources do."""
+    project, lists = TinyProject.create(tmp_path_factory.mktemp("programs"), toolchain), _LISTS
+    for seed in SEEDS:
+        files, macro = program(seed)
+        project.write({f"{seed}/{name}": text for name, text in files.items()})
+        lists += f"add_executable(p{seed} {seed}/main.cpp)\ntarget_compile_definitions(p{seed} PRIVATE {macro})\n"
+    plain = plain_shell(project.write({"CMakeLists.txt": lists}))
+    plain("cmake -G Ninja -B ../plain").check()
+    return project, plain
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_program_compiles_fails_and_behaves_the_same(programs, seed):
+    project, plain = programs
+    expected, ours = plain('ninja -C ../plain "$1"', f"p{seed}"), project("build", "--target", f"p{seed}")
+    assert (ours.status, project.diagnostics()) == (expected.status, diagnostics_in(expected.stdout))
+    if not ours.status:
+        theirs, mine = (run(tree / f"p{seed}") for tree in (project.root.with_name("plain"), project.tree))
+        assert (mine.status, mine.stdout) == (theirs.status, theirs.stdout)
+
+
+def behaviour(tree):
+    return {name: run(tree / name).stdout for name in ("one", "two") if (tree / name).exists()}
+
+
+@pytest.mark.parametrize("seed", range(COMPARISONS // len(CHANGES) + 1))
+def test_after_each_change_a_clone_is_as_a_fresh_one(tmp_path, toolchain, seed):
+    history = History(seed)
+    first = TinyProject.create(tmp_path, toolchain)
+    clones = [first, first.clone(tmp_path / "elsewhere/second")]
+    for clone in clones:
+        history.write_to(clone.root)
+        clone("test").check()
+    shells = {clone.root: plain_shell(clone) for clone in clones}
+    changes = history.chance.sample(CHANGES, len(CHANGES))
+    for count, change in enumerate(changes, 1):
+        history.change(change)
+        clone = history.chance.choice(clones)
+        history.write_to(clone.root)
+        ours = clone("test").status, behaviour(clone.tree)
+
+        fresh = tmp_path / "fresh"
+        shutil.rmtree(fresh, ignore_errors=True)
+        script = 'cmake --preset usual -G Ninja -B "$1"; export MOOD="$2"; ninja -C "$1"; ctest --test-dir "$1"'
+        status = shells[clone.root](script, fresh, history.preset["environment"]["MOOD"]).status
+        assert ours == (min(status, 1), behaviour(fresh)), [each.__name__ for each in changes[:count]]

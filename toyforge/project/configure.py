@@ -1,0 +1,119 @@
+"""Runs CMake whenever a fresh clone might be configured otherwise, and each time as in a fresh clone."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from toyforge.base import console, documents
+from toyforge.base.locks import temporary_folder
+from toyforge.execution.cmake import has_graph, request_graph
+from toyforge.execution.command import Command
+from toyforge.execution.logged import StepObserver, run_logged
+from toyforge.project import cmake_trace
+from toyforge.project.inputs import contents_of
+from toyforge.project.leftovers import Made, emptied
+from toyforge.project.model import Project
+from toyforge.project.ninja_graph import GRAPH_NAME, forget, read_edges
+from toyforge.project.staleness import Changes, Outputs
+from toyforge.project.trees import LOG_NAME, OWN_FOLDER, remove_useless_trees
+from toyforge.toolchain.environment import BuildEnvironment
+
+_RECORD = f"{OWN_FOLDER}/configuration.json"
+_UNFINISHED = f"{OWN_FOLDER}/configuring"
+# Those with another mark, such as (dev), are about CMake's own policies.
+_CMAKE_WARNING = re.compile(r"(?m)^CMake Warning(?: \(unused-cli\))?(?: at .*)?:\n((?:  .*\n|\n)+)")
+# A project may fetch what it depends on while it configures.
+_FOR_DOWNLOADS = re.compile(r"(?i)(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO")
+_ENVIRONMENT_IN = "TOY_ENVIRONMENT_IN"
+_SET_BY_THE_SHELL = ("PWD", "OLDPWD", "SHLVL", "_")
+
+
+class _Configuration(documents.Record, frozen=True):
+    """The last run of CMake that came to its end."""
+
+    call: str
+    files: list[bytes]
+    """The project's, since a glob or a test for a file depends on which there are."""
+    read: dict[bytes, str]
+    """The hash of each that CMake may have read."""
+    made: Made
+    variables: dict[str, str]
+
+
+def configure(
+    project: Project,
+    environment: BuildEnvironment,
+    debug: bool,
+    hashes: Mapping[Path, str],
+    outputs: Outputs,
+    on_step: StepObserver,
+) -> dict[str, str]:
+    """Return the variables that the project's preset sets. `hashes` has each of the project's files."""
+    tree = environment.tree(debug)
+    options = project.cmake_options(environment, debug)
+    cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
+    call = documents.fingerprint([cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay)])
+    files = sorted(map(bytes, hashes))
+
+    def hashes_of(paths: Collection[Path]) -> dict[bytes, str]:
+        return {bytes(path): hashes.get(path) or contents_of(path) for path in paths}
+
+    last = documents.read_or_none(tree / _RECORD, _Configuration)
+    if last and (last.call, last.files) == (call, files) and _is_whole(tree, project.reads_graph):
+        read_now = hashes_of([Path(os.fsdecode(path)) for path in last.read])
+        if read_now == last.read:
+            return last.variables
+
+    remove_useless_trees(environment.workspace.build, tree)
+    if project.reads_graph:
+        request_graph(tree)
+    with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch:
+        (tree / _UNFINISHED).touch()
+        if project.declares_all:
+            (tree / "CMakeCache.txt").unlink(missing_ok=True)
+            _run(environment, cmake, tree, on_step)
+            made, read, variables = Made(), set(), {}
+        else:
+            argv = (*cmake.argv, *cmake_trace.options(hashes, scratch))
+            lost_a_file = not last or not set(last.files) <= set(files)
+            with emptied(tree, last.made if last else Made(), lost_a_file) as refill:
+                _run(
+                    environment,
+                    replace(cmake, argv=argv, env={**cmake.env, _ENVIRONMENT_IN: str(scratch)}),
+                    tree,
+                    on_step,
+                )
+                made = refill()
+            outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made if last else made)))
+            read = cmake_trace.files_read(scratch, environment.workspace.root, tree, hashes)
+            variables = _preset_variables(scratch)
+            if last and last.variables != variables:
+                forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
+    declared = (Path(os.path.normpath(tree / name)) for name in read_edges(tree)[GRAPH_NAME].reads)
+    read.update(project.files_read_once(), filter(hashes.__contains__, declared))
+    documents.write_json(tree / _RECORD, _Configuration(call, files, hashes_of(read), made, variables))
+    (tree / _UNFINISHED).unlink()
+    return variables
+
+
+def _is_whole(tree: Path, needs_graph: bool) -> bool:
+    has_files = (tree / "CMakeCache.txt").exists() and (tree / GRAPH_NAME).exists()
+    return has_files and (has_graph(tree) or not needs_graph) and not (tree / _UNFINISHED).exists()
+
+
+def _run(environment: BuildEnvironment, cmake: Command, tree: Path, on_step: StepObserver) -> None:
+    downloading = {name: value for name, value in os.environ.items() if _FOR_DOWNLOADS.fullmatch(name)}
+    if not environment.workspace.settings.container:
+        cmake = replace(cmake, env={**cmake.env, **downloading})
+    messages = run_logged(environment.executor, cmake, tree / LOG_NAME, "Configuring", on_step)
+    for warning in _CMAKE_WARNING.findall("\n".join(messages) + "\n"):
+        console.warn(" ".join(warning.split()))
+
+
+def _preset_variables(folder: Path) -> dict[str, str]:
+    """Compare the two environments that ProjectDefaults.cmake has written."""
+    before, after = (set((folder / name).read_text("utf-8", "replace").split("\0")) for name in ("before", "after"))
+    pairs = (entry.partition("=") for entry in sorted(after - before))
+    return {name: value for name, _, value in pairs if name not in _SET_BY_THE_SHELL}
