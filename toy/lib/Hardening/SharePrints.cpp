@@ -24,7 +24,7 @@ static func::FuncOp makePrinter(PrintOp print, size_t number) {
       builder.getFunctionType(print.getInput().getType(), {}));
   makeInternal(function);
   builder.setInsertionPointToEnd(function.addEntryBlock());
-  builder.create<PrintOp>(print.getLoc(), function.getArgument(0));
+  builder.clone(*print)->setOperand(0, function.getArgument(0));
   builder.create<func::ReturnOp>(print.getLoc());
   return function;
 }
@@ -42,9 +42,10 @@ struct SharePrintsPass : toy::impl::SharePrintsPassBase<SharePrintsPass> {
       return markAllAnalysesPreserved();
 
     SymbolTable symbols(getOperation());
-    DenseMap<Type, func::FuncOp> printers;
+    DenseMap<std::pair<Type, Attribute>, func::FuncOp> printers;
     for (PrintOp print : prints) {
-      func::FuncOp &printer = printers[print.getInput().getType()];
+      func::FuncOp &printer =
+          printers[{print.getInput().getType(), print->getAttrDictionary()}];
       if (!printer)
         symbols.insert(printer = makePrinter(print, printers.size() - 1));
       OpBuilder(print).create<func::CallOp>(print.getLoc(), printer,
