@@ -27,11 +27,18 @@ endif()
 set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 include(toy/cmake/Toy.cmake)
 
+# ccache knows the files that a compile has read. A new header may hide one of those, so it hashes their names too.
+file(GLOB_RECURSE headers RELATIVE "${TOY_SOURCE}" "${TOY_SOURCE}/*")
+list(FILTER headers EXCLUDE REGEX "^test/|\\.cpp$|~$|(^|/)\\.")
+file(WRITE "${CMAKE_BINARY_DIR}/header-names.txt" "${headers}")
+# With precompiled headers it cannot see __DATE__ or __TIME__, which no reproducible program has anyway.
+add_compile_options(-Werror=date-time)
+
 find_program(TOY_CCACHE ccache PATH_SUFFIXES tools/bin)
 if(TOY_CCACHE AND TOY_SHARED_COMPILES)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_EXTRAFILES=header-names.txt "${TOY_CCACHE}")
 elseif(TOY_CCACHE)
-  set(variables CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros)
+  set(variables CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_EXTRAFILES=header-names.txt)
   # Clones share objects: ccache makes paths relative, and a precompiled header names its own files through $PWD.
   # Ninja would misread /proc/self/cwd/.., which a toolchain inside the clone leads to.
   cmake_path(SET clone NORMALIZE "${TOY_BUILD}/..")

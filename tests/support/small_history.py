@@ -57,7 +57,7 @@ class History:
             "last/configured.h": "#define CONFIGURED 0\n",
             "configured.h.in": "#define CONFIGURED 1\n",
             "data/needed.txt": "1\n",
-            "data/other.txt": "1\n",
+            "data/other.h": "1\n",
         }
         self.earlier = []
 
@@ -136,6 +136,9 @@ class History:
 
     def remove_copied_data(self):
         self._toggle_file("data/needed.txt", "2\n")
+
+    def edit_a_copied_header(self):
+        self.files["data/other.h"] = f"{self.count}\n"
 
     def change_the_presets_variable(self):
         self.preset["cacheVariables"]["SET"] = str(self.count)

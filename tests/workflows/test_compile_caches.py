@@ -46,6 +46,10 @@ def test_a_second_clone_of_toy_gets_every_object_from_the_first(toolchain, tmp_p
     assert compiles(second("build", "--chapter", "3")) == 0
     second.edit("toy/lib/Frontend/Lexer.cpp", "#include", "int added;\n#include")
     assert compiles(second("build", "--chapter", "3")) == 1
+    hiding = second / "toy/lib/Frontend/toy/Frontend/Lexer.h"
+    hiding.parent.mkdir(parents=True)
+    hiding.write_text("#error this one is nearer\n")
+    second("build", "--chapter", "3").refused(1, "this one is nearer")
 
 
 def test_ccache_hits_with_an_overlay_that_was_made_anew(tiny):

@@ -51,7 +51,8 @@ def test_a_program_compiles_fails_and_behaves_the_same(programs, seed):
 
 
 def behaviour(tree):
-    return {name: run(tree / name).stdout for name in ("one", "two") if (tree / name).exists()}
+    printed = {name: run(tree / name).stdout for name in ("one", "two") if (tree / name).exists()}
+    return printed | {path.name: path.read_text() for path in tree.glob("data/*")}
 
 
 @pytest.mark.parametrize("seed", range(COMPARISONS // len(CHANGES) + 1))

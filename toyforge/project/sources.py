@@ -1,6 +1,7 @@
 """The files of a user's project, and what each is for."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -22,13 +23,14 @@ _SOURCE_SUFFIXES = _COMPILED_SUFFIXES | {
 }
 _TEST_SUFFIXES = frozenset((".cfg", ".ll", ".mlir", ".test"))
 _PROSE_SUFFIXES = frozenset((".log", ".md", ".rst"))
+_LEFT_BEHIND = re.compile(r".*~|\..*\.sw.|\.?#.*|\.(DS_Store|git|lit_test_times\.txt|nfs.*|toyforge-.*)")
 _LIT_CONFIGS = ("lit.cfg", "lit.cfg.py")
 # One of these marks a folder as a build tree, a Python environment or a copy of LLVM.
 _NOT_THE_PROJECTS_OWN = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "llvm/cmake/modules/AddLLVM.cmake")
 
 
 def own_files(root: Path, is_left_out: Callable[[Path], bool]) -> Iterator[Path]:
-    """Yield each file, and each link to a folder, less those that editors and lit leave behind."""
+    """Yield each file, and each link to a folder, less hidden folders and what editors and lit leave behind."""
     for parent, folders, files in os.walk(root):
         inner = (Path(parent, name) for name in sorted(folders) if name[0] != ".")
         kept = [
@@ -36,7 +38,7 @@ def own_files(root: Path, is_left_out: Callable[[Path], bool]) -> Iterator[Path]
         ]
         folders[:] = [each.name for each in kept]
         yield from filter(Path.is_symlink, kept)
-        yield from (Path(parent, name) for name in sorted(files) if name[0] != "." and name[-1] != "~")
+        yield from (Path(parent, name) for name in sorted(files) if not _LEFT_BEHIND.fullmatch(name))
 
 
 def is_foreign(folder: Path) -> bool:

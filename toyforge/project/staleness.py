@@ -1,6 +1,7 @@
 """Finds the outputs that a change has made stale, where ninja would see no reason to make them again."""
 
 import os
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,7 +49,9 @@ class Outputs:
         unquoted = edge.script.replace("\\", "")
         if not edge.is_opaque or str(self.root) not in unquoted.replace(str(self.tree), ""):
             return False
-        return has_other_data or any(path.name in unquoted for path in changes.changed)
+        folders = {folder for path in changes.changed for folder in path.parents if self.root in folder.parents}
+        names_a_folder = any(re.search(rf'[ "]{re.escape(str(each))}/?([ "*]|\.? |$)', unquoted) for each in folders)
+        return has_other_data or names_a_folder or any(path.name in unquoted for path in changes.changed)
 
     def _reads(self, edges: dict[str, Edge]) -> dict[Edge, set[str]]:
         reads = {edge: set(edge.reads) for edge in edges.values()}
