@@ -1,5 +1,7 @@
 """A precompiled header never changes what a source means, or what clang says about it."""
 
+import os
+
 import pytest
 from support.tiny_project import HEADER, MAIN, TinyProject
 
@@ -117,6 +119,22 @@ def test_a_header_serves_only_while_the_source_begins_with_it(tiny):
         tiny.write({"main.cpp": f"{source}int more;\n"})("build").refused(1, "undeclared identifier 'mlir'")
     finally:
         hiding.unlink()
+
+
+def test_an_edited_source_gets_its_own_headers_precompiled_while_they_stay_as_they_are(tiny):
+    own = "#pragma once\ntemplate <class T> int ask(T, ...) { return @; }\n"
+    own += "template <class T> int relay(T t) { return ask(t, 0); }\nstruct Own {};\n"
+    own += "inline int answer() { return relay(Own()); }\n"
+    source = f'#include "own.h"\n{HEADER}{printing("answer()")}'
+    tiny.write({"own.h": own.replace("@", "1"), "main.cpp": source})("build").check()
+    assert tiny.write({"main.cpp": f"{source}int more;\n"}).counts() == (1, 1, 0)
+    assert tiny.write({"main.cpp": f"{source}int ask(Own, int) {{ return 2; }}\n"}).counts() == (1, 1, 0)
+    assert tiny.output() == "2"
+
+    times = (tiny.root / "own.h").stat()
+    tiny.write({"own.h": own.replace("@", "3"), "main.cpp": source})
+    os.utime(tiny.root / "own.h", ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert (tiny.counts(), tiny.output()) == ((1, 1, 0), "3")
 
 
 def test_each_clone_sees_its_own_path(tiny, tmp_path):

@@ -43,11 +43,17 @@ def programs(tmp_path_factory, toolchain):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_program_compiles_fails_and_behaves_the_same(programs, seed):
     project, plain = programs
-    expected, ours = plain('ninja -C ../plain "$1"', f"p{seed}"), project("build", "--target", f"p{seed}")
-    assert (ours.status, project.diagnostics()) == (expected.status, diagnostics_in(expected.stdout))
-    if not ours.status:
+    expected = plain('ninja -C ../plain "$1"', f"p{seed}")
+    for _ in range(2):
+        ours = project("build", "--target", f"p{seed}")
+        assert (ours.status, project.diagnostics()) == (expected.status, diagnostics_in(expected.stdout))
+        if ours.status:
+            break
         theirs, mine = (run(tree / f"p{seed}") for tree in (project.root.with_name("plain"), project.tree))
         assert (mine.status, mine.stdout) == (theirs.status, theirs.stdout)
+        # An edited source gets a header with the project's own includes too.
+        with (project.root / f"{seed}/main.cpp").open("a") as source:
+            source.write("// Edited.\n")
 
 
 def behaviour(tree):

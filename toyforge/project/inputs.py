@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import unquote
 
 from toyforge.base import documents
 from toyforge.base.files import sha256_of
@@ -63,15 +64,16 @@ def tracked(tree: Path, files: Mapping[str, Path], on_changes: Callable[[Changes
         for name, seen in now.files.items()
         if name not in known or known[name].sha256 != seen.sha256 or not (trusts_hashes or known[name] == seen)
     }
-    added = now.files.keys() - known.keys()
-    inputs = Inputs({name: seen.sha256 for name, seen in now.files.items()}, bool(changed or known.keys() - now.files))
+    came_or_went = now.files.keys() ^ known.keys()
+    inputs = Inputs({name: seen.sha256 for name, seen in now.files.items()}, bool(changed or came_or_went))
 
     if log and inputs.have_changed:
         unseen = {files[name] for name in changed if now.files[name].stamp.modified <= log.modified}
-        if known.keys() != now.files.keys():
+        if came_or_went:
             # An archive or a copy restores the times of folders too.
             unseen |= {folder for path in files.values() for folder in path.parents}
-        on_changes(Changes({files[name] for name in changed}, unseen, {files[name].name for name in added}))
+        names = {unquote(name, errors="surrogateescape").rpartition("/")[2] for name in came_or_went}
+        on_changes(Changes({files[name] for name in changed}, unseen, names))
     if inputs.have_changed:
         # Should the build be killed, the next one must know what this one may have compiled.
         documents.write_json(tree / FILE_NAME, now)

@@ -18,7 +18,7 @@ class Changes:
     unseen: Collection[Path] = ()
     """Those files and folders whose time stamps do not show it."""
     new_names: set[str] = field(default_factory=set)
-    """The last parts of the new files' paths."""
+    """The last part of the path of each file that has come or gone."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The library headers with which a source begins. A precompiled header stands for these, and for nothing else."""
+"""The includes with which a source begins. A precompiled header stands for these, and for nothing else."""
 
 import os
 import re
@@ -33,9 +33,23 @@ class Include:
 
 
 def beginning_of(call: Compile, origins: Origins) -> list[Include]:
-    """Follow the source, and the project's headers that it leads to, up to the first thing that is not an include."""
+    """Return the library headers that come before any text of the project's, also through its own headers."""
     steps = _Reader(call, origins).read(call.source)
     return [step for step in takewhile(bool, steps) if step]
+
+
+def preamble_of(source: str) -> list[str]:
+    """Return the lines at the top of the source that include a header, in a form that means the same in any folder."""
+    text, position, lines = read_bytes(source).removeprefix(_BYTE_ORDER_MARK), 0, []
+    while (found := _DIRECTIVE.match(text, position)) and found["include"] and not _JOINS_LINES.search(found[0]):
+        spelling, position = found["include"].decode(), found.end()
+        beside = os.path.join(os.path.dirname(source), spelling[1:-1])
+        if _HAS_NO_GUARD.fullmatch(spelling[1:-1]):
+            break
+        if spelling.startswith('"') and os.path.isfile(beside):
+            spelling = f'"{beside}"'
+        lines.append(f"#include {spelling}\n")
+    return lines
 
 
 class _Reader:

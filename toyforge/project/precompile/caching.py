@@ -93,6 +93,7 @@ def compile_for_ccache(build: Build) -> int:
         if build.shares and not compiled.suits_any_clone:
             # ccache hashes each listed file, and this one differs in every clone.
             files.append(os.path.join(build.tree, LOCATION_FILE))
+        receipt.probed = list(compiled.names)
         _note_lookups(receipt, call, origins, files, started)
         depfile.replace_files(call.listing, map(origins.portable, files) if build.shares else files)
     sys.stdout.buffer.write(msgspec.json.encode(receipt))
@@ -126,7 +127,8 @@ def _key(build: Build, asked: Compile, origins: Origins) -> str:
 
 def _note_lookups(receipt: _Receipt, call: Compile, origins: Origins, files: Sequence[str], started: int) -> None:
     options = os.fsencode("\n".join(words(call.options)))
-    probed, is_traceable = lookups.probed_names(options), not lookups.has_untraceable_lookups(options)
+    probed = {*receipt.probed, *lookups.probed_names(options)}
+    is_traceable = not lookups.has_untraceable_lookups(options)
     for file in files:
         probed |= lookups.probed_names(text := read_bytes(file))
         is_traceable &= not (origins.of(file) == Origin.OWN and lookups.has_untraceable_lookups(text))

@@ -21,21 +21,25 @@ _RECORD = "layer.json"
 
 class Recipe(documents.Record, frozen=True):
     includes: tuple[str, ...]
-    """The lines that it adds to its parent."""
+    """All the lines that it stands for. Those of its parent do nothing in it."""
     parent: str | None
     """The name of that header's folder."""
+    folders: tuple[str, ...]
+    """The options that name its include folders."""
     macros: tuple[str, ...]
-    """The -D and -U options for the names that it or a parent mentions."""
+    """The -D and -U options that matter to it or to a parent."""
     files: tuple[str, ...]
     """All that its includes read."""
     names: tuple[str, ...]
     """All that they looked for."""
     stamp: str
-    """Changes when one of these files does, or when the system gets a file of one of these names."""
+    """Changes when one of these files does, or when a file of one of these names comes or goes."""
     asks_for_a_place: bool
-    """Whether it can learn the path of the code that uses it."""
+    """Whether it holds its own path, or can learn that of the code that uses it."""
+    adds_to_its_parents: bool
+    """Whether their templates may find something in it."""
     is_useful: bool
-    """False if it is too small to pay, or if reading its includes once more would have an effect."""
+    """False if it is too small to pay, or if it might not stand exactly for its lines."""
     seconds: dict[str, float | None] = {}  # noqa: RUF012 - msgspec copies it
     """How long each precompiled file took to make. None if clang had something to say, which no user would see."""
 

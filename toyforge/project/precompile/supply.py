@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from toyforge.base import documents
 from toyforge.base.files import replacing
 from toyforge.base.locks import held
 from toyforge.project.precompile.compiler import cpu_of_children
-from toyforge.project.precompile.layers import Layers
+from toyforge.project.precompile.describing import Describer
 from toyforge.project.precompile.store import Layer, read_layer
 
 
@@ -23,24 +24,32 @@ class Header:
 
 
 class Supply:
-    def __init__(self, layers: Layers, trace: Callable[[str], list[str]]) -> None:
-        self._layers, self._trace = layers, trace
+    def __init__(self, describer: Describer, trace: Callable[[str], list[str]]) -> None:
+        self._describer, self._trace = describer, trace
         self.making = 0.0
         """The CPU seconds spent on new files."""
 
     def header_for(self, chain: Sequence[Layer], instantiated: bool) -> Header | None:
         """Return the precompiled header for as many of these layers as clang takes without a word."""
         header = None
-        for count, layer in enumerate(chain, 1):
-            # A file fits only the very file that it was made on.
-            made_on = header.file.stat().st_mtime_ns if header else 0
-            file = layer.folder / f"{'instantiated' if instantiated else 'parsed'}-{made_on}.pch"
-            options = ["-fpch-instantiate-templates"] if instantiated else []
-            options += ["-include-pch", str(header.file)] if header else []
-            if (seconds := self._seconds_to_make(layer, file, options)) is None:
+        for layer in chain:
+            if not (longer := self.header_on(header, layer, instantiated)):
                 break
-            header = Header(file, chain[:count], seconds + (header.seconds if header else 0))
+            header = longer
         return header
+
+    def header_on(
+        self, parent: Header | None, layer: Layer, instantiated: bool, options: Sequence[str] = ()
+    ) -> Header | None:
+        options = [*options, *["-fpch-instantiate-templates"] * instantiated]
+        kind = "instantiated" if instantiated else "parsed"
+        # A file fits only the very file that it was made on.
+        made_from = documents.fingerprint([options, parent and parent.file.stat().st_mtime_ns])
+        file = layer.folder / f"{kind}-{made_from[:16]}.pch"
+        on_parent = ["-include-pch", str(parent.file)] if parent else []
+        if (seconds := self._seconds_to_make(layer, file, [*options, *on_parent])) is None:
+            return None
+        return Header(file, [*(parent.chain if parent else ()), layer], seconds + (parent.seconds if parent else 0))
 
     def _seconds_to_make(self, layer: Layer, file: Path, options: Sequence[str]) -> float | None:
         """Wait for the compile that is making this file, or else make it. Return None if there is none."""
@@ -54,7 +63,8 @@ class Supply:
             before = cpu_of_children()
             with replacing(file) as draft:
                 trace = self._trace(layer.folder.name)
-                made = self._layers.run(recipe.includes, *recipe.macros, "-c", "-o", str(draft), *options, *trace)
+                action = ("-c", "-o", str(draft), *options, *trace)
+                made = self._describer.run(recipe.includes, *recipe.folders, *recipe.macros, *action)
                 draft.touch()
             self.making += (seconds := cpu_of_children() - before)
             result = None if made.status or made.stderr else seconds

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 _NOT_IN_A_WORD = bytes(byte for byte in range(128) if not re.match(rb"[\w$]", bytes([byte])))
 _WORDS_ONLY = bytes.maketrans(_NOT_IN_A_WORD, b" " * len(_NOT_IN_A_WORD))
 _UNQUALIFIED_CALL = re.compile(rb"(?<![\w.])(?<!->)(?<!::)(\w++) *(?:\((?!\))|[<\n])")
-_DECLARED_CLASS = re.compile(rb"(?:class|struct|union) (\w+);")
+_DECLARED_CLASS = re.compile(rb"(?:class|struct|union) (\w+) ?[;*&>,)]")
 _NAMESPACE = re.compile(rb"namespace +([\w:]+)")
 
 
