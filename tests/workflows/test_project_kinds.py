@@ -2,12 +2,14 @@
 
 import os
 import re
+import signal
 import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support.harness import run, toyforge, unavailable
+from support.checkout import Checkout
+from support.harness import ROOT, run, toyforge, unavailable, wait_until
 
 from toyforge.base.workspace import find_project, open_project
 
@@ -189,3 +191,16 @@ def test_configuring_again_keeps_what_is_still_right_and_a_failure_to_do_so_lose
     assert program.stat().st_mtime_ns == made
     toyforge("build", cwd=write(root, {"one.c": one + "\n"})).check()
     assert "$ cmake" not in program.with_name("build.log").read_text()
+
+
+def test_nothing_stays_of_a_run_of_cmake_that_was_killed(tmp_path, toolchain):
+    lists = "cmake_minimum_required(VERSION 3.20)\nproject(small NONE)\n"
+    toyforge("build", cwd=write(tmp_path, {"CMakeLists.txt": lists})).check()
+    slow = "file(TOUCH ${CMAKE_BINARY_DIR}/half.h)\nexecute_process(COMMAND sleep 99)"
+    write(tmp_path, {"CMakeLists.txt": lists + slow})
+    build = Checkout(ROOT, {}).start("build", cwd=tmp_path)
+    half = wait_until(lambda: next(tmp_path.glob("build/trees/*/half.h"), None), "CMake has written it")
+    os.killpg(build.pid, signal.SIGKILL)
+    build.communicate()
+    toyforge("build", cwd=write(tmp_path, {"CMakeLists.txt": lists})).check()
+    assert not half.exists()

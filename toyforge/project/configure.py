@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from toyforge.base import console, documents
@@ -13,7 +14,7 @@ from toyforge.execution.command import Command
 from toyforge.execution.logged import StepObserver, run_logged
 from toyforge.project import cmake_trace
 from toyforge.project.inputs import contents_of
-from toyforge.project.leftovers import Made, emptied
+from toyforge.project.leftovers import Made, configured_anew
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, forget, read_edges
 from toyforge.project.staleness import Changes, Outputs
@@ -69,33 +70,30 @@ def configure(
     remove_useless_trees(environment.workspace.build, tree)
     if project.reads_graph:
         request_graph(tree)
+
+    def record(made: Made, read: Iterable[Path], variables: dict[str, str]) -> dict[str, str]:
+        declared = (Path(os.path.normpath(tree / name)) for name in read_edges(tree)[GRAPH_NAME].reads)
+        all_read = hashes_of({*read, *project.files_read_once(), *filter(hashes.__contains__, declared)})
+        documents.write_json(tree / _RECORD, _Configuration(call, files, all_read, made, variables))
+        (tree / _UNFINISHED).unlink()
+        return variables
+
     with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch:
         (tree / _UNFINISHED).touch()
         if project.declares_all:
             (tree / "CMakeCache.txt").unlink(missing_ok=True)
             _run(environment, cmake, tree, on_step)
-            made, read, variables = Made(), set(), {}
-        else:
-            argv = (*cmake.argv, *cmake_trace.options(hashes, scratch))
-            lost_a_file = not last or not set(last.files) <= set(files)
-            with emptied(tree, last.made if last else Made(), lost_a_file) as refill:
-                _run(
-                    environment,
-                    replace(cmake, argv=argv, env={**cmake.env, _ENVIRONMENT_IN: str(scratch)}),
-                    tree,
-                    on_step,
-                )
-                made = refill()
-            outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made if last else made)))
-            read = cmake_trace.files_read(scratch, environment.workspace.root, tree, hashes)
+            return record(Made(), (), {})
+        argv, env = (*cmake.argv, *cmake_trace.options(hashes, scratch)), {**cmake.env, _ENVIRONMENT_IN: str(scratch)}
+        run_cmake = partial(_run, environment, replace(cmake, argv=argv, env=env), tree, on_step)
+        lost_a_file = not last or not set(last.files) <= set(files)
+        with configured_anew(tree, run_cmake, last.made if last else Made(), lost_a_file) as made:
             variables = _preset_variables(scratch)
-            if last and last.variables != variables:
+            if last and last.variables == variables:
+                outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made)))
+            else:
                 forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
-    declared = (Path(os.path.normpath(tree / name)) for name in read_edges(tree)[GRAPH_NAME].reads)
-    read.update(project.files_read_once(), filter(hashes.__contains__, declared))
-    documents.write_json(tree / _RECORD, _Configuration(call, files, hashes_of(read), made, variables))
-    (tree / _UNFINISHED).unlink()
-    return variables
+            return record(made, cmake_trace.files_read(scratch, environment.workspace.root, tree, hashes), variables)
 
 
 def _is_whole(tree: Path, needs_graph: bool) -> bool:

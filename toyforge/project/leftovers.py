@@ -44,10 +44,11 @@ class Made(documents.Record, frozen=True):
 
 
 @contextmanager
-def emptied(tree: Path, earlier: Made, lost_a_file: bool) -> Iterator[Callable[[], Made]]:
-    """Yield the function to call once CMake has succeeded. If it fails, the tree is as it was.
+def configured_anew(tree: Path, run_cmake: Callable[[], None], earlier: Made, lost_a_file: bool) -> Iterator[Made]:
+    """Run CMake in the emptied tree, and yield what it has made. If it fails, the tree is as it was.
 
     `lost_a_file` says that one of the project's files has gone, of which a script may have left a copy in the tree.
+    Until the block has ended, the next run takes this one for killed, and trusts nothing of it.
     """
     aside = tree / _ASIDE
     if was_killed := aside.exists():
@@ -55,24 +56,21 @@ def emptied(tree: Path, earlier: Made, lost_a_file: bool) -> Iterator[Callable[[
     else:
         aside.mkdir(parents=True)
         _move_all(tree, aside)
-
-    def refill() -> Made:
-        edges = read_edges(tree)
-        steps = (documents.fingerprint([os.fsencode(name), os.fsencode(edge.script)]) for name, edge in edges.items())
-        made = Made(frozenset(map(os.fsencode, _files(tree))), frozenset(map(os.fsencode, edges)), frozenset(steps))
-        # Nobody knows what else a script has written. While all scripts and their inputs are still there, it stays.
-        keeps_all = earlier.steps <= made.steps and not (lost_a_file or was_killed)
-        _bring_back(aside, tree, edges, earlier, keeps_all)
-        shutil.rmtree(aside)
-        return made
-
     try:
-        yield refill
-    finally:
-        if aside.exists() and not was_killed:
+        run_cmake()
+    except BaseException:
+        if not was_killed:
             _remove_all(tree)
             _move_all(aside, tree)
             aside.rmdir()
+        raise
+    edges = read_edges(tree)
+    steps = (documents.fingerprint([os.fsencode(name), os.fsencode(edge.script)]) for name, edge in edges.items())
+    made = Made(frozenset(map(os.fsencode, _files(tree))), frozenset(map(os.fsencode, edges)), frozenset(steps))
+    # Nobody knows what else a script has written. While all scripts and their inputs are still there, it stays.
+    _bring_back(aside, tree, edges, earlier, keeps_all=earlier.steps <= made.steps and not (lost_a_file or was_killed))
+    yield made
+    shutil.rmtree(aside)
 
 
 def _bring_back(aside: Path, tree: Path, edges: dict[str, Edge], earlier: Made, keeps_all: bool) -> None:
@@ -86,12 +84,9 @@ def _bring_back(aside: Path, tree: Path, edges: dict[str, Edge], earlier: Made, 
         elif os.fsencode(name) in earlier.files:
             is_kept = False
         else:
-            is_kept = (
-                keeps_all
-                or name in edges
-                or (_CMAKES_OWN in Path(name).parts and os.fsencode(name) not in earlier.outputs)
-            )
-            has_dropped |= not (is_kept or os.fsencode(name) in earlier.outputs)
+            was_an_output = os.fsencode(name) in earlier.outputs
+            is_kept = keeps_all or name in edges or (_CMAKES_OWN in Path(name).parts and not was_an_output)
+            has_dropped |= not (is_kept or was_an_output)
         if is_kept and not (new.is_dir() or any(map(Path.is_file, new.parents))):
             new.parent.mkdir(parents=True, exist_ok=True)
             old.replace(new)
