@@ -89,6 +89,21 @@ def test_no_hit_is_taken_where_a_new_file_would_be_found(tiny, launcher, precomp
         assert tiny.output() == printed
 
 
+def test_clones_share_a_header_with_their_own_includes_only_while_those_are_the_same(tiny, tmp_path):
+    own = f"#ifndef OWN\n#define OWN\nconst int status = 1;\n{HEADER}"
+    own += "inline void check() { assert(status < 2); }\n#endif\n"
+    tiny.write({"own.h": own, "main.cpp": '#include "own.h"\nint main() { check(); return status; }\n'})
+    assert tiny.counts(ccache=False) == (2, 2, 0)
+    headers, second, third = tiny.headers, tiny.clone(tmp_path / "second"), tiny.clone(tmp_path / "third")
+    shutil.rmtree(tiny.root)
+    assert (second.counts(ccache=False), second.headers) == ((2, 2, 0), headers)
+    assert run(second.tree / "tiny").status == 1
+    assert second.counts(ccache=False) == (0, 0, 0)
+    for clone in (second, third):
+        clone.write({"own.h": own.replace("= 1", "= 2")})("build").check()
+        assert " ../../../own.h:5: " in run(clone.tree / "tiny").stderr
+
+
 def test_a_warning_from_ccache_names_this_clone(tiny, tmp_path):
     tiny.write({"main.cpp": f"{HEADER}#warning mine\n{MAIN}"})("build").check()
     second = tiny.clone(tmp_path / "second")

@@ -39,7 +39,7 @@ def beginning_of(call: Compile, origins: Origins) -> list[Include]:
 
 
 def preamble_of(source: str) -> list[str]:
-    """Return the lines at the top of the source that include a header, in a form that means the same in any folder."""
+    """Return the lines at the top of the source that include a header, as a text without a folder must spell them."""
     text, position, lines = read_bytes(source).removeprefix(_BYTE_ORDER_MARK), 0, []
     while (found := _DIRECTIVE.match(text, position)) and found["include"] and not _JOINS_LINES.search(found[0]):
         spelling, position = found["include"].decode(), found.end()
@@ -48,6 +48,9 @@ def preamble_of(source: str) -> list[str]:
             break
         if spelling.startswith('"') and os.path.isfile(beside):
             spelling = f'"{beside}"'
+        # For such a text, clang looks in the current folder first.
+        elif spelling.startswith('"') and os.path.lexists(spelling[1:-1]):
+            break
         lines.append(f"#include {spelling}\n")
     return lines
 

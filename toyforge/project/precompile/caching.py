@@ -70,7 +70,7 @@ def compile_through_ccache(build: Build, call: Compile) -> Outcome:
                     depfile.replace_files(call.listing, files)
                 said = (_with_folders(text, origins) for text in (receipt.stdout, receipt.stderr))
                 return Outcome(answer.status, *said)
-    return _compile(msgspec.structs.replace(build, shares=False), call).outcome
+    return _compile(build, call).outcome
 
 
 def is_called_by_ccache() -> bool:

@@ -13,7 +13,7 @@ from toyforge.base.files import write_if_changed
 from toyforge.base.platform import HOST
 from toyforge.project.precompile import instantiation, lookups, own_path, vocabulary
 from toyforge.project.precompile.compiler import FOLDER_OPTIONS, MACRO_OPTIONS, Compile, Outcome, read_bytes, run
-from toyforge.project.precompile.origins import Origin, Origins
+from toyforge.project.precompile.origins import THROUGH_THE_TREE, Origin, Origins
 from toyforge.project.precompile.preprocessed import Part, parts_of
 from toyforge.project.precompile.records import Build
 from toyforge.project.precompile.store import Layer, Recipe
@@ -56,7 +56,9 @@ class Describer:
 
     def run(self, lines: Iterable[str], *options: str) -> Outcome:
         argv = [self._call.compiler, "-xc++-header", *self._settings, *options, "-"]
-        return run(argv, os.fsencode("".join(lines)), cwd="/")
+        text = "".join(lines)
+        is_portable = any(THROUGH_THE_TREE in each for each in (text, *options))
+        return run(argv, os.fsencode(text), cwd=self._build.tree if is_portable else "/")
 
     def key(self, *contents: object) -> str:
         return documents.fingerprint([self._build.toolchain_identity, hashlib.sha256(self._account).digest(), contents])
@@ -72,13 +74,16 @@ class Describer:
 
     def describe(
         self,
-        folder: Path,
+        folder_for: Callable[[str], Path],
         chain: Sequence[Layer],
         lines: Sequence[str],
         folders: Sequence[str],
         macros_for: Callable[[Vocabulary], Iterable[str]],
     ) -> Layer | None:
-        """Store a layer that takes `chain` to the end of these lines. `folders` are the options for its includes."""
+        """Store a layer that takes `chain` to the end of these lines. `folders` are the options for its includes.
+
+        `folder_for` is given the layer's stamp, and `macros_for` the names that it and its parents mention.
+        """
         started = time.time_ns()
         options = ("-E", "-dD", "-dI", "-Werror=date-time", *folders, *self.macros, *skipping(chain))
         if (output := self.run([*lines, _SECOND_READING, *lines], *options)).status:
@@ -118,9 +123,9 @@ class Describer:
             adds_to_its_parents=not instantiation.adds_nothing_to(vocabulary_of(chain), own_text),
             is_useful=not any(reasons_against),
         )
-        if any(os.stat(file).st_ctime_ns >= started for file in own_files):
+        if self.has_changed_since(recipe, started):
             return None
-        layer = Layer(folder, recipe)
+        layer = Layer(folder_for(recipe.stamp), recipe)
         if recipe.is_useful:
             definitions = (line for part in in_files for line in _DEFINITION.findall(part.text))
             write_if_changed(layer.definitions, b"".join([b"#pragma clang system_header", *definitions, b"\n"]))
@@ -131,6 +136,9 @@ class Describer:
     def is_current(self, layer: Layer) -> bool:
         return layer.recipe.stamp == self._stamp(layer.recipe.files, layer.recipe.names, layer.recipe.folders)
 
+    def has_changed_since(self, recipe: Recipe, moment: int) -> bool:
+        return any(os.stat(file).st_ctime_ns >= moment for file in recipe.files if self._origins.of(file) == Origin.OWN)
+
     def _stamp(self, files: Iterable[str], names: Iterable[str], folder_options: Sequence[str]) -> str:
         """Clang looks neither whether a system header has changed since it was precompiled, nor for new files."""
         beside = (os.path.dirname(file) for file in files if self._origins.of(file) == Origin.OWN)
@@ -138,11 +146,13 @@ class Describer:
         found = lookups.existing([*beside, *folders, *HOST.system_include_folders], names)
         return documents.fingerprint([list(self._states(files)), found])
 
-    def _states(self, files: Iterable[str]) -> Iterator[tuple[int, int] | None]:
-        """A restored file keeps its old time, but not the time of its last change of status."""
+    def _states(self, files: Iterable[str]) -> Iterator[object]:
+        """The project's files count by their contents, which are the same in every clone."""
         for file in files:
             try:
-                status = os.stat(file)
-                yield status.st_size, status.st_ctime_ns if self._origins.of(file) == Origin.OWN else status.st_mtime_ns
+                if self._origins.of(file) == Origin.OWN:
+                    yield hashlib.sha256(read_bytes(file)).digest()
+                else:
+                    yield (status := os.stat(file)).st_size, status.st_mtime_ns
             except FileNotFoundError:
                 yield None

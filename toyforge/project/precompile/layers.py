@@ -1,4 +1,4 @@
-"""Finds the layers that stand for a source's beginning, and has those described that are new."""
+"""Finds the layers for the library headers that begin a source, and has those described that are new."""
 
 import os
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toyforge.base.locks import remove_if_idle
 from toyforge.project.precompile import lookups, planning
-from toyforge.project.precompile.beginning import beginning_of, preamble_of
+from toyforge.project.precompile.beginning import beginning_of
 from toyforge.project.precompile.compiler import Compile, macro_name
 from toyforge.project.precompile.describing import Describer, vocabulary_of
 from toyforge.project.precompile.origins import Origins
@@ -57,10 +57,11 @@ class LibraryLayers:
     def _extended(self, chain: list[Layer], length: int) -> list[Layer]:
         """Add a layer that reaches up to this include, unless it is of no use."""
         describer = self._describer
-        folder = self._store.folder_for(self._key(length), _variant(chain, describer.macros))
+        parents = [(layer.folder.name, layer.recipe.stamp) for layer in chain]
+        folder = self._store.folder_for(self._key(length), [parents, *map(os.fsencode, describer.macros)])
         lines = [f"#include {spelling}\n" for spelling in self._includes[:length]]
         folders = describer.folder_options(with_own=False)
-        layer = read_layer(folder) or describer.describe(folder, chain, lines, folders, self._macros_in)
+        layer = read_layer(folder) or describer.describe(lambda _: folder, chain, lines, folders, self._macros_in)
         return [*chain, layer] if layer and layer.recipe.is_useful else chain
 
     def _count_unaffected(self, chain: Sequence[Layer]) -> int:
@@ -74,32 +75,6 @@ class LibraryLayers:
 
     def _macros_in(self, known: Vocabulary) -> tuple[str, ...]:
         return tuple(macro for macro in self._describer.macros if known.mentions(macro_name(macro[2:])))
-
-
-def preamble_layer(build: Build, call: Compile, describer: Describer, chain: Sequence[Layer]) -> Layer | None:
-    """Return a layer on `chain` with all the includes at the top of the source, the project's own too.
-
-    It serves one source in one clone, and any edit to those headers ends it. So it is made only for a source that
-    has itself been edited, which is likely to happen again.
-    """
-    if not all(map(os.path.isabs, (call.source, *call.folders))) or not (lines := preamble_of(call.source)):
-        return None
-    store, folders = Store(Path(build.cache)), describer.folder_options(with_own=True)
-    key = describer.key(build.tree, lines, folders)
-    folder = store.folder_for(key, _variant(chain, describer.macros))
-    if (layer := read_layer(folder)) and not describer.is_current(layer):
-        remove_if_idle(folder)
-        layer = None
-    if not layer and os.path.exists(call.object) and os.path.getmtime(call.object) < os.path.getmtime(call.source):
-        with store.describing(key):
-            # Files that were precompiled from earlier contents must not meet the new description.
-            if not any(folder.glob("*.pch")):
-                layer = describer.describe(folder, chain, lines, folders, lambda _: describer.macros)
-    return layer if layer and layer.recipe.is_useful else None
-
-
-def _variant(chain: Sequence[Layer], macros: Sequence[str]) -> object:
-    return [[(layer.folder.name, layer.recipe.stamp) for layer in chain], *map(os.fsencode, macros)]
 
 
 def _length(chain: Sequence[Layer]) -> int:

@@ -7,6 +7,9 @@ import os
 from toyforge.base.platform import HOST
 from toyforge.project.precompile.records import Build
 
+THROUGH_THE_TREE = "/proc/self/cwd/"
+"""Begins an absolute path that leads each compile into its own clone, since all of them run in their build tree."""
+
 _real_folder = functools.cache(os.path.realpath)
 
 
@@ -50,7 +53,11 @@ class Origins:
                 return relative + path.removeprefix(folder)
         return path
 
+    def through_the_tree(self, path: str) -> str:
+        return path if (relative := self.portable(path)) == path else THROUGH_THE_TREE + relative
+
     def in_this_clone(self, path: str) -> str:
+        path = path.removeprefix(THROUGH_THE_TREE)
         for folder, relative in self.from_tree.items():
             if path.startswith(f"{relative}/"):
                 return folder + path.removeprefix(relative)

@@ -1,6 +1,7 @@
 """Makes the precompiled files of a chain of layers."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from toyforge.base import documents
+from toyforge.base.errors import ToyforgeError
 from toyforge.base.files import replacing
 from toyforge.base.locks import held
 from toyforge.project.precompile.compiler import cpu_of_children
@@ -60,12 +62,16 @@ class Supply:
                 return recipe.seconds[file.name]
             for outdated in layer.folder.glob(f"{file.name.partition('-')[0]}-*.pch"):
                 outdated.unlink()
-            before = cpu_of_children()
+            before, started = cpu_of_children(), time.time_ns()
+            if not self._describer.is_current(layer):
+                return None
             with replacing(file) as draft:
                 trace = self._trace(layer.folder.name)
                 action = ("-c", "-o", str(draft), *options, *trace)
                 made = self._describer.run(recipe.includes, *recipe.folders, *recipe.macros, *action)
                 draft.touch()
+                if self._describer.has_changed_since(recipe, started):
+                    raise ToyforgeError("a header changed while it was being precompiled")
             self.making += (seconds := cpu_of_children() - before)
             result = None if made.status or made.stderr else seconds
             if result is None:
