@@ -89,7 +89,7 @@ def test_many_deep_nests_are_not_fused(compilers, rank):
 
 def test_only_a_short_program_is_unrolled(compilers):
     def count_calls(prints):
-        source = main("var a<4, 4> = 1", *["print(a)"] * prints)
+        source = main(*(f"var a{n}<4, {n + 4}> = 1; print(a{n})" for n in range(prints)))
         return compilers.dump(7, source, "llvm", "-opt").count("@printf(ptr nonnull")
 
     assert (count_calls(1), count_calls(20)) == (16, 20)

@@ -18,7 +18,7 @@ from toyforge.project.precompile.supply import Header, Supply
 
 FROM_THE_TREE = f"-fmacro-prefix-map={THROUGH_THE_TREE}="
 
-_LEAST_REST_FOR_OTHER_CLONES = 700_000
+_LEAST_REST_FOR_OTHER_CLONES = 150_000
 # Clang allocates many small blocks. It runs faster if malloc grows in large steps, and keeps freed blocks at hand.
 _MALLOC_FOR_CLANG = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000"
 
