@@ -128,6 +128,7 @@ def test_two_builds_under_different_conditions_are_identical(checkout):
     assert "identical" in result.stdout
     assert ("only the user's name" in result.stderr) == bool(run("unshare", "--map-user=1", "true").status)
     checkout.edit("toy/lib/Frontend/Dump.cpp", '"Module:\\n"', "__TIMESTAMP__")
+    checkout.edit("toy/lib/Frontend/Dump.cpp", "#include", '#pragma clang diagnostic ignored "-Wdate-time"\n#include')
     result = checkout("reproduce", "--chapter", "1")
     assert result.status == 1
     assert ".rodata" in result.stdout

@@ -46,7 +46,7 @@ def test_a_second_clone_of_toy_gets_every_object_from_the_first(toolchain, tmp_p
     assert compiles(second("build", "--chapter", "3")) == 0
     second.edit("toy/lib/Frontend/Lexer.cpp", "#include", "int added;\n#include")
     assert compiles(second("build", "--chapter", "3")) == 1
-    hiding = second / "toy/lib/Frontend/toy/Frontend/Lexer.h"
+    hiding = second / "toy/include/toy/Frontend/toy/Frontend/Source.h"
     hiding.parent.mkdir(parents=True)
     hiding.write_text("#error this one is nearer\n")
     second("build", "--chapter", "3").refused(1, "this one is nearer")
