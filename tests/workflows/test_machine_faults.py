@@ -64,7 +64,7 @@ def test_truncated_ccache_files(small):
 def test_a_truncated_file_of_inodes_in_the_build_tree(small):
     time.sleep(2)
     small("build").check()
-    (inodes,) = small.root.glob("build/trees/*/ccache/inode-cache*")
+    (inodes,) = small.root.glob("build/trees/*/.toyforge/ccache/inode-cache*")
     os.truncate(inodes, 0)
     (small / "toy/lib/Empty.cpp").write_text("int edited;\n")
     assert compiles(small("build")) == 1
