@@ -19,6 +19,8 @@ from toyforge.project.precompile.supply import Header, Supply
 FROM_THE_TREE = f"-fmacro-prefix-map={THROUGH_THE_TREE}="
 
 _LEAST_REST_FOR_OTHER_CLONES = 150_000
+# Each layer that is made for other clones slows the first build down, which only a small project hardly notices.
+_MOST_SOURCES = 16
 # Clang allocates many small blocks. It runs faster if malloc grows in large steps, and keeps freed blocks at hand.
 _MALLOC_FOR_CLANG = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000"
 
@@ -87,8 +89,7 @@ class Chooser:
             return os.path.getmtime(call.object) < os.path.getmtime(call.source)
         if not rest.suits_any_clone or rest.size < _LEAST_REST_FOR_OTHER_CLONES:
             return False
-        others = planning.other_beginnings(Path(build.tree), call.source, self._origins)
-        return planning.least_users(len(others) + 1, build.cache_bytes) <= 1
+        return len(planning.other_beginnings(Path(build.tree), call.source, self._origins)) < _MOST_SOURCES
 
     @property
     def _may_share(self) -> bool:

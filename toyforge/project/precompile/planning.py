@@ -30,11 +30,11 @@ class _Entry(msgspec.Struct):
 def cuts(mine: Sequence[str], others: Sequence[Sequence[str]], cache_bytes: int) -> list[int]:
     """Return the lengths at which a header ends, shortest first: where another source parts ways, and the whole."""
     shared = [len(mine), *(sum(takewhile(bool, map(eq, mine, other))) for other in others)]
-    least = least_users(len(shared), cache_bytes)
+    least = _least_users(len(shared), cache_bytes)
     return sorted(length for length in set(shared) - {0} if sum(each >= length for each in shared) >= least)
 
 
-def least_users(sources: int, cache_bytes: int) -> float:
+def _least_users(sources: int, cache_bytes: int) -> float:
     """In a large project a header must serve several sources, or all of them would not fit in half of the cache."""
     return sources * min(_BYTES_OF_A_USUAL_HEADER * 2 / max(cache_bytes, 1), 1)
 
