@@ -79,7 +79,7 @@ endif()
 
 # The generator runs now, and again whenever ninja sees one of its inputs change. Ninja brings the files that
 # CMake read up to date before all else, and CMake itself only reruns if the list of targets has changed.
-set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_root}" -- "${TOY_PYTHON}" -P -m toyforge.toy.generator
+set(generate "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_root}" -- "${TOY_PYTHON}" -P -m toyforge.tutorial.generator
   "${TOY_SOURCE}" "${TOY_BUILD}/src" "${TOY_GENERATED}")
 execute_process(COMMAND ${generate} --targets RESULT_VARIABLE status)
 if(status)

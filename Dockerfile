@@ -63,8 +63,7 @@ WORKDIR /src
 COPY llvm llvm
 COPY toyforge/__init__.py toyforge/
 COPY toyforge/base toyforge/base
-COPY toyforge/execution/__init__.py toyforge/execution/cmake.py toyforge/execution/command.py \
-     toyforge/execution/failures.py toyforge/execution/host.py toyforge/execution/logged.py toyforge/execution/
+COPY toyforge/process toyforge/process
 COPY toyforge/toolchain toyforge/toolchain
 COPY toyforge/container/__init__.py toyforge/container/provision.py toyforge/container/
 COPY docker/local/README.md docker/local/*.tar.zst /local/

@@ -1,8 +1,12 @@
 """Tests use the real toolchain and compilers of this checkout, and copies of it for anything that changes files."""
 
+import compileall
 import json
+import os
+import shutil
 
 import pytest
+from filelock import FileLock
 from support.checkout import Checkout
 from support.compilers import Compilers
 from support.harness import ROOT, toyforge, unavailable
@@ -12,6 +16,30 @@ from support.team import Team
 from support.tiny_llvm import TinyLLVM
 
 from toyforge.toolchain.model import open_prefix
+
+
+def pytest_configure():
+    """The tests start toyforge thousands of times, and compiling its modules would be most of each start."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    compileall.compile_dir(ROOT / "toyforge", quiet=2)
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """`once(name, fill)` returns a folder that `fill(folder)` has filled, once for all the processes of this run."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "once"
+
+    def filled(name, fill):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / f"{name}.done").exists():
+                shutil.rmtree(shared / name, ignore_errors=True)
+                (shared / name).mkdir()
+                fill(shared / name)
+                (shared / f"{name}.done").touch()
+        return shared / name
+
+    return filled
 
 
 @pytest.fixture(scope="session")

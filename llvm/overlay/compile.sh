@@ -3,4 +3,4 @@
 [ -n "$TOY_COMPILE" ] || exec "$@"
 # A project's own ccache hands over to this script, which may then stand twice.
 [ "${1##*/}" != "${0##*/}" ] || shift
-PYTHONPATH=$TOY_PACKAGES exec "$TOY_PYTHON" -P -m toyforge.project.precompile "$@"
+PYTHONPATH=$TOY_PACKAGES exec "$TOY_PYTHON" -P -m toyforge.precompile "$@"

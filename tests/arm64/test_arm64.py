@@ -13,7 +13,7 @@ import pytest
 from support.harness import ROOT, require, run, toyforge
 
 from toyforge.base.workspace import open_workspace
-from toyforge.toy.examples import check
+from toyforge.tutorial.examples import check
 
 PACKAGES = ("libmlir-22-dev", "mlir-22-tools", "llvm-22-dev", "libstdc++-12-dev", "zlib1g-dev", "libzstd-dev")
 CHAPTERS = range(1, 8)

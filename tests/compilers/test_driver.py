@@ -6,7 +6,7 @@ import pytest
 from support.compilers import main
 from support.harness import ROOT, run
 
-from toyforge.toy.generator.catalog import load_catalog
+from toyforge.tutorial.generator.catalog import load_catalog
 
 PROGRAM = main("print([1, 2])")
 

@@ -11,9 +11,9 @@ import pytest
 from support.harness import require, run, toyforge
 
 from toyforge.base.errors import UsageError
-from toyforge.execution.command import command
-from toyforge.execution.host import Host
-from toyforge.toy.c_names import require_free_names
+from toyforge.process.command import command
+from toyforge.process.host import Host
+from toyforge.tutorial.c_names import require_free_names
 
 SOURCE = """
 def product(a, b) { return a @ b; }

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support.harness import ROOT, run
 
-from toyforge.toy.generator.catalog import load_catalog, take_inventory
+from toyforge.tutorial.generator.catalog import load_catalog, take_inventory
 
 
 def parse_alone(source, with_flags_of=None):

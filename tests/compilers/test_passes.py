@@ -23,7 +23,7 @@ def test_one_test_by_its_path(compilers, tmp_path):
     assert 'name="ops.mlir"' in (tmp_path / "report.xml").read_text()
     assert "Passed: 1" in run(Path(sys.executable).with_name("lit"), test).check().stdout
     toyforge("test", "--path", SUITE / "missing.mlir").refused(2, "there is no test")
-    toyforge("test", "--path", test, "--path", "tests/unit").refused(2, "is not in toy/test")
+    toyforge("test", "--path", test, "--path", "tests/base").refused(2, "is not in toy/test")
 
 
 def test_what_tablegen_generates_for_one_operation():

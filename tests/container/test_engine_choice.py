@@ -7,7 +7,7 @@ import pytest
 from support.harness import ROOT, require, run, toyforge
 
 from toyforge.base.errors import EngineError
-from toyforge.execution.engine import local_address
+from toyforge.container.engine import local_address
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_a_loopback_engine_is_not_reached_through_a_proxy(config, server, tmp_pa
     (tmp_path / "served/version").write_text(json.dumps({"ApiVersion": "1.41"}))
     proxies = {"http_proxy": "http://127.0.0.1:1", "no_proxy": "", "NO_PROXY": ""}
     environment = config | proxies | {"DOCKER_HOST": server.url.replace("http:", "tcp:")}
-    script = "from toyforge.execution.engine import connect; print(connect().api_version)"
+    script = "from toyforge.container.engine import connect; print(connect().api_version)"
     assert run(sys.executable, "-c", script, cwd=ROOT, env=environment).check().stdout == "1.41\n"
 
 

@@ -10,9 +10,9 @@ from support.checkout import Checkout
 from support.harness import run, wait_until
 from support.submissions import ANSWERS, TESTS, write_files, write_toy
 
-from toyforge.execution import engine
-from toyforge.execution.command import command
-from toyforge.execution.sandbox import Limits, Sandboxes
+from toyforge.container import engine
+from toyforge.container.sandbox import Limits, Sandboxes
+from toyforge.process.command import command
 
 
 def rows_of(file):

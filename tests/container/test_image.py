@@ -8,9 +8,9 @@ import tarfile
 import pytest
 from support.harness import run
 
-from toyforge.execution import images
-from toyforge.execution.command import command
-from toyforge.execution.engine import Identity, connect, identity_for
+from toyforge.container import images
+from toyforge.container.engine import Identity, connect, identity_for
+from toyforge.process.command import command
 
 WHO = 'echo "$(id -u):$(id -g) $(id -un)"; touch "$HOME/file"; git -C /work status > /dev/null'
 
@@ -96,7 +96,7 @@ def test_a_user_that_is_no_number_is_refused(image, tmp_path):
 
 
 def test_edits_to_toy_and_to_other_python_leave_the_image_alone(image, checkout):
-    for name in ("toy/lib/Dialect/Ops.cpp", "toyforge/tasks/building.py", "toyforge/toy/generator/trees.py"):
+    for name in ("toy/lib/Dialect/Ops.cpp", "toyforge/tasks/building.py", "toyforge/tutorial/generator/trees.py"):
         checkout.edit(name, "\n", "\n\n")
     assert "is up to date" in checkout("docker-build").check().stderr
 

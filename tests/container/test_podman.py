@@ -11,8 +11,8 @@ import pytest
 from support.harness import require, run, unavailable, wait_until
 
 from toyforge.base.errors import EngineError
-from toyforge.execution import images
-from toyforge.execution.engine import Client, is_podman
+from toyforge.container import images
+from toyforge.container.engine import Client, is_podman
 
 
 def is_listening(path):

@@ -11,9 +11,7 @@ from pathlib import Path
 
 from support.harness import ROOT, toyforge
 
-_LEFT_OUT = shutil.ignore_patterns(
-    ".git", ".venv", "build", "dist", "toyforge.yaml", "__pycache__", ".*cache", ".hypothesis"
-)
+_LEFT_OUT = shutil.ignore_patterns(".git", ".venv", "build", "dist", "toyforge.yaml", ".*cache", ".hypothesis")
 
 
 def _accept_ctrl_c():

@@ -16,8 +16,8 @@ from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of
 from toyforge.base.paths import absolute
 from toyforge.base.workspace import PACKAGE, Workspace, writable_cache
-from toyforge.execution import engine, images
-from toyforge.execution.command import command
+from toyforge.container import engine, images
+from toyforge.process.command import command
 from toyforge.toolchain.model import Toolchain
 
 TAG = "mlir-dev:bookworm"

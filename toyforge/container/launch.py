@@ -9,10 +9,9 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError, UsageError
 from toyforge.base.workspace import PACKAGE, Workspace
-from toyforge.container import image
-from toyforge.execution import engine
-from toyforge.execution.command import command
-from toyforge.execution.container import Mount, open_container
+from toyforge.container import engine, image
+from toyforge.container.executor import Mount, open_container
+from toyforge.process.command import command
 from toyforge.toolchain import compiler_cache, llvm_build, prebuilt, select
 from toyforge.toolchain.environment import IMAGE_ENTRYPOINT, BuildEnvironment, build_variables
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES, Toolchain

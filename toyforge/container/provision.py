@@ -9,7 +9,7 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.workspace import Workspace, open_workspace
-from toyforge.execution.host import Host
+from toyforge.process.host import Host
 from toyforge.toolchain import llvm_build, prebuilt
 from toyforge.toolchain.import_export import import_toolchain
 from toyforge.toolchain.model import SOURCE_NAMES, open_prefix

@@ -13,14 +13,14 @@ import msgspec
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.workspace import PACKAGE
-from toyforge.execution.command import Command, command
+from toyforge.precompile.compiler import CXX_SUFFIXES, cpu_of_children
+from toyforge.process.command import Command, command
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.ninja_graph import logged_steps
-from toyforge.project.precompile.compiler import CXX_SUFFIXES, cpu_of_children
 from toyforge.project.reproduce import scratch_folder
 from toyforge.project.timing import Measurement, Work, time_in_turn
+from toyforge.project.toolchains import host_environment
 from toyforge.toolchain import compiler_cache
-from toyforge.toolchain.environment import host_environment
 
 _EDITS_PER_RUN = 3
 

@@ -205,7 +205,7 @@ def _strays(toolchain: Toolchain | None) -> Iterator[Finding]:
 
 
 def _engine(workspace: Workspace) -> Finding:
-    from toyforge.execution import engine
+    from toyforge.container import engine
 
     try:
         with engine.engine_errors("answering"):

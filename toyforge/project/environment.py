@@ -10,7 +10,8 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain.environment import BuildEnvironment, host_environment
+from toyforge.project.toolchains import host_environment
+from toyforge.toolchain.environment import BuildEnvironment
 
 _FOR_TEST_TOOLS = re.compile(r"\w+SAN_OPTIONS|LLVM_PROFILE_FILE|FILECHECK_OPTS|(LIT|GTEST|CTEST)_\w+")
 _SOMETIMES_SET = ("TOY_SHARED_COMPILES", "CCACHE_DISABLE")
@@ -22,9 +23,8 @@ def open_environment(workspace: Workspace, inputs: Sequence[Path] = ()) -> Itera
     if not workspace.settings.container:
         yield host_environment(workspace)
         return
-    from toyforge.container.launch import container_environment
+    from toyforge.project.containers import container_environment
 
-    workspace.require_buildable()
     with container_environment(workspace, inputs) as environment:
         yield environment
 

@@ -12,8 +12,8 @@ import msgspec
 from toyforge.base.files import write_if_changed
 from toyforge.base.marks import DoneMark
 from toyforge.base.workspace import PACKAGE, Workspace
-from toyforge.project.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
-from toyforge.project.precompile.store import Store
+from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
+from toyforge.precompile.store import Store
 from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment

@@ -11,10 +11,7 @@ from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.testing.results import TestRun
 from toyforge.project.testing.run import run_tests
 from toyforge.project.testing.selection import Selection
-from toyforge.toolchain import select
-from toyforge.toolchain.model import PINNED, SOURCE_NAMES
-from toyforge.toolchain.pinned import provide
-from toyforge.toolchain.pins import Pins, load_pins
+from toyforge.project.toolchains import ensure_toolchain, require_known, usual_choices
 
 T = TypeVar("T")
 
@@ -34,23 +31,15 @@ def on_each_toolchain(
     workspace: Workspace, choices: Sequence[str], work: Callable[[Workspace], T]
 ) -> Iterator[tuple[str, T | ToyforgeError]]:
     """Yield each toolchain's description and the outcome."""
-    pins = load_pins(workspace)
-    choices = choices or _usual_choices(workspace, pins)
+    choices = choices or usual_choices(workspace)
     # A misspelt name should not come to light only after minutes of building.
     for choice in choices:
-        select.find(workspace, pins, choice)
+        require_known(workspace, choice)
     for choice in choices:
         chosen, label = workspace.with_settings(toolchain=choice), choice
         try:
-            label = str(select.ensure(chosen))
+            label = str(ensure_toolchain(chosen))
             yield label, work(chosen)
         except ToyforgeError as error:
             console.report(error)
             yield label, error
-
-
-def _usual_choices(workspace: Workspace, pins: Pins) -> list[str]:
-    """Return the project's own pin if it is none of the others, toyforge's prebuilt ones, and its source builds."""
-    has_own = workspace.has_pin and not provide.own_name(workspace, pins, provide.host_target(workspace, pins))
-    built = [name for name in SOURCE_NAMES if select.find(workspace, pins, name)]
-    return [*([PINNED] if has_own else []), *pins.prebuilt, *built]

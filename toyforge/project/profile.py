@@ -11,9 +11,9 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.base.workspace import Workspace
+from toyforge.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Report
 from toyforge.project.launching import CCACHE_LOG, store_of
 from toyforge.project.ninja_graph import logged_steps
-from toyforge.project.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Report
 
 
 @dataclass(frozen=True)

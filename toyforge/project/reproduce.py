@@ -14,12 +14,12 @@ from toyforge.base.errors import ToyforgeError
 from toyforge.base.files import link_tree, sha256_of
 from toyforge.base.locks import temporary_folder
 from toyforge.base.workspace import Workspace, writable_cache
-from toyforge.execution.command import Command, Executor, command
-from toyforge.execution.host import Host
+from toyforge.process.command import Command, Executor, command
+from toyforge.process.host import Host
 from toyforge.project.build import BuildResult, build
 from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
-from toyforge.toolchain import select
+from toyforge.project.toolchains import ensure_toolchain
 from toyforge.toolchain.model import Toolchain
 
 P = TypeVar("P", bound=Project)
@@ -64,7 +64,7 @@ def unshared_copy(project: P, root: Path) -> P:
 def build_twice(project: Project, targets: Sequence[str]) -> list[Comparison]:
     """With the container setting, the second build runs there; so does the first, unless the project is relocatable."""
     workspace = project.workspace
-    toolchain = select.ensure(workspace)
+    toolchain = ensure_toolchain(workspace)
     with scratch_folder(workspace) as scratch:
         first = unshared_copy(project, scratch / "one")
         second = unshared_copy(project, scratch / ("another place" if project.is_relocatable else "elsewhere") / "two")

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base.errors import UsageError, suggest
+from toyforge.explore.follow import trace_driver, trace_pipeline
+from toyforge.explore.pipeline import Pipeline
+from toyforge.explore.source import open_source
+from toyforge.explore.trace import PassTrace
 from toyforge.project.build import build
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.driver import compiler_argv, input_file, say_how_to_debug, stage_flags
 from toyforge.project.environment import open_environment
-from toyforge.project.explore.follow import trace_driver, trace_pipeline
-from toyforge.project.explore.pipeline import Pipeline
-from toyforge.project.explore.source import open_source
-from toyforge.project.explore.trace import PassTrace
 from toyforge.project.trees import cached_value
 from toyforge.toolchain.environment import BuildEnvironment
 

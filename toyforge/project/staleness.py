@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from toyforge.precompile import lookups
 from toyforge.project import sources
 from toyforge.project.ninja_graph import Edge, forget, read_edges
-from toyforge.project.precompile import lookups
 
 
 @dataclass(frozen=True)

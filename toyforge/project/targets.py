@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from toyforge.execution.cmake import read_configuration, read_graph
+from toyforge.process.cmake import read_configuration, read_graph
 
 _GTEST = re.compile(r"(?:^-l|(?:^|/)lib)(?:llvm_)?g(?:test|mock)(?:_main)?d?(?:$|\.)|gtest-all\.cc")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from toyforge.base import console
 from toyforge.base.errors import BuildError
-from toyforge.execution.command import Command
-from toyforge.execution.host import Host
+from toyforge.process.command import Command
+from toyforge.process.host import Host
 
 # The kernel keeps one peak for all of a process's children, so each measured run needs a parent of its own.
 _PRINT_PEAK_KIB = (

@@ -64,8 +64,8 @@ def build(
 
 def _toy_and_targets(chapter: str | None, names: list[str], flags: dict[str, Any]) -> tuple["Project", list[str]]:
     """Return Toy, and the targets for a chapter and these programs; with neither, all chapters."""
-    from toyforge.toy.generator.catalog import load_catalog
-    from toyforge.toy.project import Toy, opt_target, targets_of
+    from toyforge.tutorial.generator.catalog import load_catalog
+    from toyforge.tutorial.project import Toy, opt_target, targets_of
 
     workspace = toy_workspace(**flags)
     catalog = load_catalog(workspace.toy)
@@ -116,7 +116,7 @@ def run(
         from toyforge.project.run import run_file
 
         return finish(run_file(project, file, emit, opt, after_dashes(), debug))
-    from toyforge.toy.run import run_program
+    from toyforge.tutorial.run import run_program
 
     workspace = toy_workspace(toolchain=toolchain, container=container)
     return finish(run_program(workspace, file, chapters_for(workspace, chapter)[-1], emit, opt, after_dashes(), debug))
@@ -141,7 +141,7 @@ def compile_(
     container: bool = False,
 ) -> None:
     """Compile a Toy program to an executable, or its functions to a library for C and NumPy."""
-    from toyforge.toy.compiling import Request, compile_program
+    from toyforge.tutorial.compiling import Request, compile_program
 
     if not output:
         raise UsageError("compile needs --output", "For example: `toyforge compile program.toy --output program`")
@@ -157,7 +157,7 @@ def compile_(
 )
 def tblgen(_: Context, op: str, chapter: str | None = None, show: str = "decls", toolchain: str | None = None) -> None:
     """Print what mlir-tblgen generates for one of Toy's operations."""
-    from toyforge.toy.tablegen import generated_for
+    from toyforge.tutorial.tablegen import generated_for
 
     workspace = toy_workspace(toolchain=toolchain)
     print(generated_for(workspace, op, chapters_for(workspace, chapter)[-1], show), end="")
@@ -166,7 +166,7 @@ def tblgen(_: Context, op: str, chapter: str | None = None, show: str = "decls",
 @task(output="The folder that gets chapterN/; by default build/src.")
 def generate(_: Context, chapter: str | None = None, output: str | None = None) -> None:
     """Write each of Toy's chapters as a readable CMake project."""
-    from toyforge.toy.generator.trees import Generator
+    from toyforge.tutorial.generator.trees import Generator
 
     workspace = toy_workspace()
     folder = user_path(output) or workspace.build / "src"
@@ -190,7 +190,7 @@ def env(_: Context, toolchain: str | None = None) -> None:
 def clean(_: Context, cache: bool = False) -> None:
     """Remove what toyforge put in build/."""
     from toyforge.project.clean import clean_cache
-    from toyforge.toy.clean import clean_build
+    from toyforge.tutorial.clean import clean_build
 
     workspace = workspace_for()
     kept = clean_build(workspace)

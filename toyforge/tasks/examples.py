@@ -13,7 +13,7 @@ from toyforge.tasks.support import chapters_for, task, user_path
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from toyforge.toy.examples.check import Verdict
+    from toyforge.tutorial.examples.check import Verdict
 
 
 @task(
@@ -33,7 +33,7 @@ def test_examples(
 ) -> None:
     """Build Toy's compilers, and check every example in every stage."""
     from toyforge.project.testing.junit import remove_earlier
-    from toyforge.toy.examples.check import as_run, check_examples
+    from toyforge.tutorial.examples.check import as_run, check_examples
 
     workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
     if report := user_path(junit):

@@ -13,7 +13,7 @@ from toyforge.tasks.support import finish, task, whole_number
 
 if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
-    from toyforge.toy.exercises.catalog import Exercise
+    from toyforge.tutorial.exercises.catalog import Exercise
 
 
 @task(
@@ -34,7 +34,7 @@ def exercise(
     jobs: str | None = None,
 ) -> None:
     """List the exercises, show one, or check your answer to it."""
-    from toyforge.toy.exercises.catalog import find_exercise
+    from toyforge.tutorial.exercises.catalog import find_exercise
 
     actions = [flag for flag, value in (("--check", check), ("--hint", hint), ("--solution", solution)) if value]
     if len(actions) > 1:
@@ -62,7 +62,7 @@ def exercise(
 
 
 def _print_list(workspace: "Workspace") -> None:
-    from toyforge.toy.exercises.catalog import list_exercises
+    from toyforge.tutorial.exercises.catalog import list_exercises
 
     rows = ([each.name, str(each.chapter), each.teaches] for each in list_exercises(workspace))
     print_table(["exercise", "chapter", "teaches"], rows)
@@ -80,7 +80,7 @@ def _print_hint(chosen: "Exercise", typed: str) -> None:
 
 def _check(workspace: "Workspace", chosen: "Exercise") -> bool:
     """Show the failures in full, and then a line for each test. Return whether all have passed."""
-    from toyforge.toy.exercises.check import check_exercise
+    from toyforge.tutorial.exercises.check import check_exercise
 
     verdicts = check_exercise(workspace, chosen)
     failed = [verdict for verdict in verdicts if verdict.problem]

@@ -36,10 +36,10 @@ def grade(
     jobs: str | None = None,
 ) -> None:
     """Build and test students' versions of toy/, each in a sandbox, and write their scores."""
-    from toyforge.execution.sandbox import Limits
-    from toyforge.toy.grading.grade import Assignment, grade_all
-    from toyforge.toy.grading.gradebook import Gradebook
-    from toyforge.toy.grading.results import printable
+    from toyforge.container.sandbox import Limits
+    from toyforge.tutorial.grading.grade import Assignment, grade_all
+    from toyforge.tutorial.grading.gradebook import Gradebook
+    from toyforge.tutorial.grading.results import printable
 
     if not (tests and output):
         raise UsageError("grade needs --tests FOLDER and --output FILE.csv")

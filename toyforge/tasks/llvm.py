@@ -37,7 +37,7 @@ def llvm_build(
     fetch: bool = True,
 ) -> None:
     """Build LLVM and MLIR from the project's pinned source or from toyforge's, or go on with an interrupted build."""
-    from toyforge.execution.host import Host
+    from toyforge.process.host import Host
     from toyforge.toolchain import llvm_build as workflow
     from toyforge.toolchain.pinned import provide
 

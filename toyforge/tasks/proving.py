@@ -13,7 +13,7 @@ from toyforge.tasks.support import chapters_for, finish, task, user_path, whole_
 def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = None, container: bool = False) -> None:
     """Build twice under different conditions, and compare the binaries."""
     from toyforge.project.reproduce import build_twice
-    from toyforge.toy.project import Toy, targets_of
+    from toyforge.tutorial.project import Toy, targets_of
 
     if project := project_to_build(chapter, toolchain=toolchain, container=container):
         comparisons = build_twice(project, ())
@@ -39,8 +39,8 @@ def reproduce(_: Context, chapter: str | None = None, toolchain: str | None = No
 def matrix(_: Context, toolchain: list[str] | None = None, chapter: str | None = None, container: bool = False) -> None:
     """Run the project's tests, or Toy's examples, on several toolchains."""
     from toyforge.project.matrix import test_on_each_toolchain
-    from toyforge.toy.examples.check import as_run
-    from toyforge.toy.matrix import run_matrix
+    from toyforge.tutorial.examples.check import as_run
+    from toyforge.tutorial.matrix import run_matrix
 
     if project := project_to_build(chapter, container=container):
         return finish(not print_matrix(test_on_each_toolchain(project, toolchain or ())))
@@ -76,9 +76,9 @@ def bench(
     edit: str | None = None,
 ) -> None:
     """Time the project's builds beside plain CMake, or Toy's builds and programs beside a baseline."""
+    from toyforge.development.bench import PARTS, measure
     from toyforge.project.bench import measure_builds
     from toyforge.tasks.speed import print_measurements
-    from toyforge.toy.bench import PARTS, measure
 
     for part in set(only or ()) - set(PARTS):
         raise UsageError(f"there is no part {part}", suggest(part, PARTS))

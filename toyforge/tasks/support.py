@@ -99,7 +99,7 @@ def whole_number(flag: str, text: str | None) -> int | None:
 
 
 def chapters_for(workspace: "Workspace", chapter: str | None) -> tuple[int, ...]:
-    from toyforge.toy.generator.catalog import load_catalog
+    from toyforge.tutorial.generator.catalog import load_catalog
 
     return load_catalog(workspace.toy).choose(whole_number("--chapter", chapter))
 

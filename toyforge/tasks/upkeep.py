@@ -17,7 +17,7 @@ from toyforge.tasks.words import after_dashes
 def doctor(_: Context, toolchain: str | None = None, container: bool = False) -> None:
     """Check the platform, disk, toolchain and engine, and suggest remedies."""
     from toyforge.project.doctor import examine
-    from toyforge.toy.project import Toy
+    from toyforge.tutorial.project import Toy
 
     flags = {"toolchain": toolchain, "container": container}
     findings = examine(users_project(False, **flags) or Toy(workspace_for(**flags)))
@@ -54,7 +54,7 @@ def test(
     jobs: str | None = None,
 ) -> None:
     """Build the project here and run its tests; in a checkout of toyforge, run toyforge's own."""
-    from toyforge import development
+    from toyforge.development import checks as development
     from toyforge.project.testing.junit import remove_earlier
     from toyforge.project.testing.run import run_tests
     from toyforge.project.testing.selection import Selection
@@ -64,7 +64,7 @@ def test(
         remove_earlier(report)
     if project := project_to_build(False, toolchain=toolchain, container=container, jobs=jobs):
         return conclude(run_tests(project, Selection(paths, select, after_dashes()), debug), report)
-    from toyforge.toy import lit_suite
+    from toyforge.tutorial import lit_suite
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)
     if any(lit_suite.is_in_suite(workspace, each) for each in paths):
@@ -81,7 +81,7 @@ def test(
 @task(fix="Mend what can be mended.")
 def lint(_: Context, fix: bool = False) -> None:
     """Run ruff, mypy, clang-format, hadolint and shellcheck."""
-    from toyforge import development
+    from toyforge.development import checks as development
 
     if failed := development.lint(toy_workspace(), fix):
         raise ToyforgeError(f"{', '.join(failed)} found problems", "`./inv lint --fix` mends the formatting.")

@@ -35,11 +35,11 @@ def explore(
     pipeline: str | None = None,
 ) -> None:
     """Show what each pass does to a program, in the terminal or as a page."""
-    from toyforge.project.explore import page, terminal
-    from toyforge.project.explore.pipeline import Pipeline
-    from toyforge.project.explore.source import require_source
+    from toyforge.explore import page, terminal
+    from toyforge.explore.pipeline import Pipeline
+    from toyforge.explore.source import require_source
     from toyforge.project.run import explore_file
-    from toyforge.toy import explore as toy
+    from toyforge.tutorial import explore as toy
 
     passes = Pipeline(pipeline, after_dashes()) if pipeline or after_dashes() else None
     if passes and not opt:
@@ -71,8 +71,8 @@ def explore(
 @task(chapter="The chapter whose additions to show.", summary="Only list the files.")
 def diff(_: Context, chapter: str, summary: bool = False) -> None:
     """Show what a chapter adds to the one before, by feature."""
-    from toyforge.toy.chapter_diff import chapter_diff
-    from toyforge.toy.generator.trees import Generator
+    from toyforge.tutorial.chapter_diff import chapter_diff
+    from toyforge.tutorial.generator.trees import Generator
 
     workspace = toy_workspace()
     print_diff("\n".join(chapter_diff(Generator(workspace.toy), chapters_for(workspace, chapter)[0], summary)))
@@ -101,8 +101,8 @@ def watch(
     from toyforge.project.testing.selection import Selection
     from toyforge.project.watch import watch_files
     from toyforge.tasks.examples import print_verdicts
-    from toyforge.toy import run
-    from toyforge.toy.examples.check import as_run, check_examples
+    from toyforge.tutorial import run
+    from toyforge.tutorial.examples.check import as_run, check_examples
 
     words = after_dashes()
     if not file and (emit or opt or words):
@@ -139,8 +139,8 @@ def watch(
 def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
     """Write a chapter as a plain CMake project of your own."""
     from toyforge.base.workspace import open_workspace
-    from toyforge.toy.generator.trees import Generator
-    from toyforge.toy.new_project import write_project
+    from toyforge.tutorial.generator.trees import Generator
+    from toyforge.tutorial.new_project import write_project
 
     workspace = open_workspace()
     folder, number = absolute(dir), chapters_for(workspace, chapter)[-1]

@@ -16,8 +16,8 @@ from toyforge.base import console, errors
 from toyforge.base.errors import ToolchainError
 from toyforge.base.files import locked, write_if_changed
 from toyforge.base.platform import HOST
-from toyforge.execution.command import command
-from toyforge.execution.host import Host
+from toyforge.process.command import command
+from toyforge.process.host import Host
 from toyforge.toolchain import conda_jobs as jobs
 from toyforge.toolchain.lockfile import Lock, names_in
 from toyforge.toolchain.model import has_clang_before_20

@@ -8,8 +8,8 @@ from typing import Self
 
 from toyforge.base import documents
 from toyforge.base.workspace import Workspace
-from toyforge.execution.command import Command, Executor, command
-from toyforge.execution.host import Host
+from toyforge.process.command import Command, Executor, command
+from toyforge.process.host import Host
 from toyforge.toolchain import compiler_cache, select
 from toyforge.toolchain.model import Toolchain, require_usable_prefix
 from toyforge.toolchain.overlay import IMAGE_OVERLAY, ensure_overlay, variables_of

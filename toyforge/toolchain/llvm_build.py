@@ -8,7 +8,7 @@ from toyforge.base import addresses, console, download, machine, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
-from toyforge.execution.command import Executor
+from toyforge.process.command import Executor
 from toyforge.toolchain import compiler_cache, install, prebuilt
 from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import PINNED, SOURCE_PATCHED, Manifest, Toolchain

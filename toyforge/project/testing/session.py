@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
-from toyforge.execution.command import Command, Finished
+from toyforge.process.command import Command, Finished
 from toyforge.project.environment import for_users_commands
 from toyforge.project.testing.results import Case, TestRun
 from toyforge.project.testing.selection import Selection

@@ -35,11 +35,12 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 
 def _values(task: str, previous: str) -> Iterable[str]:
     from toyforge.base.workspace import open_workspace
+    from toyforge.development import bench
     from toyforge.toolchain import manage
-    from toyforge.toy import bench, project, stages
-    from toyforge.toy.examples.cases import examples_folder, examples_in
-    from toyforge.toy.exercises.catalog import list_exercises
-    from toyforge.toy.generator.catalog import load_catalog
+    from toyforge.tutorial import project, stages
+    from toyforge.tutorial.examples.cases import examples_folder, examples_in
+    from toyforge.tutorial.exercises.catalog import list_exercises
+    from toyforge.tutorial.generator.catalog import load_catalog
 
     if previous == "--chapter":
         return map(str, load_catalog(workspace_for().toy).chapters)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from toyforge.base import addresses
 from toyforge.base.errors import UsageError
-from toyforge.execution.command import command
-from toyforge.execution.host import Host
+from toyforge.process.command import command
+from toyforge.process.host import Host
 
 
 def resolved(root: Path, url: str) -> str:

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from toyforge.execution.command import Finished, command
-from toyforge.execution.host import Host
+from toyforge.process.command import Finished, command
+from toyforge.process.host import Host
 from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.overlay import variables_of, write_overlay
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from toyforge.base.errors import ToolchainError
-from toyforge.execution.cmake import read_graph
-from toyforge.execution.cmake import request_graph as request_graph
+from toyforge.process.cmake import read_graph
+from toyforge.process.cmake import request_graph as request_graph
 
 
 @dataclass(frozen=True)

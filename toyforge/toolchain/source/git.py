@@ -11,8 +11,8 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import ArchiveError, ChecksumError, DownloadError, ToolchainError, UsageError
 from toyforge.base.locks import temporary_folder
-from toyforge.execution.command import Finished, command
-from toyforge.execution.host import Host
+from toyforge.process.command import Finished, command
+from toyforge.process.host import Host
 from toyforge.toolchain.pins import SourcePins
 from toyforge.toolchain.source.unpack import source_version
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from toyforge.base.errors import PatchError, UsageError, suggest
 from toyforge.base.files import files_ending_in, write_if_changed
 from toyforge.base.locks import temporary_folder
-from toyforge.execution.command import Finished, command
-from toyforge.execution.host import Host
+from toyforge.process.command import Finished, command
+from toyforge.process.host import Host
 
 _OPT_IN_SUFFIX = ".optional.patch"
 _REMEDY = "The source tree is unchanged. Update the patch for this version of LLVM, or leave it out."

@@ -6,7 +6,7 @@ from typing import Any
 
 from toyforge.base import documents
 from toyforge.base.platform import HOST
-from toyforge.execution.command import Command, command
+from toyforge.process.command import Command, command
 from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import PINNED, SOURCE, SOURCE_PATCHED, toolchain_id
 from toyforge.toolchain.pins import SourcePins

@@ -1,0 +1,51 @@
+"""Times chapter 8's libraries beside NumPy: `python -m toyforge.development.bench_native LIBRARY NAME SIZE REPEATS`.
+
+It is a process of its own, because NumPy's BLAS takes its number of threads from the environment as it loads.
+"""
+
+import ctypes
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+SOURCE = """
+def product(a, b) { return a @ b; }
+def chain(a, b) { return (transpose(a) + b) * a + b * b; }
+"""
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+WORKS = [*(("product", size) for size in (256, 257, 511, 512, 769, 1000, 1024)), ("chain", 2047), ("chain", 2048)]
+
+_IN_NUMPY: dict[str, Callable[[Any, Any], Any]] = {
+    "product": lambda a, b: a @ b,
+    "chain": lambda a, b: (a.T + b) * a + b * b,
+}
+
+
+def median_times(library: str, name: str, size: int, repeats: int) -> list[float]:
+    """Return our time and NumPy's. They take turns, and each allocates its result."""
+    import numpy
+
+    function = getattr(ctypes.CDLL(library), name)
+    function.argtypes = [ctypes.c_void_p] * 3
+
+    def ours(a: Any, b: Any) -> Any:
+        result = numpy.empty((size, size))
+        if function(a.ctypes.data, b.ctypes.data, result.ctypes.data):
+            raise MemoryError
+        return result
+
+    a, b = numpy.random.default_rng(0).random((2, size, size))
+    numpy.testing.assert_allclose(ours(a, b), _IN_NUMPY[name](a, b), rtol=1e-12)
+    samples: list[list[float]] = [[], []]
+    for _ in range(repeats):
+        for work, times in zip((ours, _IN_NUMPY[name]), samples, strict=True):
+            started = time.perf_counter()
+            work(a, b)
+            times.append(time.perf_counter() - started)
+    return [statistics.median(times) for times in samples]
+
+
+if __name__ == "__main__":
+    print(*median_times(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])))

@@ -1,0 +1,78 @@
+"""The user's file, as the page shows it and as the compiler must read it for its lines to be followed."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.base.errors import UsageError
+from toyforge.explore.dumps import STRING, Line, Listing, is_attribute_value
+
+_MAX_BYTES = 100_000
+_BYTECODE_MAGIC = b"ML\xefR"
+_TOKEN = re.compile(rf"{STRING}|//.*|(?<![\w$.@%#!^])loc\s*\(|[()]")
+
+
+@dataclass
+class Source:
+    file: Path
+    scratch: Path
+    """An empty folder, for a copy."""
+    path: Path
+    """What the compiler reads: the file or its copy."""
+    text: str
+    is_bytecode: bool
+
+    @property
+    def mounts(self) -> list[Path]:
+        return [self.file, self.scratch]
+
+    @property
+    def listing(self) -> Listing:
+        # Only \n ends a line for the compiler.
+        return tuple(Line(line.rstrip("\r")) for line in self.text.removesuffix("\n").split("\n"))
+
+    def use_as_ir(self, text: str) -> None:
+        """Show `text`, and have the compiler read it without its locations, so that it counts the lines itself."""
+        self.text = text
+        self.path = self.scratch / "input.mlir"
+        self.path.write_text(_blank_locations(text), encoding="utf-8", newline="")
+
+
+def require_source(file: str) -> Path:
+    if not Path(file).is_file():
+        raise UsageError(f"there is no file {file}", "It cannot be a pipe, since explore reads it several times.")
+    return Path(file).resolve()
+
+
+@contextmanager
+def open_source(file: Path) -> Iterator[Source]:
+    if file.stat().st_size > _MAX_BYTES:
+        raise too_large(f"{_MAX_BYTES} bytes of source")
+    content = file.read_bytes()
+    is_bytecode = content.startswith(_BYTECODE_MAGIC)
+    text = "" if is_bytecode else content.decode("utf-8-sig", errors="replace")
+    with tempfile.TemporaryDirectory(prefix="toyforge-explore-") as scratch:
+        yield Source(file, Path(scratch).resolve(), file, text, is_bytecode)
+
+
+def too_large(limit: str) -> UsageError:
+    return UsageError(f"explore shows programs of up to {limit}", "Cut it down to the part that you want to see.")
+
+
+def _blank_locations(text: str) -> str:
+    """Write spaces over each operation's `loc(...)`, so that all else keeps its line and column."""
+    kept = ""
+    depth = start = position = 0
+    for token in _TOKEN.finditer(text):
+        if token[0].startswith("loc") and depth == 0:
+            if not is_attribute_value(text, token.start()):
+                depth, start = 1, token.start()
+        elif depth and not token[0].startswith(('"', "//")):
+            depth += -1 if token[0] == ")" else 1
+            if depth == 0:
+                kept += text[position:start] + re.sub(r"[^\n]", " ", text[start : token.end()])
+                position = token.end()
+    return kept + text[position:]

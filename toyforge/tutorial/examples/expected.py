@@ -1,0 +1,49 @@
+"""Expected output on disk. examples/NAME/STAGE.chN.* holds from chapter N until the next such file."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from toyforge.base.files import write_if_changed
+from toyforge.tutorial.examples.cases import VALUES_STAGE, Case
+
+
+def path_for(case: Case, chapter: int | str) -> Path:
+    folder = case.example.with_suffix("")
+    # -opt never changes what a program prints, so one file serves both.
+    if case.stage == VALUES_STAGE:
+        return folder / f"values.ch{chapter}.txt"
+    return folder / f"{case.stage}{'-opt' * case.optimize}.ch{chapter}.check"
+
+
+def files_of(case: Case) -> dict[int, Path]:
+    """Return the files of this example and stage, by their first chapter."""
+    pattern = path_for(case, "*")
+    matches = ((re.search(r"\.ch(\d+)\.\w+$", path.name), path) for path in pattern.parent.glob(pattern.name))
+    return {int(found[1]): path for found, path in matches if found}
+
+
+def file_in_force(case: Case, chapter: int) -> Path | None:
+    files = files_of(case)
+    earlier = [first for first in files if first <= chapter]
+    return files[max(earlier)] if earlier else None
+
+
+def read(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def store(case: Case, text_by_chapter: Mapping[int, str]) -> list[Path]:
+    """Keep one file for each chapter where the text changes. Return the files written or removed."""
+    changed = []
+    previous = None
+    for chapter, text in sorted(text_by_chapter.items()):
+        path = path_for(case, chapter)
+        if text == previous and path.exists():
+            path.unlink()
+            changed.append(path)
+        elif text != previous and not (path.exists() and read(path) == text):
+            write_if_changed(path, text.encode())
+            changed.append(path)
+        previous = text
+    return changed
