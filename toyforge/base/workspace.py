@@ -9,13 +9,11 @@ from pathlib import Path
 import msgspec
 
 from toyforge.base import detection, machine, settings
-from toyforge.base.errors import UsageError
-from toyforge.base.files import nearest_existing
-from toyforge.base.paths import absolute, require_buildable
+from toyforge.base.cache import cache_folder
+from toyforge.base.installation import DATA, IS_INSTALLED, is_checkout
+from toyforge.base.paths import require_buildable
 from toyforge.base.settings import ProjectSettings, Settings
 
-PACKAGE = Path(__file__).resolve().parent.parent
-_BUNDLED_DATA = PACKAGE / "data"
 _MEMORY_PER_TOY_JOB = 800_000_000
 _MEMORY_PER_PROJECT_JOB = 2_000_000_000
 
@@ -24,17 +22,12 @@ _MEMORY_PER_PROJECT_JOB = 2_000_000_000
 class Workspace:
     root: Path
     """Holds build/ and the settings file."""
-    project: Path
-    """The released name of `data`."""
+    data: Path
+    """toyforge's own CMakeLists.txt, toy/, llvm/ and examples/: a checkout, or a wheel's read-only copy."""
     cache: Path
     settings: Settings
     settings_above: Path | None = None
     """For a project that has no settings file: that of a folder above it."""
-
-    @property
-    def data(self) -> Path:
-        """toyforge's own CMakeLists.txt, toy/, llvm/ and examples/: a checkout, or a wheel's read-only copy."""
-        return self.project
 
     @property
     def source(self) -> Path:
@@ -85,10 +78,10 @@ class Workspace:
 
 def open_workspace(**flags: object) -> Workspace:
     """Find Toy's workspace around the current folder, and load its settings under `flags`."""
-    marked = (place for place in _marked_folders() if _is_checkout(place) or not _declares_project(place))
-    root = next(marked, Path.cwd() if _BUNDLED_DATA.is_dir() else PACKAGE.parent)
+    marked = (place for place in _marked_folders() if is_checkout(place) or not _declares_project(place))
+    root = next(marked, Path.cwd() if IS_INSTALLED else DATA)
     loaded = settings.load(root / settings.FILE_NAME, os.environ, flags)
-    return Workspace(root, _data_for(root), _cache_folder(loaded), loaded).with_settings(project=None)
+    return Workspace(root, _data_for(root), cache_folder(loaded.home), loaded).with_settings(project=None)
 
 
 def open_project(**flags: object) -> Workspace | None:
@@ -98,14 +91,14 @@ def open_project(**flags: object) -> Workspace | None:
 
 def open_project_here() -> Workspace:
     """Open the project around the current folder, or else the folder itself as one that is yet to be."""
-    root = find_project() or next(filter(_is_checkout, _marked_folders()), Path.cwd())
+    root = find_project() or next(filter(is_checkout, _marked_folders()), Path.cwd())
     return _open_project_at(root, {})
 
 
 def _open_project_at(root: Path, flags: dict[str, object]) -> Workspace:
     above = next(_marked_folders(), root)
     loaded = settings.load(above / settings.FILE_NAME, os.environ, flags)
-    workspace = Workspace(root, _data_for(root), _cache_folder(loaded), loaded)
+    workspace = Workspace(root, _data_for(root), cache_folder(loaded.home), loaded)
     if above != root and (above / settings.FILE_NAME).is_file():
         workspace = replace(workspace, settings_above=above / settings.FILE_NAME)
     return workspace.with_settings(project=loaded.project or ProjectSettings())
@@ -117,9 +110,9 @@ def find_project() -> Path | None:
     Of several CMake projects, that is the nearest that plainly looks for MLIR, or else the outermost in the repository.
     """
     marked = next(_marked_folders(), None)
-    if marked and not _is_checkout(marked) and _declares_project(marked):
+    if marked and not is_checkout(marked) and _declares_project(marked):
         return marked
-    places = [place for place in _folders_up_to(marked) if not _is_checkout(place)]
+    places = [place for place in _folders_up_to(marked) if not is_checkout(place)]
     ends = (count for count, place in enumerate(places, 1) if (place / ".git").exists())
     outermost = filter(detection.starts_a_cmake_project, reversed(places[: next(ends, None)]))
     return next(filter(detection.looks_for_mlir, places), None) or next(outermost, None)
@@ -128,7 +121,7 @@ def find_project() -> Path | None:
 def require_no_other_project() -> None:
     """Call this where `find_project` has found none, before Toy is built without having been named."""
     places = list(_folders_up_to(next(_marked_folders(), None)))
-    if not _is_checkout(places[-1]):
+    if not is_checkout(places[-1]):
         detection.refuse_unbuildable_project(places)
 
 
@@ -142,7 +135,7 @@ def _folders_up_to(last: Path | None) -> Iterator[Path]:
 def _marked_folders() -> Iterator[Path]:
     """Yield the checkouts and the folders with a settings file, from the current folder upwards."""
     places = (Path.cwd(), *Path.cwd().parents)
-    return (place for place in places if _is_checkout(place) or (place / settings.FILE_NAME).is_file())
+    return (place for place in places if is_checkout(place) or (place / settings.FILE_NAME).is_file())
 
 
 def _declares_project(folder: Path) -> bool:
@@ -150,38 +143,4 @@ def _declares_project(folder: Path) -> bool:
 
 
 def _data_for(root: Path) -> Path:
-    if _is_checkout(root):
-        return root
-    return _BUNDLED_DATA if _BUNDLED_DATA.is_dir() else PACKAGE.parent
-
-
-def writable_cache(cache: Path, name: str = "") -> Path:
-    """Return `cache`/`name` if it is this user's to write, and the same place in the user's own cache otherwise.
-
-    So a cache that an administrator filled with toolchains serves every user of a machine.
-    """
-    folder = cache / name
-    is_anothers = bool(name) and folder.exists() and folder.stat().st_uid != os.geteuid()
-    if not is_anothers and os.access(nearest_existing(folder), os.W_OK):
-        return folder
-    own = _default_cache() / name
-    require_buildable(own, "your own cache", "Point XDG_CACHE_HOME at another folder.", holds_tools=True)
-    return own
-
-
-def _is_checkout(folder: Path) -> bool:
-    return (folder / "llvm" / "toolchains.yaml").is_file()
-
-
-def _cache_folder(loaded: Settings) -> Path:
-    return absolute(loaded.home) if loaded.home else _default_cache()
-
-
-def _default_cache() -> Path:
-    import platformdirs
-
-    try:
-        return absolute(platformdirs.user_cache_path("toyforge"))
-    except (RuntimeError, UsageError):
-        remedy = "Set HOME, or name a folder that you can write in TOYFORGE_HOME."
-        raise UsageError("HOME is not set, so there is no place for toyforge's cache", remedy) from None
+    return root if is_checkout(root) else DATA

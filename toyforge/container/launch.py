@@ -8,7 +8,8 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError, UsageError
-from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.base.installation import PACKAGE
+from toyforge.base.workspace import Workspace
 from toyforge.container import engine, image
 from toyforge.container.executor import Mount, open_container
 from toyforge.process.command import command
@@ -69,7 +70,7 @@ def container_environment(workspace: Workspace, inputs: Sequence[Path]) -> Itera
     # The image's own value has the overlay too.
     del environment["CMAKE_PREFIX_PATH"]
     with open_container(client, tag, mounts, _network(workspace)) as container:
-        yield BuildEnvironment(workspace, toolchain, container, environment)
+        yield BuildEnvironment(toolchain, container, environment, workspace.jobs, mounted_root=workspace.root)
 
 
 def shell(workspace: Workspace, script: str | None) -> int:

@@ -104,7 +104,9 @@ class Bench:
 
     def _edits(self) -> Iterator[Measurement]:
         host = host_environment(self._copy)
-        cmake = host.command("cmake", "--build", host.tree(), "-j", str(self._copy.jobs), "--target", "toyc-ch7")
+        cmake = host.command(
+            "cmake", "--build", Toy(self._copy).tree(host), "-j", str(self._copy.jobs), "--target", "toyc-ch7"
+        )
         builders = {"": self._our_build(7), " with plain CMake": cmake}
         for their_file, line, files in _EDITS:
             ours = {

@@ -35,8 +35,8 @@ class Recorder:
 
     def call(self, *flags: str) -> Finished:
         # It runs in the user's folder, where the paths in a pass's options start.
-        file = input_file(self.environment.workspace, str(self.source.path))
-        command = self.environment.command(*compiler_argv(self.tool, flags, file.name), cwd=file.cwd)
+        name, folder = input_file(str(self.source.path), self.environment.mounted_root)
+        command = self.environment.command(*compiler_argv(self.tool, flags, name), cwd=folder)
         return self.environment.executor.capture(command, timeout=_SECONDS_PER_CALL)
 
     def listing_of(self, module: str) -> Listing:

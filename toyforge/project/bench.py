@@ -12,7 +12,7 @@ import msgspec
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.workspace import PACKAGE
+from toyforge.base.installation import PACKAGE
 from toyforge.precompile.compiler import CXX_SUFFIXES, cpu_of_children
 from toyforge.process.command import Command, command
 from toyforge.project.cmake_project import CMakeProject
@@ -50,7 +50,7 @@ class _Bench:
         copies = (replace(project.copy_to(scratch / name), hides_paths=False) for name in ("one", "two", "plain"))
         self._first, self._second, self._plain = copies
         self._environment = host_environment(self._plain.workspace)
-        self._cache, self._plain_tree = scratch / "cache", self._environment.tree()
+        self._cache, self._plain_tree = scratch / "cache", self._plain.tree(self._environment)
         self._runs, self._budget = runs, budget
         console.say(f"Using {self._environment.toolchain}")
 
@@ -92,7 +92,7 @@ class _Bench:
     def _plain_build(self) -> Command:
         source = self._plain.source
         options = [
-            *self._plain.cmake_options(self._environment, False),
+            *self._plain.cmake_options(),
             *(f"-DCMAKE_{each}_LAUNCHER=" for each in ("C_COMPILER", "CXX_COMPILER", "CXX_LINKER")),
         ]
         cmake = self._environment.command("cmake", "-S", source, "-B", self._plain_tree, *options)

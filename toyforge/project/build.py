@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
 from toyforge.base.locks import locked, temporary_folder
+from toyforge.base.workspace import Workspace
 from toyforge.process.logged import StepObserver, run_logged, show_steps
 from toyforge.project import manifest, sources
 from toyforge.project.configure import configure
@@ -45,7 +46,6 @@ def build(
     project: Project,
     environment: BuildEnvironment,
     targets: Sequence[str],
-    debug: bool = False,
     keep_going: bool = False,
     profile: bool = False,
 ) -> BuildResult:
@@ -54,12 +54,12 @@ def build(
     With `keep_going`, a failure stops only what depends on it.
     """
     project.require_supported(environment.toolchain)
-    in_container = environment.workspace.settings.container
+    in_container = environment.in_container
     console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
     if not in_container:
         _require_build_tools(environment)
-    started = time.monotonic()
-    tree = environment.tree(debug)
+    workspace, started = project.workspace, time.monotonic()
+    tree = project.tree(environment)
     steps: list[str] = []
 
     def list_dependencies() -> str:
@@ -73,36 +73,36 @@ def build(
             show_steps(meter)(done, total, description)
 
         (tree / LOG_NAME).unlink(missing_ok=True)
-        files, made = project.input_files(), Outputs(environment.workspace.root, tree, list_dependencies)
+        files, made = project.input_files(), Outputs(workspace.root, tree, list_dependencies)
         with tracked(tree, files, made.forget_those_affected_by) as inputs:
             if inputs.have_changed:
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             hashes = {files[name]: sha256 for name, sha256 in inputs.hashes.items()}
-            preset_variables = configure(project, environment, debug, hashes, made, show_steps(meter))
+            preset_variables = configure(project, environment, hashes, made, show_steps(meter))
             targets = project.ninja_targets(tree, targets)
             with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch, ccache_files_kept(tree):
-                recorder = _recorder(environment, tree, scratch) if profile else None
-                variables = preset_variables | compile_variables(environment, debug, scratch, profile)
-                arguments = ["-k", "0", *targets] if keep_going else targets
+                recorder = _recorder(workspace, tree, scratch) if profile else None
+                variables = preset_variables | compile_variables(workspace, environment, tree, scratch, profile)
+                arguments = ["-j", str(_ninja_jobs(workspace)), *(["-k", "0"] if keep_going else []), *targets]
                 messages = _run_ninja(environment, tree, arguments, variables, on_step)
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
         if project.has_manifest:
-            manifest.record(environment, debug, inputs, outputs)
+            manifest.record(environment, tree, project.variant, inputs, outputs)
     if any(map(sources.is_source, inputs.moved)):
         console.warn("a source changed during the build, so the programs may not have that change; build again")
     _show_warnings(messages, tree / LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
     if compiles:
-        hold_cache_to_limit(environment.workspace, tree)
+        hold_cache_to_limit(workspace, tree)
     return BuildResult(tree, compiles, time.monotonic() - started, outputs, preset_variables, recorded)
 
 
-def _recorder(environment: BuildEnvironment, tree: Path, scratch: Path) -> "Recorder":
+def _recorder(workspace: Workspace, tree: Path, scratch: Path) -> "Recorder":
     # A build with nothing to do would notice the time of this import.
     from toyforge.project.profile import Recorder
 
-    return Recorder(environment.workspace, tree, scratch)
+    return Recorder(workspace, tree, scratch)
 
 
 def _show_warnings(messages: Sequence[str], log: Path) -> None:
@@ -113,6 +113,10 @@ def _show_warnings(messages: Sequence[str], log: Path) -> None:
         console.say(f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in {log}", "yellow")
 
 
+def _ninja_jobs(workspace: Workspace) -> int:
+    return workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
+
+
 def _run_ninja(
     environment: BuildEnvironment,
     tree: Path,
@@ -120,9 +124,7 @@ def _run_ninja(
     variables: dict[str, str],
     on_step: StepObserver,
 ) -> list[str]:
-    workspace = environment.workspace
-    jobs = workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
-    ninja = environment.with_variables(variables).command("ninja", "-C", tree, "-j", str(jobs), *arguments)
+    ninja = environment.with_variables(variables).command("ninja", "-C", tree, *arguments)
     return run_logged(environment.executor, ninja, tree / LOG_NAME, "The build", on_step)
 
 

@@ -15,7 +15,6 @@ from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import read_targets
 from toyforge.project.trees import EDITOR_FILES, link_from_build
-from toyforge.toolchain.environment import BuildEnvironment
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class CMakeProject(Project):
     def settings(self) -> ProjectSettings:
         return self.workspace.settings.project or ProjectSettings()
 
-    def cmake_options(self, environment: BuildEnvironment, debug: bool) -> Sequence[str]:
+    def cmake_options(self) -> Sequence[str]:
         if not (self.source / "CMakeLists.txt").is_file():
             remedy = f"Name the folder that has it under `project: source:` in {self.workspace.settings_file}."
             raise UsageError(f"{self.source} has no CMakeLists.txt", remedy)
@@ -37,7 +36,7 @@ class CMakeProject(Project):
             raise UsageError(f"{self.source} is outside the project", "Put toyforge.yaml in that folder, or above it.")
         options = ["--preset", self.settings.preset] if self.settings.preset else []
         options += ["-G", "Ninja", "-C", str(self._defaults), *self.settings.cmake_args]
-        if debug:
+        if self.variant.debug:
             options.append("-DCMAKE_BUILD_TYPE=Debug")
         if self.hides_paths:
             script = self.workspace.llvm / "WithoutPaths.cmake"

@@ -46,14 +46,13 @@ class _Configuration(documents.Record, frozen=True):
 def configure(
     project: Project,
     environment: BuildEnvironment,
-    debug: bool,
     hashes: Mapping[Path, str],
     outputs: Outputs,
     on_step: StepObserver,
 ) -> dict[str, str]:
     """Return the variables that the project's preset sets. `hashes` has each of the project's files."""
-    tree = environment.tree(debug)
-    options = project.cmake_options(environment, debug)
+    tree = project.tree(environment)
+    options = project.cmake_options()
     cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
     call = documents.fingerprint([cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay)])
     files = sorted(map(bytes, hashes))
@@ -67,7 +66,7 @@ def configure(
         if read_now == last.read:
             return last.variables
 
-    remove_useless_trees(environment.workspace.build, tree)
+    remove_useless_trees(project.workspace.build, tree)
     if project.reads_graph:
         request_graph(tree)
 
@@ -93,7 +92,7 @@ def configure(
                 outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made)))
             else:
                 forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
-            return record(made, cmake_trace.files_read(scratch, environment.workspace.root, tree, hashes), variables)
+            return record(made, cmake_trace.files_read(scratch, project.workspace.root, tree, hashes), variables)
 
 
 def _is_whole(tree: Path, needs_graph: bool) -> bool:
@@ -103,7 +102,7 @@ def _is_whole(tree: Path, needs_graph: bool) -> bool:
 
 def _run(environment: BuildEnvironment, cmake: Command, tree: Path, on_step: StepObserver) -> None:
     downloading = {name: value for name, value in os.environ.items() if _FOR_DOWNLOADS.fullmatch(name)}
-    if not environment.workspace.settings.container:
+    if not environment.in_container:
         cmake = replace(cmake, env={**cmake.env, **downloading})
     messages = run_logged(environment.executor, cmake, tree / LOG_NAME, "Configuring", on_step)
     for warning in _CMAKE_WARNING.findall("\n".join(messages) + "\n"):

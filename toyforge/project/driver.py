@@ -2,22 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class InputFile:
-    """How a command names the user's file."""
-
-    name: str
-    cwd: Path
-    mounts: tuple[Path, ...]
-    """What a container must be given for that."""
 
 
 def require_file(file: str) -> Path:
@@ -26,13 +14,20 @@ def require_file(file: str) -> Path:
     return Path(file).resolve()
 
 
-def input_file(workspace: Workspace, file: str) -> InputFile:
-    """Keep the name as typed, which the user expects in messages, unless a container cannot see the way to it."""
-    mounts = () if file == "-" else (require_file(file),)
-    here = Path.cwd()
-    if workspace.settings.container and not (here.is_relative_to(workspace.root) and mounts == (here / file,)):
-        return InputFile(str(mounts[0]) if mounts else file, workspace.root, mounts)
-    return InputFile(file, here, mounts)
+def mounts_for(file: str) -> tuple[Path, ...]:
+    """Return what a container must be given to read the user's file. `-` is stdin."""
+    return () if file == "-" else (require_file(file),)
+
+
+def input_file(file: str, mounted_root: Path | None) -> tuple[str, Path]:
+    """Return the file's name for a command, and the folder to run that in.
+
+    The name stays as typed, which the user expects in messages, unless a container cannot see the way to it.
+    """
+    mounts, here = mounts_for(file), Path.cwd()
+    if mounted_root and not (here.is_relative_to(mounted_root) and mounts == (here / file,)):
+        return str(mounts[0]) if mounts else file, mounted_root
+    return file, here
 
 
 def stage_flags(stage: str, optimize: bool) -> list[str]:

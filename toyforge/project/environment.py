@@ -31,7 +31,7 @@ def open_environment(workspace: Workspace, inputs: Sequence[Path] = ()) -> Itera
 
 def for_users_commands(environment: BuildEnvironment) -> BuildEnvironment:
     """Unlike a build, tests and `exec` get the user's variables. Most would be wrong in the container."""
-    in_container = environment.workspace.settings.container
+    in_container = environment.in_container
     users = {name: value for name, value in os.environ.items() if not in_container or _FOR_TEST_TOOLS.fullmatch(name)}
     return replace(environment, environment={**users, **environment.environment})
 

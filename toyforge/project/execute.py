@@ -12,13 +12,13 @@ from toyforge.project.model import Project
 _WITH_MORE_PATH = ("/bin/sh", "-c", 'PATH="$1$PATH" && shift && exec "$@"', "toyforge")
 
 
-def execute(project: Project, argv: Sequence[str], targets: Sequence[str] | None, debug: bool) -> int:
+def execute(project: Project, argv: Sequence[str], targets: Sequence[str] | None) -> int:
     """Build `targets`, unless that is None, and return the command's exit status."""
     workspace = project.workspace
     here = Path.cwd()
     with open_environment(workspace, [here]) as opened:
-        environment = opened.with_variables({} if targets is None else build(project, opened, targets, debug).variables)
-        tree = environment.tree(debug)
+        environment = opened.with_variables({} if targets is None else build(project, opened, targets).variables)
+        tree = project.tree(environment)
         folders = dict.fromkeys(f"{program.parent}{os.pathsep}" for program in project.programs(tree).values())
         lit = ("env", f"TOY_LIT_SOURCE={project.source}", f"TOY_LIT_TREE={tree}")
         users = for_users_commands(environment)

@@ -10,8 +10,9 @@ from pathlib import Path
 import msgspec
 
 from toyforge.base.files import write_if_changed
+from toyforge.base.installation import PACKAGE
 from toyforge.base.marks import DoneMark
-from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.base.workspace import Workspace
 from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
 from toyforge.precompile.store import Store
 from toyforge.project.trees import OWN_FOLDER
@@ -48,9 +49,11 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
             mark().set()
 
 
-def compile_variables(environment: BuildEnvironment, debug: bool, scratch: Path, profile: bool) -> dict[str, str]:
+def compile_variables(
+    workspace: Workspace, environment: BuildEnvironment, tree: Path, scratch: Path, profile: bool
+) -> dict[str, str]:
     """`scratch` is a folder that lasts as long as the build. A profile's raw data goes there."""
-    workspace, settings, tree = environment.workspace, environment.workspace.settings, environment.tree(debug)
+    settings = workspace.settings
     variables = {"CCACHE_TEMPDIR": compiler_cache.for_ccache(tree / _CCACHE_FOLDER)}
     if profile:
         variables["CCACHE_STATSLOG"] = compiler_cache.for_ccache(scratch / CCACHE_LOG)

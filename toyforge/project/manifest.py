@@ -7,6 +7,7 @@ from toyforge.base import documents
 from toyforge.base.files import sha256_of
 from toyforge.project.inputs import Inputs
 from toyforge.project.trees import link_from_build
+from toyforge.project.variant import Variant
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Manifest
 
@@ -21,9 +22,10 @@ class BuildManifest(documents.Record, frozen=True):
     """The SHA-256 of each program and library that the build asked for."""
 
 
-def record(environment: BuildEnvironment, debug: bool, inputs: Inputs, outputs: Mapping[str, Path]) -> None:
+def record(
+    environment: BuildEnvironment, tree: Path, variant: Variant, inputs: Inputs, outputs: Mapping[str, Path]
+) -> None:
     """Describe a finished build, unless its inputs changed under it. Link to the description from build/."""
-    tree = environment.tree(debug)
     path = tree / FILE_NAME
     if inputs.moved:
         path.unlink(missing_ok=True)
@@ -34,7 +36,7 @@ def record(environment: BuildEnvironment, debug: bool, inputs: Inputs, outputs: 
         is_known = last and name in last.outputs and outputs[name].stat().st_ctime_ns < path.stat().st_mtime_ns
         return last.outputs[name] if last and is_known else sha256_of(outputs[name])
 
-    options = {"debug": debug, "shared_compiles": "TOY_SHARED_COMPILES" in environment.environment}
+    options = {"debug": variant.debug, "shared_compiles": "TOY_SHARED_COMPILES" in environment.environment}
     source, hashes = documents.fingerprint(inputs.hashes), {name: hash_of(name) for name in outputs}
     documents.write_json(path, BuildManifest(environment.toolchain.manifest, source, options, hashes))
     path.touch()

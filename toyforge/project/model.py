@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Self
 
 from toyforge.base.workspace import Workspace
+from toyforge.project.variant import Variant
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
 
@@ -14,6 +15,7 @@ from toyforge.toolchain.model import Toolchain
 @dataclass(frozen=True)
 class Project(ABC):
     workspace: Workspace
+    variant: Variant = field(default_factory=Variant, kw_only=True)
 
     is_relocatable: ClassVar[bool] = False
     """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""
@@ -29,11 +31,15 @@ class Project(ABC):
         """The folder of the top CMakeLists.txt."""
         return self.workspace.source
 
+    def tree(self, environment: BuildEnvironment) -> Path:
+        """Return the CMake build folder for this toolchain, place and variant."""
+        return self.workspace.build / "trees" / (environment.tree_name + self.variant.tree_suffix)
+
     def require_supported(self, toolchain: Toolchain) -> None:  # noqa: B027 - most projects do not say
         """Refuse a toolchain that the project is known not to build with."""
 
     @abstractmethod
-    def cmake_options(self, environment: BuildEnvironment, debug: bool) -> Sequence[str]:
+    def cmake_options(self) -> Sequence[str]:
         """Return CMake's arguments, other than the source and build folders."""
 
     @abstractmethod

@@ -12,7 +12,7 @@ from toyforge.explore.source import open_source
 from toyforge.explore.trace import PassTrace
 from toyforge.project.build import build
 from toyforge.project.cmake_project import CMakeProject
-from toyforge.project.driver import compiler_argv, input_file, say_how_to_debug, stage_flags
+from toyforge.project.driver import compiler_argv, input_file, mounts_for, say_how_to_debug, stage_flags
 from toyforge.project.environment import open_environment
 from toyforge.project.trees import cached_value
 from toyforge.toolchain.environment import BuildEnvironment
@@ -26,24 +26,22 @@ class Tool:
     has_opt: bool
 
 
-def run_file(
-    project: CMakeProject, file: str, stage: str | None, optimize: bool, words: Sequence[str], debug: bool = False
-) -> int:
+def run_file(project: CMakeProject, file: str, stage: str | None, optimize: bool, words: Sequence[str]) -> int:
     """Return the tool's exit status. Without a stage, a driver goes as far as it can."""
-    program = input_file(project.workspace, file)
-    with open_environment(project.workspace, program.mounts) as environment:
-        tool = _build_tool(project, environment, ("driver", "opt"), debug)
+    with open_environment(project.workspace, mounts_for(file)) as environment:
+        file, folder = input_file(file, environment.mounted_root)
+        tool = _build_tool(project, environment, ("driver", "opt"))
         if tool.stages:
             if stage and stage not in tool.stages:
                 raise UsageError(f"{tool.path.name} has no --emit {stage}", suggest(stage, tool.stages))
             flags = stage_flags(stage or [each for each in tool.stages if each != "bytecode"][-1], optimize)
-            argv = compiler_argv(tool.path, [*flags, *words], program.name)
+            argv = compiler_argv(tool.path, [*flags, *words], file)
         else:
             flags = [f"-emit={stage}"] if stage else []
-            argv = (str(tool.path), *flags, *(["-opt"] if optimize else []), *words, program.name)
-        if debug:
+            argv = (str(tool.path), *flags, *(["-opt"] if optimize else []), *words, file)
+        if project.variant.debug:
             say_how_to_debug(argv)
-        return environment.executor.attach(environment.command(*argv, cwd=program.cwd))
+        return environment.executor.attach(environment.command(*argv, cwd=folder))
 
 
 def explore_file(project: CMakeProject, file: Path, optimize: bool, pipeline: Pipeline | None) -> PassTrace:
@@ -59,12 +57,10 @@ def explore_file(project: CMakeProject, file: Path, optimize: bool, pipeline: Pi
         return trace_driver(environment, tool.path, source, tool.stages, flags, first_title="IR")
 
 
-def _build_tool(
-    project: CMakeProject, environment: BuildEnvironment, roles: Sequence[str], debug: bool = False
-) -> Tool:
+def _build_tool(project: CMakeProject, environment: BuildEnvironment, roles: Sequence[str]) -> Tool:
     """Build the program that the settings name for the first of `roles`, or else the only one that suits."""
     named = next(filter(None, (getattr(project.settings, role) for role in roles)), None)
-    tree = build(project, environment, [named] if named else [], debug).tree
+    tree = build(project, environment, [named] if named else []).tree
     programs = {name: path for name, path in project.programs(tree).items() if path.exists()}
     suited = {
         "driver": [name for name in programs if name == cached_value(tree, "CMAKE_PROJECT_NAME")],

@@ -1,6 +1,7 @@
 """Tasks that generate, build and run the compilers."""
 
 import shlex
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from invoke.context import Context
@@ -8,6 +9,7 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute, require_buildable
+from toyforge.project.variant import Variant
 from toyforge.tasks.projects import project_to_build, toy_workspace, users_project
 from toyforge.tasks.support import chapters_for, finish, task, user_path, workspace_for
 from toyforge.tasks.words import after_dashes
@@ -45,8 +47,9 @@ def build(
     targets = target or []
     if not project:
         project, targets = _toy_and_targets(chapter, [*(tool or ()), *targets], flags)
+    project = replace(project, variant=Variant(debug))
     with open_environment(project.workspace) as environment:
-        built = build_targets(project, environment, targets, debug, profile=profile)
+        built = build_targets(project, environment, targets, profile=profile)
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
     if project.workspace.settings.container:
         console.say(
@@ -90,7 +93,7 @@ def exec_(
     targets: list[str] = []
     if not project:
         project, targets = _toy_and_targets(None, [], flags)
-    finish(execute(project, after_dashes(), targets if build else None, debug))
+    finish(execute(replace(project, variant=Variant(debug)), after_dashes(), targets if build else None))
 
 
 @task(
@@ -115,7 +118,7 @@ def run(
     if project := users_project(chapter, toolchain=toolchain, container=container):
         from toyforge.project.run import run_file
 
-        return finish(run_file(project, file, emit, opt, after_dashes(), debug))
+        return finish(run_file(replace(project, variant=Variant(debug)), file, emit, opt, after_dashes()))
     from toyforge.tutorial.run import run_program
 
     workspace = toy_workspace(toolchain=toolchain, container=container)

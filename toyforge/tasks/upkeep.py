@@ -1,11 +1,14 @@
 """Tasks that look after the machine and the project itself."""
 
+from dataclasses import replace
+
 from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError
 from toyforge.base.paths import absolute
 from toyforge.base.secrets import without_secrets
+from toyforge.project.variant import Variant
 from toyforge.tasks.projects import project_to_build, toy_workspace, users_project
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.results import conclude
@@ -63,7 +66,9 @@ def test(
     if report:
         remove_earlier(report)
     if project := project_to_build(False, toolchain=toolchain, container=container, jobs=jobs):
-        return conclude(run_tests(project, Selection(paths, select, after_dashes()), debug), report)
+        return conclude(
+            run_tests(replace(project, variant=Variant(debug)), Selection(paths, select, after_dashes())), report
+        )
     from toyforge.tutorial import lit_suite
 
     workspace = workspace_for(toolchain=toolchain, container=container, jobs=jobs)

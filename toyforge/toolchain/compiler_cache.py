@@ -4,9 +4,9 @@ import re
 import shutil
 from pathlib import Path
 
+from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ToolchainError
 from toyforge.base.settings import Settings
-from toyforge.base.workspace import writable_cache
 
 _DISTCC_DEFAULT_SLOTS = 4
 

@@ -19,15 +19,22 @@ IMAGE_ENTRYPOINT = Path("/opt/toyforge/entrypoint.sh")
 
 @dataclass(frozen=True)
 class BuildEnvironment:
-    workspace: Workspace
     toolchain: Toolchain
     executor: Executor
     environment: Mapping[str, str]
     """The variables of every command."""
+    jobs: int
     overlay: Path = IMAGE_OVERLAY
+    mounted_root: Path | None = None
+    """The project's folder, if commands run in a container that has mounted it."""
 
-    def tree(self, debug: bool = False) -> Path:
-        return self.workspace.build / "trees" / (self.environment["TOY_BUILD_TREE"] + ("-debug" if debug else ""))
+    @property
+    def in_container(self) -> bool:
+        return self.mounted_root is not None
+
+    @property
+    def tree_name(self) -> str:
+        return self.environment["TOY_BUILD_TREE"]
 
     def with_variables(self, more: Mapping[str, str]) -> Self:
         return replace(self, environment={**self.environment, **more})
@@ -43,7 +50,7 @@ def host_environment(workspace: Workspace) -> BuildEnvironment:
     place = "image" if IMAGE_ENTRYPOINT.exists() else "host"
     overlay = ensure_overlay(workspace, toolchain)
     variables = build_variables(workspace, toolchain, place) | variables_of(overlay, toolchain)
-    return BuildEnvironment(workspace, toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, overlay)
+    return BuildEnvironment(toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, workspace.jobs, overlay)
 
 
 def build_variables(workspace: Workspace, toolchain: Toolchain, place: str) -> dict[str, str]:

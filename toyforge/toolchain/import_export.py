@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from toyforge.base import addresses, documents, download
+from toyforge.base.cache import writable_cache
 from toyforge.base.errors import UsageError
 from toyforge.base.files import replacing
 from toyforge.base.locks import locked
 from toyforge.base.paths import absolute
-from toyforge.base.workspace import Workspace, writable_cache
+from toyforge.base.workspace import Workspace
 from toyforge.toolchain import select
 from toyforge.toolchain.archive import is_unpacked_in, read_manifest, unpack_archive, write_archive
 from toyforge.toolchain.install import install_in

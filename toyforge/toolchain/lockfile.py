@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import msgspec
 
 from toyforge.base import documents
+from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ToolchainError, UsageError, suggest
 from toyforge.base.platform import HOST, LOCKABLE
-from toyforge.base.workspace import Workspace, writable_cache
+from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import host_platform
 
 _SOLVED_FOLDER = "toyforge-locks"

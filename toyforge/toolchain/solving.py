@@ -6,8 +6,9 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from toyforge.base import console
+from toyforge.base.cache import writable_cache
 from toyforge.base.errors import UnsolvableError
-from toyforge.base.workspace import Workspace, writable_cache
+from toyforge.base.workspace import Workspace
 from toyforge.toolchain import cxx_library
 from toyforge.toolchain.conda_jobs import Wanted
 from toyforge.toolchain.lockfile import Lock, LockedPackage, names_in

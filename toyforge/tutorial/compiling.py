@@ -11,11 +11,11 @@ from toyforge.base.files import replacing, write_if_changed
 from toyforge.base.locks import temporary_folder
 from toyforge.base.workspace import Workspace
 from toyforge.process.command import Finished
-from toyforge.project.driver import compiler_argv, input_file
+from toyforge.project.driver import compiler_argv, input_file, mounts_for
 from toyforge.project.environment import open_environment
 from toyforge.tutorial import c_header, c_names
 from toyforge.tutorial.generator.catalog import load_catalog
-from toyforge.tutorial.project import build_chapters
+from toyforge.tutorial.project import Toy, build_chapters
 
 _ELF = b"\x7fELF"
 
@@ -40,27 +40,27 @@ def compile_program(workspace: Workspace, request: Request) -> list[Path]:
     catalog = load_catalog(workspace.toy)
     stage = "ptx" if request.gpu else "obj"
     chapter = min(number for number in catalog.chapters if stage in catalog.stages_in(number))
-    program = input_file(workspace, request.file)
     exports = [f"-export={each}" for each in request.exports]
     flags = ["-emit=obj", "-opt", *exports, *request.more_flags]
     flags += [*([f"-cpu={request.cpu}"] if request.cpu else []), *(["-cuda"] if request.gpu else [])]
 
-    with open_environment(workspace, program.mounts) as environment:
-        built = build_chapters(environment, [chapter])
+    with open_environment(workspace, mounts_for(request.file)) as environment:
+        name, folder = input_file(request.file, environment.mounted_root)
+        built = build_chapters(Toy(workspace), environment, [chapter])
         compiler = built.compiler(chapter)
         c_compiler = (built.tree / "c-compiler.txt").read_text(encoding="utf-8").split("\n")
 
         def capture(*argv: str | Path) -> Finished:
-            return environment.executor.capture(environment.command(*argv, cwd=program.cwd))
+            return environment.executor.capture(environment.command(*argv, cwd=folder))
 
         def run(what: str, *argv: str | Path) -> None:
-            if environment.executor.attach(environment.command(*argv, cwd=program.cwd)):
+            if environment.executor.attach(environment.command(*argv, cwd=folder)):
                 raise ToyforgeError(f"{what} failed, so nothing was written")
 
         with temporary_folder(built.tree, "compile-") as scratch:
-            run("compiling", compiler, *flags, "-o", scratch / "code.o", "--", program.name)
+            run("compiling", compiler, *flags, "-o", scratch / "code.o", "--", name)
             if exports:
-                ir = capture(*compiler_argv(compiler, ["-emit=mlir", "-opt", *exports], program.name)).stdout
+                ir = capture(*compiler_argv(compiler, ["-emit=mlir", "-opt", *exports], name)).stdout
                 c_names.require_free_names(c_header.exported_names(ir), partial(capture, *c_compiler), scratch)
                 header = c_header.header_for(ir)
             inputs = (

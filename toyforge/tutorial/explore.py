@@ -25,7 +25,7 @@ def explore(workspace: Workspace, file: Path, chapter: int, optimize: bool) -> P
     catalog = load_catalog(workspace.toy)
     flags = ["-opt"] if optimize and FEATURE_OF_OPT in catalog.features_of(chapter) else []
     with open_source(file) as source, open_environment(workspace, source.mounts) as environment:
-        compiler = build_chapters(environment, [chapter]).compiler(chapter)
+        compiler = build_chapters(Toy(workspace), environment, [chapter]).compiler(chapter)
         return trace_driver(environment, compiler, source, list(catalog.stages_in(chapter)), flags, "Toy IR")
 
 
@@ -38,14 +38,13 @@ def explore_pipeline(workspace: Workspace, file: Path, pipeline: Pipeline, chapt
         opt = environment.toolchain.prefix / "bin/mlir-opt"
         names_toy = _TOY_DIALECT.search(file.read_bytes()) or re.search(r"\btoy\b", " ".join(pipeline.flags))
         if chapter or names_toy:
-            opt = _build_toy_opt(environment, chapter)
+            opt = _build_toy_opt(workspace, environment, chapter)
         elif environment.executor.capture(environment.command("test", "-x", opt)).status:
             console.say(f"{environment.toolchain} has no mlir-opt, so toy-opt takes its place")
-            opt = _build_toy_opt(environment, chapter)
+            opt = _build_toy_opt(workspace, environment, chapter)
         return trace_pipeline(environment, opt, source, pipeline)
 
 
-def _build_toy_opt(environment: BuildEnvironment, chapter: int | None) -> Path:
-    workspace = environment.workspace
+def _build_toy_opt(workspace: Workspace, environment: BuildEnvironment, chapter: int | None) -> Path:
     target = opt_target(load_catalog(workspace.toy), chapter) if chapter else "toy-opt"
     return build(Toy(workspace), environment, [target]).outputs[target]

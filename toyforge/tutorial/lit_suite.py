@@ -11,6 +11,7 @@ from toyforge.project.environment import open_environment
 from toyforge.project.testing.lit import run_lit
 from toyforge.project.testing.results import TestRun
 from toyforge.project.testing.selection import Selection
+from toyforge.project.variant import Variant
 from toyforge.tutorial.generator.catalog import Catalog, load_catalog, take_inventory
 from toyforge.tutorial.project import Toy, opt_target, targets_of
 
@@ -32,10 +33,12 @@ def run_suite(workspace: Workspace, selection: Selection, debug: bool) -> TestRu
     chapter, catalog = _chapter_for(workspace, paths), load_catalog(workspace.toy)
     suite = suite_folder(catalog, chapter)
     with open_environment(workspace) as environment:
-        tree = build(Toy(workspace), environment, [*targets_of([chapter]), opt_target(catalog, chapter)], debug).tree
+        tree = build(
+            Toy(workspace, variant=Variant(debug)), environment, [*targets_of([chapter]), opt_target(catalog, chapter)]
+        ).tree
         # Through the tree's own folder, lit finds that tree's settings.
         tests = [tree / suite / path.resolve().relative_to((workspace.toy / "test").resolve()) for path in paths]
-        return run_lit(environment, tree, tests, replace(selection, paths=()))
+        return run_lit(environment, workspace.source, tree, tests, replace(selection, paths=()))
 
 
 def _chapter_for(workspace: Workspace, paths: Sequence[Path]) -> int:

@@ -10,7 +10,8 @@ from urllib.parse import quote
 
 from toyforge.base import console
 from toyforge.base.errors import BuildError, ToolchainError, UsageError, suggest
-from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.base.installation import PACKAGE
+from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.model import Project
 from toyforge.project.trees import is_own_link
@@ -40,8 +41,8 @@ class Toy(Project):
         if major and int(major[0]) > MLIR_VERSIONS[-1]:
             console.warn(f"{supported}, and has not been tried with {toolchain}")
 
-    def cmake_options(self, environment: BuildEnvironment, debug: bool) -> Sequence[str]:
-        return ("--preset", CONFIGURE_PRESET, f"-DCMAKE_BUILD_TYPE={'Debug' if debug else ''}")
+    def cmake_options(self) -> Sequence[str]:
+        return ("--preset", CONFIGURE_PRESET, f"-DCMAKE_BUILD_TYPE={'Debug' if self.variant.debug else ''}")
 
     def files_read_once(self) -> Sequence[Path]:
         return (self.source / "CMakePresets.json", self.workspace.llvm / "ClangAndLld.cmake")
@@ -75,7 +76,7 @@ class Toy(Project):
                 shutil.copyfile(self.source / name, root / name)
         (root / "toyforge").symlink_to(PACKAGE)
         # A pin's lock and patches stay where they are.
-        workspace = replace(self.workspace, root=root, project=root, settings_above=self.workspace.settings_file)
+        workspace = replace(self.workspace, root=root, data=root, settings_above=self.workspace.settings_file)
         return replace(self, workspace=workspace)
 
 
@@ -106,8 +107,8 @@ def link_to(workspace: Workspace, target: str) -> Path:
     return workspace.build / ("tools" if target in TOOLS else f"chapter{target.rpartition('-ch')[2]}") / target
 
 
-def build_chapters(site: BuildEnvironment, chapters: Sequence[int], debug: bool = False) -> Built:
-    result = build(Toy(site.workspace), site, targets_of(chapters), debug)
+def build_chapters(toy: Toy, environment: BuildEnvironment, chapters: Sequence[int]) -> Built:
+    result = build(toy, environment, targets_of(chapters))
     return Built(result.tree, result.compiles, result.seconds)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from toyforge.base.workspace import Workspace
-from toyforge.project.driver import compiler_argv, input_file, say_how_to_debug
+from toyforge.project.driver import compiler_argv, input_file, mounts_for, say_how_to_debug
 from toyforge.project.environment import open_environment
+from toyforge.project.variant import Variant
 from toyforge.tutorial.examples.cases import examples_folder
 from toyforge.tutorial.generator.catalog import load_catalog
 from toyforge.tutorial.project import Toy, build_chapters
@@ -23,12 +24,16 @@ def run_program(
 ) -> int:
     """Return the compiler's exit status."""
     flags = [*compiler_flags(load_catalog(workspace.toy), chapter, stage, optimize), *more_flags]
-    program = input_file(workspace, file)
-    with open_environment(workspace, program.mounts) as environment:
-        argv = compiler_argv(build_chapters(environment, [chapter], debug).compiler(chapter), flags, program.name)
+    with open_environment(workspace, mounts_for(file)) as environment:
+        file, folder = input_file(file, environment.mounted_root)
+        argv = compiler_argv(
+            build_chapters(Toy(workspace, variant=Variant(debug)), environment, [chapter]).compiler(chapter),
+            flags,
+            file,
+        )
         if debug:
             say_how_to_debug(argv)
-        return environment.executor.attach(environment.command(*argv, cwd=program.cwd))
+        return environment.executor.attach(environment.command(*argv, cwd=folder))
 
 
 def watched_files(workspace: Workspace, file: Path | None) -> list[Path]:

@@ -35,7 +35,7 @@ def run_check(runners: Runners, check: Check) -> None:
     place, started = session.new_place(), time.monotonic()
     variables = runners.variables(place, check.mode) | (narrowing or {})
     if check.mode == "folder":
-        variables |= {"TOY_LIT_SOURCE": str(session.environment.workspace.source), "TOY_LIT_TREE": str(tree)}
+        variables |= {"TOY_LIT_SOURCE": str(session.source), "TOY_LIT_TREE": str(tree)}
     script = " && ".join(["failed=0", *(text for text, _ in texts), 'exit "$failed"'])
     status = session.run(["/bin/sh", "-c", script], tree, variables)
     inner = runners.read(place, () if status else shares)

@@ -102,7 +102,7 @@ class Ctest:
             return
         self._write(list(self._properties()))
         report = session.scratch / "ctest.xml"
-        options = ["--output-on-failure", "--no-label-summary", "--parallel", str(session.environment.workspace.jobs)]
+        options = ["--output-on-failure", "--no-label-summary", "--parallel", str(session.environment.jobs)]
         options += ["-L", _CHOSEN] if self._is_narrowed else []
         status = session.run(self._argv(*options, *words, "--output-junit", str(report)), self._tree, {})
         by_name: dict[str, list[Case]] = {}

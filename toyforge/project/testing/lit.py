@@ -48,20 +48,20 @@ class Lit:
     def steer(self, words: Sequence[str], tree: Path) -> None:
         """Set the variables that reach lit through any target, script or ctest."""
         session, selection = self.session, self.session.selection
-        workspace, own = session.environment.workspace, session.environment.environment
+        own = session.environment.environment
         orders = {
             "paths": list(map(str, selection.places)),
             "pattern": selection.pattern or "",
             "skipped": list(selection.skipped),
             "tree": str(tree.resolve()),
-            "source": str(workspace.source.resolve()),
+            "source": str(session.source.resolve()),
         }
         (session.scratch / "orders.json").write_text(json.dumps(orders), encoding="utf-8")
         packages = [str(session.environment.overlay / "python"), own.get("PYTHONPATH")]
         session.variables |= {
             "LIT_OPTS": f"--verbose --allow-empty-runs {own.get('LIT_OPTS', '')} {shlex.join(words)}",
             # Only a default, since a suite that asks for one worker needs that.
-            "LIT_MAX_WORKERS": own.get("LIT_MAX_WORKERS", str(workspace.jobs)),
+            "LIT_MAX_WORKERS": own.get("LIT_MAX_WORKERS", str(session.environment.jobs)),
             "PYTHONPATH": os.pathsep.join(filter(None, packages)),
         }
 
@@ -137,6 +137,7 @@ class Lit:
 
 def run_lit(
     environment: BuildEnvironment,
+    source: Path,
     tree: Path,
     tests: Sequence[Path],
     selection: Selection | None = None,
@@ -145,7 +146,7 @@ def run_lit(
 ) -> TestRun:
     """Run these lit tests, or folders of them, in a tree that is built. `time_limit` is in seconds, for each test."""
     with temporary_folder(tree, "reports-") as scratch:
-        session = Session(environment, selection or Selection(), scratch, is_quiet)
+        session = Session(environment, source, selection or Selection(), scratch, is_quiet)
         lit = Lit(session)
         lit.steer([*([f"--timeout={time_limit}"] if time_limit else []), *session.selection.words], tree)
         lit.run(tests, tree)

@@ -29,20 +29,20 @@ from toyforge.project.trees import OWN_FOLDER
 _TARGET_SETTING = "the setting test_target"
 
 
-def run_tests(project: CMakeProject, selection: Selection, debug: bool = False, keep_going: bool = False) -> TestRun:
+def run_tests(project: CMakeProject, selection: Selection, keep_going: bool = False) -> TestRun:
     """The runners' own output goes to the user as it comes. `keep_going` is for the build."""
     selection = replace(selection, skipped=project.settings.skip_tests)
     with open_environment(project.workspace) as environment:
-        built = build(project, environment, (), debug, keep_going)
+        built = build(project, environment, (), keep_going)
         tree = built.tree
 
         def build_more(outputs: Sequence[str]) -> None:
             if outputs:
-                build(project, environment, outputs, debug, keep_going)
+                build(project, environment, outputs, keep_going)
 
         reader = _reader(project, tree, build_more)
         with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
-            session = Session(environment.with_variables(built.variables), selection, scratch)
+            session = Session(environment.with_variables(built.variables), project.source, selection, scratch)
             with locked(tree, "building here"):
                 tests = _Tests(project, session, reader)
                 needs = tests.needs()

@@ -18,6 +18,8 @@ SKIP_SETTING = "the setting skip_tests"
 @dataclass
 class Session:
     environment: BuildEnvironment
+    source: Path
+    """The folder of the project's top CMakeLists.txt."""
     selection: Selection
     scratch: Path
     """A folder that lasts as long as the run."""

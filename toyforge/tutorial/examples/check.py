@@ -21,7 +21,7 @@ from toyforge.tutorial.examples import expected, matching
 from toyforge.tutorial.examples.cases import VALUES_STAGE, Case, examples_folder, find_cases
 from toyforge.tutorial.examples.filecheck import Compare, Mismatch, comparing, naming
 from toyforge.tutorial.generator.catalog import load_catalog
-from toyforge.tutorial.project import Built, build_chapters
+from toyforge.tutorial.project import Built, Toy, build_chapters
 
 _TIMEOUT_SECONDS = 120
 
@@ -53,9 +53,9 @@ def check_examples(
     catalog = load_catalog(workspace.toy)
     cases = find_cases(folder, catalog, chapters, names)
     with open_environment(workspace) as environment:
-        built = build_chapters(environment, sorted({case.chapter for case in cases}))
+        built = build_chapters(Toy(workspace), environment, sorted({case.chapter for case in cases}))
         runs = _run_all(environment, built, cases)
-        with comparing(environment) as compare, ThreadPoolExecutor(workspace.jobs) as pool:
+        with comparing(environment, built.tree) as compare, ThreadPoolExecutor(workspace.jobs) as pool:
             if update:
                 for path in _update(runs, sorted(catalog.chapters), compare):
                     console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
@@ -88,7 +88,7 @@ def _run_all(environment: BuildEnvironment, built: Built, cases: Sequence[Case])
         finished = environment.executor.capture(environment.command(*argv, cwd=case.example.parent), _TIMEOUT_SECONDS)
         return Run(case, finished, time.monotonic() - started)
 
-    pool = ThreadPoolExecutor(environment.workspace.jobs)
+    pool = ThreadPoolExecutor(environment.jobs)
     runs = []
     try:
         with console.progress("Checking examples") as meter:

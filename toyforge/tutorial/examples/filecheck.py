@@ -31,14 +31,14 @@ Compare = Callable[[str, str, str], Mismatch | None]
 
 
 @contextmanager
-def comparing(environment: BuildEnvironment) -> Iterator[Compare]:
+def comparing(environment: BuildEnvironment, tree: Path) -> Iterator[Compare]:
     """Yield a function that is safe to call from several threads, and remembers its answers."""
-    has_filecheck = environment.workspace.settings.container or shutil.which("FileCheck", path=_own_tools(environment))
+    has_filecheck = environment.in_container or shutil.which("FileCheck", path=_own_tools(environment))
     if not has_filecheck:
         console.warn(f"{environment.toolchain} has no FileCheck, so a stand-in that knows fewer patterns is used")
     numbers = count()
 
-    with temporary_folder(environment.tree(), "filecheck-") as scratch:
+    with temporary_folder(tree, "filecheck-") as scratch:
 
         @functools.cache
         def compare(stage: str, expectation: str, output: str) -> Mismatch | None:

@@ -55,7 +55,9 @@ def check_exercise(workspace: Workspace, exercise: Exercise) -> list[Verdict]:
             programs = {name: built.outputs[target] for name, target in targets.items()}
             _write_suite(folder, exercise, programs, built.tree / suite_folder(catalog, exercise.compiler))
             console.say(f"Running the tests, each for at most {exercise.seconds} s")
-            run = run_lit(environment, built.tree, [folder], time_limit=exercise.seconds, is_quiet=True)
+            run = run_lit(
+                environment, workspace.source, built.tree, [folder], time_limit=exercise.seconds, is_quiet=True
+            )
     return sorted((_verdict_of(case, exercise, workspace.root) for case in run.cases), key=lambda each: each.test)
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from toyforge.base import console, documents
 from toyforge.base.files import write_if_changed
+from toyforge.base.installation import PACKAGE
 from toyforge.base.marks import DoneMark
-from toyforge.base.workspace import PACKAGE, Workspace
+from toyforge.base.workspace import Workspace
 from toyforge.container.executor import Mount, open_container
 from toyforge.container.launch import IMAGE_PYTHON
 from toyforge.container.sandbox import Sandboxes
