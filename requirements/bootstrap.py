@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from toyforge.base.secrets import without_secrets
+from toyforge.base.addresses import without_secrets
 
 REMEDIES = {
     "Missing dependencies for SOCKS": (

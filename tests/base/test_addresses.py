@@ -9,8 +9,8 @@ from support.harness import toyforge
 from support.team import git
 
 from toyforge.base import addresses
+from toyforge.base.addresses import shareable, without_secrets
 from toyforge.base.errors import UsageError
-from toyforge.base.secrets import shareable, without_secrets
 from toyforge.base.settings import load
 from toyforge.toolchain.pinned import submodule
 

@@ -1,9 +1,9 @@
 import pytest
 
 from toyforge.base.errors import BuildError, ToyforgeError
+from toyforge.process.build_log import run_logged
 from toyforge.process.command import command
 from toyforge.process.host import Host
-from toyforge.process.logged import run_logged
 
 
 def test_arguments_stay_text_and_the_environment_stays_out(monkeypatch):

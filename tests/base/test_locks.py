@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from toyforge.base.locks import locked, remove_when_idle, temporary_folder
+from toyforge.base.file_locks import locked, remove_when_idle, temporary_folder
 
 
 def test_a_lock_is_on_a_regular_file_that_is_open_for_writing(tmp_path):

@@ -12,9 +12,9 @@ from support.proxy import VARIABLES, run_proxy
 from support.server import serve
 
 from toyforge.base import network
+from toyforge.base.connections import proxy_for
 from toyforge.base.download import download, upload
 from toyforge.base.errors import DownloadError, UsageError
-from toyforge.base.proxies import proxy_for
 
 
 @pytest.fixture(autouse=True)

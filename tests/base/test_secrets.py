@@ -1,8 +1,8 @@
 import pytest
 
 from toyforge.base import console
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import DownloadError
-from toyforge.base.secrets import without_secrets
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import zstandard
 
 from support.harness import run
 from support.tiny_channel import FILES, add_packages
-from toyforge.base.platform import HOST, LOCKABLE
+from toyforge.base.machine import HOST, LOCKABLE
 
 OTHER = next(each for each in LOCKABLE if each != HOST).conda_name
 

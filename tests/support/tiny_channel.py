@@ -9,7 +9,7 @@ import yaml
 import zstandard
 
 from toyforge.base.files import sha256_of
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 
 LOCK = f"llvm/locks/prebuilt.{HOST.conda_name}.json"
 FILES = {

@@ -11,7 +11,7 @@ from support.harness import processes_mentioning, require, run, unavailable, wai
 from support.proxy import run_proxy
 from support.tiny_channel import LOCK, publish
 
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 
 
 @pytest.fixture

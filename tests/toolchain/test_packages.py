@@ -12,7 +12,7 @@ from support import tiny_channel
 from support.harness import ROOT, SMALL_PROJECT, run
 from support.tiny_channel import FILES, LOCK, add_packages
 
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 
 LIBRARY = [f"{name}-devel_{HOST.conda_name}" for name in ("libgcc", "libstdcxx")]
 

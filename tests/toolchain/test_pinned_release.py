@@ -12,7 +12,7 @@ from support.harness import ROOT, SMALL_PROJECT, run, toyforge
 from support.locks import OTHER, release
 from support.tiny_channel import FILES, add_packages
 
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 
 
 @pytest.fixture

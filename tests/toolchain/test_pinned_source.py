@@ -7,7 +7,7 @@ from support.harness import run
 from support.team import git
 from support.tiny_llvm import greeting, patch
 
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 
 WITH_A_LIBRARY = """
 add_subdirectory(lib/{0})

@@ -11,7 +11,7 @@ from support.locks import OTHER, merged
 
 from toyforge.base import documents
 from toyforge.base.errors import DocumentError, LaterFormatError
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.base.settings import LlvmSettings, Settings
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.lockfile import Lock

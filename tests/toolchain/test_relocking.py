@@ -10,7 +10,7 @@ from support.locks import OTHER, add_package, merged, release
 from support.tiny_channel import FILES, add_packages
 
 from toyforge.base import documents
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.toolchain.lockfile import Lock
 
 HERE = HOST.conda_name

@@ -10,7 +10,7 @@ from support.harness import ROOT, run, toyforge
 from support.tiny_channel import LOCK
 
 from toyforge.base import documents, settings
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.tasks.program import namespace
 from toyforge.toolchain.lockfile import Lock
 

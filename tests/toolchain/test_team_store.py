@@ -9,7 +9,7 @@ from support.harness import on_a_small_disk, run
 from support.tiny_llvm import greeting
 
 from toyforge.base.files import sha256_of
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
-"""Reads the addresses that users give, any of which may hold a password.
+"""Reads the addresses that users give, and shows them without their passwords and tokens.
 
-An address is parsed where it comes in, and goes on in one spelling, whose secrets `secrets.py` can always tell.
+An address is parsed where it comes in, and goes on in one spelling, whose secrets `without_secrets` can always tell.
 What does not parse is refused, and no message repeats it: there is no telling which part of it is the password.
 """
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import SplitResult, quote, urlsplit
@@ -15,6 +16,19 @@ _SCP = re.compile(r"([^\s@:/]+@)?([\w.-]+|\[[0-9a-fA-F:.]+\]):(?!:)[^@?]*")
 # A folder's name may have any of these too, but then it starts with /, . or ~.
 _LIKE_A_URL = re.compile(r"^(?![./~]).*[:@?]|^//.*@|:/.*[@?]|://", re.DOTALL)
 _URL_REMEDY = "Write a URL as SCHEME://USER:PASSWORD@HOST/PATH. Percent-encode / ? # in a password, and @ in a path."
+
+# A password may hold characters that ought to be escaped, so it runs to the last @ before the query.
+_USER = re.compile(
+    r"""://(?:
+        [^\s:/?@\[]*:(?!\d+(?:[/?\#]|[^\w@]*(?:\s|$)))(?=\S)(?:[^\s@]*|[^\n/@]*)@  # user:password@, but not host:port
+      | [^\s/?@]*@                                                                 # token@
+    )(?:(?:(?!://)[^\s?])*@)?""",
+    re.VERBOSE,
+)
+_REST_OF_URL = re.compile(r'://[^\s"<>`]*[^\s"<>`\'.,:;)]')
+_CONDA_TOKEN = re.compile(r"/t/[^/]+")
+# ccache's remote storage takes these as attributes after the URL.
+_ATTRIBUTE = re.compile(r"(bearer-token=|\|header=[\w-]+=(?:\w+ )?)[^\s|'\"]+")
 
 
 def is_url(text: str) -> bool:
@@ -89,3 +103,30 @@ def _exists(path: Path) -> bool:
         return path.exists()
     except OSError:
         return False
+
+
+def without_secrets(location: str) -> str:
+    """Return a URL, or any text, with no user, password, query or conda token in any URL."""
+    text = _without_proxy_logins(location) if "@" in location else location
+    if "://" not in text:
+        return text
+    return _REST_OF_URL.sub(_without_tokens, _ATTRIBUTE.sub(r"\1***", _USER.sub("://", text)))
+
+
+def shareable(url: str) -> str:
+    """Return a parsed URL for a file that others read. ssh needs its user's name, which is no secret."""
+    parts = urlsplit(url)
+    user = f"{parts.username}@" if parts.username and "ssh" in parts.scheme else ""
+    return f"{parts.scheme}://{user}{parts.netloc.rpartition('@')[2]}{_CONDA_TOKEN.sub('/t/***', parts.path)}"
+
+
+def _without_proxy_logins(text: str) -> str:
+    """git and an image's build read the proxy variables themselves, and repeat one as it is when it is malformed."""
+    for name, value in os.environ.items():
+        if name.lower().endswith("_proxy") and (login := value.rpartition("@")[0].rpartition("://")[2].strip()):
+            text = text.replace(f"{login}@", "")
+    return text
+
+
+def _without_tokens(found: re.Match[str]) -> str:
+    return "://" + _CONDA_TOKEN.sub("/t/***", found[0].removeprefix("://").partition("?")[0])

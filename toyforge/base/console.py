@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import ToyforgeError, from_os_error
-from toyforge.base.secrets import without_secrets
 
 if TYPE_CHECKING:
     import rich.console

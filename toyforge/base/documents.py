@@ -1,7 +1,8 @@
-"""Versioned YAML and JSON files, read into typed data."""
+"""Versioned YAML and JSON files, read into typed data, and the marks that say which inputs work was done on."""
 
 import hashlib
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -91,3 +92,25 @@ def _parse_yaml(path: Path) -> object:
             return yaml.load(file, yaml.CSafeLoader)
     except yaml.YAMLError as error:
         raise DocumentError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+@dataclass(frozen=True)
+class DoneMark:
+    """A file that says that some work has run to its end, and on which inputs."""
+
+    path: Path
+    inputs: object
+
+    @property
+    def is_current(self) -> bool:
+        return self.path.exists() and self.path.read_bytes() == self._content
+
+    def clear(self) -> None:
+        self.path.unlink(missing_ok=True)
+
+    def set(self) -> None:
+        write_if_changed(self.path, self._content)
+
+    @property
+    def _content(self) -> bytes:
+        return fingerprint(self.inputs).encode()

@@ -7,12 +7,11 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from toyforge.base import console
-from toyforge.base.addresses import is_url
+from toyforge.base.addresses import is_url, without_secrets
 from toyforge.base.errors import ChecksumError, UsageError
+from toyforge.base.file_locks import locked
 from toyforge.base.files import sha256_of
-from toyforge.base.locks import locked
 from toyforge.base.paths import absolute
-from toyforge.base.secrets import without_secrets
 
 
 def local_path(location: str) -> Path | None:

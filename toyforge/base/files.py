@@ -9,8 +9,7 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
-from toyforge.base.locks import locked as locked
-from toyforge.base.locks import temporary_folder
+from toyforge.base.file_locks import temporary_folder
 
 _BLOCK_BYTES = 512
 

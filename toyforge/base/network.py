@@ -13,9 +13,9 @@ from typing import Any
 import httpx
 import socksio  # type: ignore[import-untyped, unused-ignore]
 
-from toyforge.base import addresses, certificates, console, netrc, proxies
+from toyforge.base import addresses, connections, console
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import DownloadError, UsageError
-from toyforge.base.secrets import without_secrets
 
 STALL_SECONDS = 30.0
 PAUSES = (1.0, 2.0, 4.0, 8.0)
@@ -93,7 +93,7 @@ class Session:
     """Connections that several transfers share, from any thread."""
 
     def __init__(self, lenient: bool = False) -> None:
-        transport = _ProxyRouter(certificates.trust(lenient))
+        transport = _ProxyRouter(connections.trust(lenient))
         self._client = httpx.Client(transport=transport, timeout=STALL_SECONDS)
         self._has_connected = False
 
@@ -150,7 +150,7 @@ class Session:
         while not isinstance(root, OSError) and root.__context__:
             root = root.__context__
         if isinstance(root, ssl.SSLCertVerificationError):
-            return DownloadError(f"{transfer.cannot}: {error}", certificates.explain(root))
+            return DownloadError(f"{transfer.cannot}: {error}", connections.explain(root))
         proxy = _proxy_for(error.request.url)
         reason = f"{error}, with the proxy {without_secrets(proxy)}" if proxy else str(error)
         # A server that was there may be restarting. One that never was is not worth a wait.
@@ -228,7 +228,9 @@ def _login_for(url: httpx.URL, start: httpx.URL) -> tuple[str, str] | None:
     is_same_server = url.host == start.host and (is_upgrade or (url.scheme, url.port) == (start.scheme, start.port))
     given = start if is_same_server and not url.userinfo else url
     is_downgrade = (start.scheme, url.scheme) == ("https", "http")
-    if not (given.password or is_downgrade) and (stored := netrc.login_for(url.host, given.username, is_same_server)):
+    if not (given.password or is_downgrade) and (
+        stored := connections.login_for(url.host, given.username, is_same_server)
+    ):
         return stored
     return (given.username, given.password) if given.userinfo else None
 
@@ -280,7 +282,7 @@ def _limit_socks(event: str, details: dict[str, Any]) -> None:
 
 
 def _proxy_for(url: httpx.URL) -> str | None:
-    return proxies.proxy_for(url.scheme, url.host, url.port or (443 if url.scheme == "https" else 80))
+    return connections.proxy_for(url.scheme, url.host, url.port or (443 if url.scheme == "https" else 80))
 
 
 class _ProxyRouter(httpx.BaseTransport):

@@ -9,8 +9,7 @@ from pathlib import Path
 import msgspec
 
 from toyforge.base import detection, machine, settings
-from toyforge.base.cache import cache_folder
-from toyforge.base.installation import DATA, IS_INSTALLED, is_checkout
+from toyforge.base.locations import DATA, IS_INSTALLED, cache_folder, is_checkout
 from toyforge.base.paths import require_buildable
 from toyforge.base.settings import ProjectSettings, Settings
 

@@ -12,10 +12,9 @@ from docker.utils.config import load_general_config
 from docker.utils.proxy import ProxyConfig
 
 from toyforge.base import console, documents
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of
-from toyforge.base.installation import PACKAGE
+from toyforge.base.locations import PACKAGE, writable_cache
 from toyforge.base.paths import absolute
 from toyforge.base.workspace import Workspace
 from toyforge.container import engine, images

@@ -9,8 +9,8 @@ import docker.credentials.errors
 import docker.errors
 
 from toyforge.base import console
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import DISK_FULL_REMEDY, EngineError
-from toyforge.base.secrets import without_secrets
 from toyforge.container import engine
 from toyforge.container.executor import OWNER_LABEL, open_container
 from toyforge.process.command import Command

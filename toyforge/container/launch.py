@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError, UsageError
-from toyforge.base.installation import PACKAGE
+from toyforge.base.locations import PACKAGE
 from toyforge.base.workspace import Workspace
 from toyforge.container import engine, image
 from toyforge.container.executor import Mount, open_container

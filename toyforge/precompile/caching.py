@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from toyforge.base import documents
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.precompile import depfile, lookups
 from toyforge.precompile.compiler import FOLDER_OPTIONS, Compile, Outcome, read_bytes, run, words
 from toyforge.precompile.origins import Origin, Origins

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.files import write_if_changed
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.precompile import instantiation, lookups, own_path, vocabulary
 from toyforge.precompile.compiler import FOLDER_OPTIONS, MACRO_OPTIONS, Compile, Outcome, read_bytes, run
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.errors import ToyforgeError
-from toyforge.base.locks import remove_if_idle
+from toyforge.base.file_locks import remove_if_idle
 from toyforge.precompile import depfile, own_path
 from toyforge.precompile.choice import FROM_THE_TREE, Chooser
 from toyforge.precompile.compiler import Compile, Outcome, cpu_of_children, cpu_seconds, read_bytes, run

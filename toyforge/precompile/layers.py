@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from toyforge.base.locks import remove_if_idle
+from toyforge.base.file_locks import remove_if_idle
 from toyforge.precompile import lookups, planning
 from toyforge.precompile.beginning import beginning_of
 from toyforge.precompile.compiler import Compile, macro_name

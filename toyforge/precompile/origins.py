@@ -4,7 +4,7 @@ import enum
 import functools
 import os
 
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.precompile.records import Build
 
 THROUGH_THE_TREE = "/proc/self/cwd/"

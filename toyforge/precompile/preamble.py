@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from toyforge.base.locks import remove_if_idle
+from toyforge.base.file_locks import remove_if_idle
 from toyforge.precompile.beginning import preamble_of
 from toyforge.precompile.compiler import Compile
 from toyforge.precompile.describing import Describer

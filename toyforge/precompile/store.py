@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import documents
+from toyforge.base.file_locks import held, remove_if_idle
 from toyforge.base.files import disk_usage, sha256_of, write_if_changed
-from toyforge.base.locks import held, remove_if_idle
 
 STDIN_NAME = "<stdin>"
 """What clang calls a header's source. With no file for it, no object depends on anything in the cache."""

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from toyforge.base import documents
 from toyforge.base.errors import ToyforgeError
+from toyforge.base.file_locks import held
 from toyforge.base.files import replacing
-from toyforge.base.locks import held
 from toyforge.precompile.compiler import cpu_of_children
 from toyforge.precompile.describing import Describer
 from toyforge.precompile.store import Layer, read_layer

@@ -12,7 +12,7 @@ import msgspec
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.installation import PACKAGE
+from toyforge.base.locations import PACKAGE
 from toyforge.precompile.compiler import CXX_SUFFIXES, cpu_of_children
 from toyforge.process.command import Command, command
 from toyforge.project.cmake_project import CMakeProject

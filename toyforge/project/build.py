@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
-from toyforge.base.locks import locked, temporary_folder
+from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.base.workspace import Workspace
-from toyforge.process.logged import StepObserver, run_logged, show_steps
+from toyforge.process.build_log import StepObserver, run_logged, show_steps
 from toyforge.project import manifest, sources
 from toyforge.project.configure import configure
 from toyforge.project.inputs import tracked

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from toyforge.base.cache import writable_cache
-from toyforge.base.locks import locked, remove_if_idle, remove_when_idle
+from toyforge.base.file_locks import locked, remove_if_idle, remove_when_idle
+from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
 from toyforge.project import manifest
 from toyforge.project.trees import EDITOR_FILES, has_own_gitignore, is_own_link, own_trees

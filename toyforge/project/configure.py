@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from toyforge.base import console, documents
-from toyforge.base.locks import temporary_folder
+from toyforge.base.file_locks import temporary_folder
+from toyforge.process.build_log import StepObserver, run_logged
 from toyforge.process.cmake import has_graph, request_graph
 from toyforge.process.command import Command
-from toyforge.process.logged import StepObserver, run_logged
 from toyforge.project import cmake_trace
 from toyforge.project.inputs import contents_of
 from toyforge.project.leftovers import Made, configured_anew

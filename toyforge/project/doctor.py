@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from toyforge.base import console, machine
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
 from toyforge.base.files import disk_usage, free_space, nearest_existing
+from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
 from toyforge.project.launching import store_of
 from toyforge.project.model import Project

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
+from toyforge.base.documents import DoneMark
 from toyforge.base.files import write_if_changed
-from toyforge.base.installation import PACKAGE
-from toyforge.base.marks import DoneMark
+from toyforge.base.locations import PACKAGE
 from toyforge.base.workspace import Workspace
 from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
 from toyforge.precompile.store import Store

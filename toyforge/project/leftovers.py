@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from toyforge.base import documents
-from toyforge.base.locks import LOCK_NAME
+from toyforge.base.file_locks import LOCK_NAME
 from toyforge.project import inputs, ninja_graph
 from toyforge.project.ninja_graph import GRAPH_NAME, Edge, forget, read_edges
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from toyforge.base import console
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ToyforgeError
+from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import link_tree, sha256_of
-from toyforge.base.locks import temporary_folder
+from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
 from toyforge.process.command import Command, Executor, command
 from toyforge.process.host import Host

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toyforge.base import console
+from toyforge.base.file_locks import LOCK_NAME, remove_if_idle
 from toyforge.base.files import replacing
-from toyforge.base.locks import LOCK_NAME, remove_if_idle
 
 EDITOR_FILES = ("compile_commands.json", "tablegen_compile_commands.yml")
 

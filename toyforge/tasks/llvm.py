@@ -65,7 +65,7 @@ def llvm_build(
 
 
 def _print_plan(plan: "SourcePlan", prefix: Path) -> None:
-    from toyforge.base.secrets import without_secrets
+    from toyforge.base.addresses import without_secrets
     from toyforge.toolchain.source.resources import cost_of
 
     pins = plan.pins

@@ -3,8 +3,8 @@
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import UsageError
-from toyforge.base.secrets import without_secrets
 from toyforge.tasks.support import task, workspace_for
 
 

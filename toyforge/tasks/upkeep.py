@@ -5,9 +5,9 @@ from dataclasses import replace
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import ToyforgeError, UsageError
 from toyforge.base.paths import absolute
-from toyforge.base.secrets import without_secrets
 from toyforge.project.variant import Variant
 from toyforge.tasks.projects import project_to_build, toy_workspace, users_project
 from toyforge.tasks.render import print_table, styled

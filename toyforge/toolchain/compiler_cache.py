@@ -4,8 +4,8 @@ import re
 import shutil
 from pathlib import Path
 
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ToolchainError
+from toyforge.base.locations import writable_cache
 from toyforge.base.settings import Settings
 
 _DISTCC_DEFAULT_SLOTS = 4

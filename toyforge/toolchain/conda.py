@@ -14,8 +14,9 @@ import msgspec
 
 from toyforge.base import console, errors
 from toyforge.base.errors import ToolchainError
-from toyforge.base.files import locked, write_if_changed
-from toyforge.base.platform import HOST
+from toyforge.base.file_locks import locked
+from toyforge.base.files import write_if_changed
+from toyforge.base.machine import HOST
 from toyforge.process.command import command
 from toyforge.process.host import Host
 from toyforge.toolchain import conda_jobs as jobs

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from toyforge.base import addresses, documents, download
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import UsageError
+from toyforge.base.file_locks import locked
 from toyforge.base.files import replacing
-from toyforge.base.locks import locked
+from toyforge.base.locations import writable_cache
 from toyforge.base.paths import absolute
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import select

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.locks import LOCK_NAME, locked
+from toyforge.base.file_locks import LOCK_NAME, locked
 from toyforge.base.paths import require_buildable
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import MANIFEST_NAME, Toolchain, open_prefix, read_manifest, require_usable_prefix

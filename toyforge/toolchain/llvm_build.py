@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toyforge.base import addresses, console, download, machine, settings
 from toyforge.base.errors import UsageError
-from toyforge.base.locks import locked
+from toyforge.base.file_locks import locked
 from toyforge.base.workspace import Workspace
 from toyforge.process.command import Executor
 from toyforge.toolchain import compiler_cache, install, prebuilt

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import msgspec
 
 from toyforge.base import documents
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ToolchainError, UsageError, suggest
-from toyforge.base.platform import HOST, LOCKABLE
+from toyforge.base.locations import writable_cache
+from toyforge.base.machine import HOST, LOCKABLE
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import host_platform
 

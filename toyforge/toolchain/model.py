@@ -11,8 +11,8 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import ToolchainError
+from toyforge.base.machine import HOST
 from toyforge.base.paths import require_buildable
-from toyforge.base.platform import HOST
 
 MANIFEST_NAME = "toyforge-toolchain.json"
 TOOLS_FOLDER = "tools"

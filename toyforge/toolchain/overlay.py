@@ -13,10 +13,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from toyforge.base import documents
-from toyforge.base.cache import writable_cache
+from toyforge.base.file_locks import remove_if_idle, temporary_folder
 from toyforge.base.files import sha256_of
-from toyforge.base.locks import remove_if_idle, temporary_folder
-from toyforge.base.platform import HOST
+from toyforge.base.locations import writable_cache
+from toyforge.base.machine import HOST
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
 

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from toyforge.base import console, documents
+from toyforge.base.file_locks import locked
 from toyforge.base.files import nearest_existing, require_space
-from toyforge.base.locks import locked
-from toyforge.base.platform import LOCKABLE
+from toyforge.base.machine import LOCKABLE
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import cxx_library, solving
 from toyforge.toolchain.install import install_in

@@ -6,8 +6,8 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from toyforge.base import console
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import UnsolvableError
+from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import cxx_library
 from toyforge.toolchain.conda_jobs import Wanted

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toyforge.base import console, documents
 from toyforge.base.errors import LaterFormatError
-from toyforge.base.locks import locked, remove_if_idle, temporary_folder
+from toyforge.base.file_locks import locked, remove_if_idle, temporary_folder
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, open_prefix, read_manifest, toolchain_id
 

@@ -1,9 +1,9 @@
 """Installs a prebuilt toolchain whose lock has changed. Where that cannot be done, the one at hand goes on serving."""
 
 from toyforge.base import console
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ToyforgeError, from_os_error
 from toyforge.base.files import write_if_changed
+from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import prebuilt
 from toyforge.toolchain.model import Toolchain, host_platform

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from toyforge.base.errors import ToyforgeError, UsageError, suggest
+from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import replacing, write_if_changed
-from toyforge.base.locks import temporary_folder
 from toyforge.base.workspace import Workspace
 from toyforge.process.command import Finished
 from toyforge.project.driver import compiler_argv, input_file, mounts_for

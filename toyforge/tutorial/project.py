@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from toyforge.base import console
 from toyforge.base.errors import BuildError, ToolchainError, UsageError, suggest
-from toyforge.base.installation import PACKAGE
+from toyforge.base.locations import PACKAGE
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.model import Project

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
-from toyforge.base.locks import temporary_folder
+from toyforge.base.file_locks import temporary_folder
 from toyforge.project.testing.results import Case, Outcome, TestRun, counted_once, from_status
 from toyforge.project.testing.selection import Selection, located
 from toyforge.project.testing.session import SKIP_SETTING, Session

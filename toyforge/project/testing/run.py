@@ -6,7 +6,7 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
-from toyforge.base.locks import locked, temporary_folder
+from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.cmake import read_configuration
 from toyforge.project.build import build
 from toyforge.project.cmake_project import CMakeProject

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from toyforge.base import addresses, console, documents, download, settings
+from toyforge.base.addresses import shareable
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of, write_if_changed
 from toyforge.base.paths import absolute
-from toyforge.base.secrets import shareable
 from toyforge.base.settings import Settings
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import PINNED

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from toyforge.base import documents
 from toyforge.base.errors import DocumentError, LaterFormatError, ToolchainError
-from toyforge.base.locks import locked
+from toyforge.base.file_locks import locked
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import host_platform
 from toyforge.toolchain.pinned.consistency import entry_fault

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toyforge.base import console
 from toyforge.base.errors import DocumentError, ToolchainError, UnsolvableError
-from toyforge.base.platform import LOCKABLE
+from toyforge.base.machine import LOCKABLE
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.lockfile import require_lockable, require_lockable_host
 from toyforge.toolchain.model import host_platform

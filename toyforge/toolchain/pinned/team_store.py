@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from toyforge.base import console, download, network
-from toyforge.base.cache import writable_cache
 from toyforge.base.errors import ChecksumError, DownloadError, ToolchainError, UsageError
+from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.base.files import replacing, sha256_of
-from toyforge.base.locks import locked, temporary_folder
+from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain import archive
 from toyforge.toolchain.import_export import install_archive

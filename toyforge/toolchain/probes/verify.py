@@ -8,7 +8,7 @@ from typing import Literal
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
-from toyforge.base.locks import temporary_folder
+from toyforge.base.file_locks import temporary_folder
 from toyforge.base.paths import require_buildable
 from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import Toolchain, require_usable_prefix

@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from toyforge.base import console, download
+from toyforge.base.documents import DoneMark
 from toyforge.base.errors import BuildError
 from toyforge.base.files import link_tree, write_if_changed
-from toyforge.base.marks import DoneMark
 from toyforge.base.workspace import Workspace
+from toyforge.process.build_log import run_logged
 from toyforge.process.cmake import request_graph
 from toyforge.process.command import Command, Executor
-from toyforge.process.logged import run_logged
 from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, cmake_config, describe
 from toyforge.toolchain.source import closure, git, patches

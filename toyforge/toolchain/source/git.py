@@ -10,7 +10,7 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ArchiveError, ChecksumError, DownloadError, ToolchainError, UsageError
-from toyforge.base.locks import temporary_folder
+from toyforge.base.file_locks import temporary_folder
 from toyforge.process.command import Finished, command
 from toyforge.process.host import Host
 from toyforge.toolchain.pins import SourcePins

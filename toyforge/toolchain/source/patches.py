@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base.errors import PatchError, UsageError, suggest
+from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import files_ending_in, write_if_changed
-from toyforge.base.locks import temporary_folder
 from toyforge.process.command import Finished, command
 from toyforge.process.host import Host
 

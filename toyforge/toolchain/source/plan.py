@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from toyforge.base import documents
-from toyforge.base.platform import HOST
+from toyforge.base.machine import HOST
 from toyforge.process.command import Command, command
 from toyforge.toolchain.lockfile import Lock
 from toyforge.toolchain.model import PINNED, SOURCE, SOURCE_PATCHED, toolchain_id

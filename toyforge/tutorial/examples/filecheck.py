@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from toyforge.base import console
-from toyforge.base.locks import temporary_folder
+from toyforge.base.file_locks import temporary_folder
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.tutorial.examples import matching
 from toyforge.tutorial.examples.cases import VALUES_STAGE

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError
+from toyforge.base.file_locks import locked
 from toyforge.base.files import replacing, write_if_changed
-from toyforge.base.locks import locked
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment

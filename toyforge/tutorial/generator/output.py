@@ -8,8 +8,8 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError
+from toyforge.base.file_locks import locked
 from toyforge.base.files import sha256_of, write_if_changed
-from toyforge.base.locks import locked
 
 LEDGER_NAME = ".generated.json"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.locks import locked, temporary_folder
+from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.base.workspace import Workspace
 from toyforge.container import engine
 from toyforge.container.launch import ready_image

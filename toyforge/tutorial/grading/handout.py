@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import console, documents
+from toyforge.base.documents import DoneMark
 from toyforge.base.files import write_if_changed
-from toyforge.base.installation import PACKAGE
-from toyforge.base.marks import DoneMark
+from toyforge.base.locations import PACKAGE
 from toyforge.base.workspace import Workspace
 from toyforge.container.executor import Mount, open_container
 from toyforge.container.launch import IMAGE_PYTHON
 from toyforge.container.sandbox import Sandboxes
+from toyforge.process.build_log import run_logged, show_steps
 from toyforge.process.command import Command, command
-from toyforge.process.logged import run_logged, show_steps
 from toyforge.toolchain.compiler_cache import ccache_folder
 from toyforge.toolchain.model import Toolchain
 from toyforge.tutorial.generator.catalog import Catalog

@@ -1,4 +1,4 @@
-"""The folder of toolchains, downloads and compiles that all of a user's projects share."""
+"""Where toyforge's own code and data are, and the cache that all of a user's projects share."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,15 @@ from pathlib import Path
 from toyforge.base.errors import UsageError
 from toyforge.base.files import nearest_existing
 from toyforge.base.paths import absolute, require_buildable
+
+PACKAGE = Path(__file__).resolve().parent.parent
+IS_INSTALLED = (PACKAGE / "data").is_dir()
+DATA = PACKAGE / "data" if IS_INSTALLED else PACKAGE.parent
+"""Holds CMakeLists.txt, toy/, llvm/ and examples/. A wheel's copy is read-only."""
+
+
+def is_checkout(folder: Path) -> bool:
+    return (folder / "llvm" / "toolchains.yaml").is_file()
 
 
 def cache_folder(home: str | None) -> Path:

@@ -1,12 +1,22 @@
-"""Finds the cause in the output of a failed CMake or ninja."""
+"""Runs CMake and ninja quietly: a progress bar, a log file, and on failure the first real error."""
 
+import os
 import re
 import signal
+from collections.abc import Callable
 from itertools import takewhile
 from pathlib import Path
 
+from toyforge.base import console
+from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import DISK_FULL_REMEDY, BuildError, FirstError
 from toyforge.base.files import free_space
+from toyforge.process.command import Command, Executor
+
+_STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
+_RELATIVE_PLACE = re.compile(r"^((?:In file included from )?)(\.\./[^:]+)(?=:\d)")
+
+StepObserver = Callable[[int, int, str], None]
 
 _OUT_OF_MEMORY = re.compile(r"^FAILED: \[code=137\]|^Killed$|command: Killed|Killed signal|LLVM ERROR: out of memory")
 _ERROR = re.compile(r"(?:(.*?): )?(?:fatal )?error: (.*)")
@@ -16,7 +26,45 @@ _DETAIL_LINES = 40
 _BYTES_OF_A_FULL_DISK = 1_000_000
 
 
-def explain(title: str, status: int, messages: list[str], jobs: list[list[str]], log: Path) -> BuildError:
+def run_logged(executor: Executor, command: Command, log: Path, title: str, on_step: StepObserver) -> list[str]:
+    """Run `command`, appending to `log`. Return the lines that were not ninja's steps, or raise BuildError."""
+    messages: list[str] = []
+    failures: list[list[str]] = []
+    in_failure = False
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("a", encoding="utf-8", buffering=1) as file:
+        file.write(without_secrets(f"$ {command}\n"))
+
+        def on_line(line: str) -> None:
+            nonlocal in_failure
+            # Compilers name a file as they were given it, and ccache gives it relative to the build folder.
+            line = _RELATIVE_PLACE.sub(lambda found: found[1] + os.path.realpath(log.parent / found[2]), line)
+            file.write(without_secrets(line) + "\n")
+            if step := _STEP.fullmatch(line):
+                in_failure = False
+                on_step(int(step[1]), int(step[2]), step[3])
+                return
+            messages.append(line)
+            if line.startswith(("FAILED: ", "ninja: ")):
+                # What runs while ninja configures again speaks before ninja says FAILED, and is no job's output.
+                in_failure = line.startswith("FAILED: ") and "build.ninja" not in line
+                if in_failure:
+                    failures.append([])
+            if in_failure:
+                failures[-1].append(line)
+
+        status = executor.stream(command, on_line)
+
+    if status:
+        raise _explain(title, status, messages, failures, log)
+    return messages
+
+
+def show_steps(meter: console.Progress) -> StepObserver:
+    return lambda done, total, description: meter.update(done, total, description.rpartition("/")[2])
+
+
+def _explain(title: str, status: int, messages: list[str], jobs: list[list[str]], log: Path) -> BuildError:
     """Describe a failure. For each failed job, ninja has printed FAILED, the command, and what the command said."""
     outputs = [_from_first_error(job[2:]) or job[:1] for job in jobs] or [_from_first_error(messages)]
     reason, remedy = _diagnose(status, messages, jobs, log.parent)
