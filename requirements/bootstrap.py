@@ -83,6 +83,6 @@ if __name__ == "__main__":
     except subprocess.CalledProcessError:
         sys.exit("error: ensurepip failed; its reason is above.\nCheck the disk, then run this again.")
     except OSError as error:
-        sys.exit(f"error: {error}\nTOY_VENV puts the environment in another folder.")
+        sys.exit(f"error: {error}\nTOYFORGE_VENV puts the environment in another folder.")
     except KeyboardInterrupt:
         sys.exit(130)

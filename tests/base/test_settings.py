@@ -39,7 +39,7 @@ def test_a_wrong_setting_names_its_origin(file, text, variables, flags, words):
     assert words in f"{caught.value.cause} {caught.value.remedy}"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_files_as_editors_save_them(file, encoding):
     file.write_bytes("# é\r\nformat: '1'\r\njobs: 3\r\n".encode(encoding))
     assert settings.load(file, {}, {}).jobs == 3

@@ -72,8 +72,8 @@ def test_only_contents_count_as_a_change(tmp_path):
 
 
 @pytest.mark.parametrize(("path", "starts_at_checkout"), [("b/toy/lib/A.cpp", True), ("b/include/toy/A.h", False)])
-def test_a_patch_from_powershell_in_a_folder(path, starts_at_checkout, tmp_path):
-    (tmp_path / "mine.diff").write_bytes(f"+++ {path}\r\n".encode("utf-16"))
+def test_a_patch_from_windows_in_a_folder(path, starts_at_checkout, tmp_path):
+    (tmp_path / "mine.diff").write_bytes(f"+++ {path}\r\n".encode("utf-8-sig"))
     change = change_of(tmp_path)
     assert (change.patch, change.patch_starts_at_checkout) == (f"+++ {path}\n".encode(), starts_at_checkout)
 

@@ -164,7 +164,7 @@ def test_a_platform_for_which_toyforge_has_no_lock_solves_one_once(checkout, ser
 def test_only_the_platform_record_names_a_processor():
     code = ("toyforge", "toy", "llvm", "docker", "Dockerfile", "CMakeLists.txt", "inv", ".ci")
     found = run("grep", "-rIliE", "--exclude-dir=locks", "x86|amd64|linux-64", *code, cwd=ROOT)
-    assert found.stdout.split() == ["toyforge/base/platform.py"]
+    assert found.stdout.split() == ["toyforge/base/machine.py"]
 
 
 def test_an_installed_toyforge_builds_a_pinned_project(installed_toyforge, prebuilt, tmp_path):

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from toyforge.base import addresses
 from toyforge.base.errors import UsageError
+from toyforge.base.text import read_text
 
 _SOCKS_PORT = 1080
 _REMEDY = "Write it as http://HOST:PORT or socks5://HOST:PORT, with any / ? # in a password percent-encoded."
@@ -108,7 +109,7 @@ def _entries() -> Iterator[dict[str, str]]:
     path = Path(os.environ.get("NETRC") or os.path.expanduser("~/.netrc"))  # noqa: PTH111 - Path's raises without HOME
     if not (os.access(path, os.R_OK) and path.is_file()):
         return
-    text = _MACRO.sub("", re.sub(r"(?m)^[ \t]*#.*\n?", "", path.read_text(encoding="utf-8-sig", errors="replace")))
+    text = _MACRO.sub("", re.sub(r"(?m)^[ \t]*#.*\n?", "", read_text(path, errors="replace")))
     words = (bare or re.sub(r"\\(.)", r"\1", quoted) for quoted, bare in _WORD.findall(text))
     entry: dict[str, str] | None = None
     for word in words:

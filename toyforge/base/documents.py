@@ -10,6 +10,7 @@ import msgspec
 
 from toyforge.base.errors import DocumentError, LaterFormatError, suggest
 from toyforge.base.files import write_if_changed
+from toyforge.base.text import read_text
 
 T = TypeVar("T")
 
@@ -79,8 +80,8 @@ def fingerprint(data: object) -> str:
 
 def _parse_json(path: Path) -> object:
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"))
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.json.decode(read_text(path))
+    except msgspec.DecodeError as error:
         raise DocumentError(f"{path} is not valid JSON: {error}") from None
 
 
@@ -88,10 +89,10 @@ def _parse_yaml(path: Path) -> object:
     import yaml
 
     try:
-        with path.open("rb") as file:
-            return yaml.load(file, yaml.CSafeLoader)
+        return yaml.load(read_text(path), yaml.CSafeLoader)
     except yaml.YAMLError as error:
-        raise DocumentError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        reason = " ".join(str(error).split()).replace('in "<unicode string>", ', "at ")
+        raise DocumentError(f"{path} is not valid YAML: {reason}") from None
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,10 @@ class LaterFormatError(DocumentError):
     """A data file is from a later release, and so is neither damaged nor ours to replace."""
 
 
+class EncodingError(DocumentError):
+    """A text file is not UTF-8."""
+
+
 class DownloadError(ToyforgeError):
     """A server could not be reached, or refused."""
 

@@ -1,7 +1,9 @@
 """Settings: a flag, then a TOYFORGE_* variable, then the workspace's file, then the default."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +18,8 @@ from toyforge.base.paths import absolute
 FILE_NAME = "toyforge.yaml"
 _VARIABLE_PREFIX = "TOYFORGE_"
 _ONLY_IN_THE_FILE = ("project", "llvm", "packages")
+# These are read where they are used: by ./inv before Python starts, and by every download.
+_OTHER_VARIABLES = ("TOYFORGE_VENV", "TOYFORGE_LENIENT_CERTIFICATES")
 
 
 class ProjectSettings(documents.Record, frozen=True):
@@ -71,18 +75,37 @@ class Settings(documents.Record, frozen=True):
         return int(self.precompiled_gigabytes * 1e9)
 
 
+@dataclass(frozen=True)
+class SettingsFile:
+    """What a settings file says. One that does not exist says nothing."""
+
+    path: Path
+    values: Mapping[str, Any]
+
+    @property
+    def declares_project(self) -> bool:
+        return "project" in self.values
+
+    def merged(self, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
+        """Put the variables over the file, and the flags over both. A flag that is None was not given."""
+        with _as_usage_error():
+            given = _from_variables(variables) | _from_flags(flags)
+            stored = {key: value for key, value in self.values.items() if key not in given}
+            values = _located(self.path, _parsed(stored, self.path.parent)) | _parsed(given, Path())
+            return documents.convert(values, Settings, "settings")
+
+
+def read(file: Path) -> SettingsFile:
+    with _as_usage_error():
+        values = _checked(documents.read_mapping(file), str(file)) if file.exists() else {}
+    # A bare `project:` declares a project too.
+    if "project" in values:
+        values["project"] = values["project"] or {}
+    return SettingsFile(file, values)
+
+
 def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
-    """Merge the three sources. A flag that is None was not given."""
-    try:
-        values = _from_variables(variables)
-        for key, value in flags.items():
-            if value is not None:
-                values |= _checked({key: value}, "--" + key.replace("_", "-"))
-        stored = {key: value for key, value in _from_file(file).items() if key not in values}
-        merged = _located(file, _parsed(stored, file.parent)) | _parsed(values, Path())
-        return documents.convert(merged, Settings, "settings")
-    except DocumentError as error:
-        raise UsageError(error.cause, error.remedy) from None
+    return read(file).merged(variables, flags)
 
 
 def located(file: Path, place: str) -> str:
@@ -93,7 +116,7 @@ def located(file: Path, place: str) -> str:
 
 
 def declares_project(file: Path) -> bool:
-    return load(file, {}, {}).project is not None
+    return read(file).declares_project
 
 
 def stored_toolchain(file: Path) -> str | None:
@@ -139,10 +162,19 @@ def _checked(values: dict[str, Any], origin: str) -> dict[str, Any]:
     return values
 
 
-def _from_file(file: Path) -> dict[str, Any]:
-    values = _checked(documents.read_mapping(file), str(file)) if file.exists() else {}
-    if "project" in values:
-        values["project"] = values["project"] or {}
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except DocumentError as error:
+        raise UsageError(error.cause, error.remedy) from None
+
+
+def _from_flags(flags: Mapping[str, object]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in flags.items():
+        if value is not None:
+            values |= _checked({key: value}, "--" + key.replace("_", "-"))
     return values
 
 
@@ -173,10 +205,10 @@ def _from_variables(variables: Mapping[str, str]) -> dict[str, Any]:
     keys = {_VARIABLE_PREFIX + key.upper(): key for key in Settings.__struct_fields__ if key not in _ONLY_IN_THE_FILE}
     values: dict[str, Any] = {}
     for name, value in variables.items():
-        if not name.startswith(_VARIABLE_PREFIX):
+        if not name.startswith(_VARIABLE_PREFIX) or name in _OTHER_VARIABLES:
             continue
         if name not in keys:
-            raise UsageError(f"unknown setting {name} in the environment", suggest(name, keys))
+            raise UsageError(f"unknown setting {name} in the environment", suggest(name, [*keys, *_OTHER_VARIABLES]))
         if value:
             values |= _checked({keys[name]: value}, name)
     return values

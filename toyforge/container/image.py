@@ -16,6 +16,7 @@ from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of
 from toyforge.base.locations import PACKAGE, writable_cache
 from toyforge.base.paths import absolute
+from toyforge.base.text import read_text
 from toyforge.base.workspace import Workspace
 from toyforge.container import engine, images
 from toyforge.process.command import command
@@ -116,7 +117,7 @@ def _build(
 
 def _copied_files(workspace: Workspace) -> dict[str, Path]:
     """Return what the Dockerfile's COPY lines name. Certificates and archives are added apart, and are no inputs."""
-    dockerfile = (workspace.data / "Dockerfile").read_text(encoding="utf-8-sig").replace("\\\n", " ")
+    dockerfile = read_text(workspace.data / "Dockerfile").replace("\\\n", " ")
     sources = [word for line in re.findall(r"(?m)^COPY (?!--from)(.*)", dockerfile) for word in line.split()[:-1]]
     files = {}
     for source in (each for each in sources if "*" not in each):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
+from toyforge.base.text import decode
 from toyforge.explore.dumps import STRING, Line, Listing, is_attribute_value
 
 _MAX_BYTES = 100_000
@@ -53,7 +54,7 @@ def open_source(file: Path) -> Iterator[Source]:
         raise too_large(f"{_MAX_BYTES} bytes of source")
     content = file.read_bytes()
     is_bytecode = content.startswith(_BYTECODE_MAGIC)
-    text = "" if is_bytecode else content.decode("utf-8-sig", errors="replace")
+    text = "" if is_bytecode else decode(content, file, errors="replace")
     with tempfile.TemporaryDirectory(prefix="toyforge-explore-") as scratch:
         yield Source(file, Path(scratch).resolve(), file, text, is_bytecode)
 

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from toyforge.base import console
 from toyforge.base.errors import BuildError, ToolchainError, UsageError, suggest
 from toyforge.base.locations import PACKAGE
+from toyforge.base.text import read_text
 from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.model import Project
@@ -125,5 +126,5 @@ def _data_files(data: Path) -> list[str]:
         return [path.name for path in data.iterdir()]
     import tomllib
 
-    settings = tomllib.loads((data / "pyproject.toml").read_text(encoding="utf-8-sig"))
+    settings = tomllib.loads(read_text(data / "pyproject.toml"))
     return list(settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"])

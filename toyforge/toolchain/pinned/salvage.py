@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from toyforge.base import documents
 from toyforge.base.errors import DocumentError
+from toyforge.base.text import read_text
 from toyforge.toolchain.lockfile import Lock, LockedPackage
 from toyforge.toolchain.pinned.records import Published, Recipe
 
@@ -55,7 +56,7 @@ class Salvage:
 
 def salvage(path: Path) -> Salvage:
     found = Salvage()
-    for side in _sides(path.read_text(encoding="utf-8-sig", errors="replace")) if path.exists() else ():
+    for side in _sides(read_text(path, errors="replace")) if path.exists() else ():
         for version in _values(side.partition('"pin"')[0], "format"):
             documents.versioned({"format": version}, str(path))
         reader = _SideReader(found)

@@ -12,6 +12,7 @@ from pathlib import Path
 from toyforge.base.errors import PatchError, UsageError, suggest
 from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import files_ending_in, write_if_changed
+from toyforge.base.text import with_plain_lines
 from toyforge.process.command import Finished, command
 from toyforge.process.host import Host
 
@@ -49,7 +50,7 @@ def choose(folder: Path, series: bool, names: Sequence[str]) -> tuple[Patch, ...
 
 def read(path: Path) -> Patch:
     # LLVM's files end their lines with LF, whatever the editor that saved the patch did.
-    content = path.read_bytes().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    content = with_plain_lines(path.read_bytes(), path)
     return Patch(path.name, content.removesuffix(b"\n") + b"\n")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.files import files_ending_in
+from toyforge.base.text import read_text
 from toyforge.base.workspace import Workspace
 from toyforge.project.driver import stage_flags
 from toyforge.tutorial.generator.catalog import Catalog
@@ -83,7 +84,7 @@ def _expects_values_only(example: Path) -> bool:
 
 
 def _first_chapter(example: Path, catalog: Catalog) -> int:
-    if not (found := _FROM_CHAPTER.search(example.read_text(encoding="utf-8-sig", errors="replace"))):
+    if not (found := _FROM_CHAPTER.search(read_text(example, errors="replace"))):
         return min(catalog.chapters)
     if int(found[1]) not in catalog.chapters:
         raise UsageError(f"{example} says `{found[0]}`, and there is no such chapter")

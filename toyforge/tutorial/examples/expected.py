@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from toyforge.base.files import write_if_changed
+from toyforge.base.text import read_text
 from toyforge.tutorial.examples.cases import VALUES_STAGE, Case
 
 
@@ -30,7 +31,7 @@ def file_in_force(case: Case, chapter: int) -> Path | None:
 
 
 def read(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return read_text(path, errors="replace")
 
 
 def store(case: Case, text_by_chapter: Mapping[int, str]) -> list[Path]:

@@ -9,6 +9,7 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import UsageError, suggest
+from toyforge.base.text import read_text
 from toyforge.base.workspace import Workspace
 
 _FILE_NAME = "exercise.yaml"
@@ -54,7 +55,7 @@ class Exercise:
         return self._read("solution.patch")
 
     def _read(self, name: str) -> str:
-        return (self.folder / name).read_text(encoding="utf-8-sig")
+        return read_text(self.folder / name)
 
 
 def list_exercises(workspace: Workspace) -> list[Exercise]:

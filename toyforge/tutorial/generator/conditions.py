@@ -11,6 +11,7 @@ import jinja2
 import jinja2.meta
 
 from toyforge.base.errors import GeneratorError, suggest
+from toyforge.base.text import read_text
 from toyforge.tutorial.generator.outline import CONDITION_PREFIX, INCLUDE
 
 _JINJA = jinja2.Environment(line_statement_prefix=CONDITION_PREFIX, undefined=jinja2.StrictUndefined)
@@ -64,7 +65,7 @@ class SourceFile:
         self._earlier = earlier if earlier and path.suffix == ".td" else {}
         self._path = path
         self._all_features = all_features
-        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+        text = read_text(path, errors="surrogateescape")
         self._lines = tuple(text.removesuffix("\n").split("\n"))
         self._template = self._compile() if any(map(_is_statement, self._lines)) else None
         self._whole = Rendering(path, self._lines, frozenset())

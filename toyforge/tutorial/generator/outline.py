@@ -8,6 +8,8 @@ import os
 import re
 from pathlib import Path
 
+from toyforge.base.text import read_text
+
 CATALOG_NAME = "chapters.yaml"
 CONDITION_PREFIX = "//%"
 INCLUDE = re.compile(r'\s*#?\s*include\s*["<]([^">]+)')
@@ -61,7 +63,7 @@ def _times(paths: list[Path]) -> str:
 
 
 def _what_matters(path: Path) -> str | list[str]:
-    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    text = read_text(path, errors="surrogateescape")
     if path.name == CATALOG_NAME or path.suffix == ".td" or CONDITION_PREFIX in text:
         return text
     return [found[1] for line in text.split("\n") if (found := INCLUDE.match(line))]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from toyforge.base.documents import fingerprint
 from toyforge.base.files import replacing, write_if_changed
+from toyforge.base.text import read_text
 from toyforge.tutorial.generator import catalog, outline
 from toyforge.tutorial.generator.chapter import render_chapters, render_files
 from toyforge.tutorial.generator.conditions import SourceFile
@@ -39,7 +40,7 @@ class Generator:
         compiler = compiler_name or f"toyc-ch{number}"
         for name, owner in self.inventory.tests.items():
             if owner in chapter.features:
-                text = (self.toy / name).read_text(encoding="utf-8-sig", errors="surrogateescape")
+                text = read_text(self.toy / name, errors="surrogateescape")
                 files[name] = GeneratedFile(re.sub(r"\btoyc\b", compiler, text), self.toy / name)
         around = project_files(chapter, compiler)
         return files | {name: GeneratedFile(text, self.toy / catalog.FILE_NAME) for name, text in around.items()}

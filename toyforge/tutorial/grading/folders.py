@@ -1,6 +1,5 @@
 """Folders as plain data, so that a sandbox is shown only files that toyforge wrote for it."""
 
-import codecs
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,11 +7,6 @@ from toyforge.base.files import write_if_changed
 
 Files = Mapping[str, bytes]
 """Contents by relative path."""
-
-
-def with_plain_lines(content: bytes) -> bytes:
-    """Drop the BOM and the carriage returns that an editor on Windows adds."""
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def write_folder(folder: Path, files: Files) -> Path:

@@ -1,6 +1,5 @@
 """Finds the submissions in a folder, and reads each as a change to toy/."""
 
-import codecs
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -8,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from toyforge.base import console
-from toyforge.base.errors import UsageError
+from toyforge.base.errors import EncodingError, UsageError
+from toyforge.base.text import with_plain_lines
 from toyforge.tutorial.generator.outline import CATALOG_NAME
-from toyforge.tutorial.grading.folders import Files, with_plain_lines
+from toyforge.tutorial.grading.folders import Files
 from toyforge.tutorial.grading.members import (
     Member,
     SubmissionError,
@@ -140,7 +140,7 @@ def _read_sources(members: Sequence[Member], toy: PurePosixPath) -> Files:
             raise SubmissionError(f"toy/{name} is a link, a special file or a closed folder, which is not read")
         if str(name) in files or name in folders:
             raise SubmissionError(f"holds toy/{name} twice")
-        files[str(name)] = with_plain_lines(member.read())
+        files[str(name)] = _plain_text(member.read(), f"toy/{name}")
     return files
 
 
@@ -154,11 +154,14 @@ def _change_by_patch(patch: bytes, handout: Files) -> Change:
 def _read_patch(patch: Member) -> bytes:
     if patch.size > _MOST_BYTES or not patch.read:
         raise SubmissionError(f"the patch is over {console.size(_MOST_BYTES)}")
-    content = patch.read()
-    # This is what `git diff > FILE` writes in Windows PowerShell.
-    if content.startswith(codecs.BOM_UTF16_LE):
-        content = content.decode("utf-16", errors="replace").encode()
-    return with_plain_lines(content)
+    return _plain_text(patch.read(), "the patch")
+
+
+def _plain_text(content: bytes, name: str) -> bytes:
+    try:
+        return with_plain_lines(content, name)
+    except EncodingError as error:
+        raise SubmissionError(error.cause) from None
 
 
 def _is_toy(folder: Path) -> bool:

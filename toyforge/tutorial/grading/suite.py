@@ -7,9 +7,10 @@ from pathlib import Path, PurePath
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError
+from toyforge.base.text import with_plain_lines
 from toyforge.container.sandbox import Limits, Sandboxes
 from toyforge.process.command import Command, command
-from toyforge.tutorial.grading.folders import Files, with_plain_lines, write_folder
+from toyforge.tutorial.grading.folders import Files, write_folder
 from toyforge.tutorial.grading.judge.lit_format import VETTED
 from toyforge.tutorial.grading.judge.places import JUDGE, STAGE
 
@@ -42,7 +43,7 @@ def read_tests(folder: Path) -> Files:
         name = path.relative_to(folder)
         if path.is_file() and path.name not in _OTHER_CONFIGS and not any(part[0] == "." for part in name.parts):
             content = path.read_bytes()
-            files[str(name)] = with_plain_lines(content) if path.suffix.lower() in _SUFFIXES else content
+            files[str(name)] = with_plain_lines(content, path) if path.suffix.lower() in _SUFFIXES else content
     if not _suffixes_of(files):
         raise UsageError(f"{folder} holds no .toy or .mlir file")
     return files
