@@ -14,6 +14,8 @@ from support.harness import ROOT, require, run, toyforge
 
 from toyforge.base.workspace import open_workspace
 from toyforge.tutorial.examples import check
+from toyforge.tutorial.examples.cases import find_cases
+from toyforge.tutorial.project import Toy
 
 PACKAGES = ("libmlir-22-dev", "mlir-22-tools", "llvm-22-dev", "libstdc++-12-dev", "zlib1g-dev", "libzstd-dev")
 CHAPTERS = range(1, 8)
@@ -80,9 +82,12 @@ def programs(sysroot, tmp_path_factory):
 def test_the_examples(sysroot, programs, tmp_path, monkeypatch):
     aarch64 = (183).to_bytes(2, "little")
     assert {program.read_bytes()[18:20] for program in programs.values()} == {aarch64}
-    scripts = {n: write_script(tmp_path / path.name, *emulated(sysroot, path)) for n, path in programs.items()}
-    monkeypatch.setattr(check, "build_chapters", lambda *_: SimpleNamespace(compiler=scripts.get))
-    verdicts = check.check_examples(open_workspace(), CHAPTERS)
-    assert {verdict.repeat: verdict.problem for verdict in verdicts if verdict.problem} == {}
-    assert {verdict.case.stage for verdict in verdicts} >= {"ast", "mlir", "llvm", "jit"}
+    scripts = {
+        f"toyc-ch{n}": write_script(tmp_path / path.name, *emulated(sysroot, path)) for n, path in programs.items()
+    }
+    monkeypatch.setattr(check, "build", lambda *_: SimpleNamespace(outputs=scripts, tree=tmp_path))
+    toy = Toy(open_workspace())
+    verdicts = check.check_examples(toy, find_cases(toy.examples, toy.catalog, CHAPTERS))
+    assert check.as_run(verdicts).failures == []
+    assert {case.stage for case in verdicts} >= {"ast", "mlir", "llvm", "jit"}
     print(f"{len(verdicts)} passed on arm64")

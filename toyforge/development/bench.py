@@ -9,7 +9,6 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.workspace import Workspace
 from toyforge.development import bench_native, bench_programs
 from toyforge.process.command import Command, command
 from toyforge.project.reproduce import scratch_folder, unshared_copy
@@ -32,12 +31,10 @@ _EDITS = (
 
 
 class Bench:
-    def __init__(self, workspace: Workspace, scratch: Path, baseline: Path | None, runs: int, budget: float) -> None:
-        self._workspace = workspace
-        self._prefix = ensure_toolchain(workspace).prefix
-        self._copy = unshared_copy(
-            Toy(workspace.with_settings(toolchain=str(self._prefix))), scratch / "ours"
-        ).workspace
+    def __init__(self, toy: Toy, scratch: Path, baseline: Path | None, runs: int, budget: float) -> None:
+        self._toy = toy
+        self._prefix = ensure_toolchain(toy.workspace).prefix
+        self._copy = unshared_copy(toy.with_settings(toolchain=str(self._prefix)), scratch / "ours")
         self._scratch, self._theirs = scratch, scratch / "baseline"
         self._baseline, self._runs, self._budget = baseline, runs, budget
         self._numbers = itertools.count()
@@ -64,7 +61,7 @@ class Bench:
         execute(self._our_build(7))
         if their_build := self._their_build(7, lambda: None):
             execute(their_build.command)
-        small = (self._copy.data / "examples/transpose.toy").read_text(encoding="utf-8")
+        small = (self._copy.source / "examples/transpose.toy").read_text(encoding="utf-8")
         # With -opt, the baseline needs minutes for the literal.
         programs: list[tuple[str, str, list[str]]] = [
             ("a small example", small, []),
@@ -96,21 +93,21 @@ class Bench:
         repeats = self._runs * _QUICK_RUNS_PER_RUN
         for name, size in bench_native.WORKS:
             library, shape = self._scratch / f"{name}{size}.so", f"{size}x{size}"
-            compile_program(self._workspace, Request(str(source), library, [f"{name}({shape},{shape})"], "native"))
+            compile_program(self._toy, Request(str(source), library, [f"{name}({shape},{shape})"], "native"))
             argv = (sys.executable, "-m", bench_native.__name__, library, name, str(size), str(repeats))
-            times = execute(command(*argv, cwd=self._copy.root, env=bench_native.ONE_THREAD)).split()
+            times = execute(command(*argv, cwd=self._copy.workspace.root, env=bench_native.ONE_THREAD)).split()
             ours, numpy = (Timing(float(each), repeats) for each in times)
             yield Measurement(f"{name}, {shape}, beside NumPy", ours, numpy)
 
     def _edits(self) -> Iterator[Measurement]:
-        host = host_environment(self._copy)
+        host = host_environment(self._copy.workspace)
         cmake = host.command(
-            "cmake", "--build", Toy(self._copy).tree(host), "-j", str(self._copy.jobs), "--target", "toyc-ch7"
+            "cmake", "--build", self._copy.tree(host), "-j", str(self._copy.jobs), "--target", "toyc-ch7"
         )
         builders = {"": self._our_build(7), " with plain CMake": cmake}
         for their_file, line, files in _EDITS:
             ours = {
-                f"edit {label}, rebuild chapter 7{how}": Work(builder, self._editor(self._copy.toy / file, line))
+                f"edit {label}, rebuild chapter 7{how}": Work(builder, self._editor(self._copy.folder / file, line))
                 for label, file in files.items()
                 for how, builder in builders.items()
             }
@@ -126,19 +123,19 @@ class Bench:
 
     @property
     def _our_compiler(self) -> Path:
-        return self._copy.build / "chapter7/toyc-ch7"
+        return self._copy.workspace.build / "chapter7/toyc-ch7"
 
     def _our_build(self, chapter: int | None, ccache: bool = False) -> Command:
         settings = {"TOYFORGE_HOME": str(self._scratch / "cache"), "TOYFORGE_CCACHE": str(ccache)}
         options = ["--toolchain", str(self._prefix), *(["--chapter", str(chapter)] if chapter else [])]
-        return command(sys.executable, "-m", "toyforge", "build", *options, cwd=self._copy.root, env=settings)
+        return command(sys.executable, "-m", "toyforge", "build", *options, cwd=self._copy.workspace.root, env=settings)
 
     def _their_build(self, chapter: int | None, prepare: Callable[[], None]) -> Work | None:
         targets = [f"toyc-ch{chapter}"] if chapter else []
         return Work(command(self._baseline, self._prefix, self._theirs, *targets), prepare) if self._baseline else None
 
     def _clean(self) -> None:
-        shutil.rmtree(self._copy.build, ignore_errors=True)
+        shutil.rmtree(self._copy.workspace.build, ignore_errors=True)
 
     def _editor(self, path: Path, line: str) -> Callable[[], None]:
         def edit() -> None:
@@ -153,15 +150,13 @@ class Bench:
         return Work(command(compiler, "-emit=jit", *flags, program))
 
 
-def measure(
-    workspace: Workspace, baseline: Path | None, parts: Sequence[str], runs: int, budget: int
-) -> list[Measurement]:
+def measure(toy: Toy, baseline: Path | None, parts: Sequence[str], runs: int, budget: int) -> list[Measurement]:
     if baseline and not shutil.which(baseline):
         raise UsageError(f"the baseline {baseline} is not a program", "docs/performance.md says what it must do.")
-    console.say(f"Using {ensure_toolchain(workspace)}")
+    console.say(f"Using {ensure_toolchain(toy.workspace)}")
     measurements = []
-    with scratch_folder(workspace) as scratch:
-        bench = Bench(workspace, scratch, baseline, runs, budget)
+    with scratch_folder(toy) as scratch:
+        bench = Bench(toy, scratch, baseline, runs, budget)
         steps = dict(zip(PARTS, (bench.builds, bench.runs, bench.scaling, bench.native), strict=True))
         for measurement in itertools.chain.from_iterable(steps[part]() for part in parts):
             console.say(str(measurement))

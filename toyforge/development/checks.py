@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from toyforge.base import console
+from toyforge.base import console, machine
 from toyforge.base.errors import UsageError
-from toyforge.base.workspace import Workspace
 from toyforge.process.command import command
 from toyforge.process.host import Host
 
@@ -23,19 +22,25 @@ _SHELL_SCRIPTS = (
     "toyforge/**/*.sh",
 )
 _C_FOLDERS = ("toy", "llvm", "tests")
+_MEMORY_PER_WORKER = 3_000_000_000
 
 
-def run_tests(workspace: Workspace, paths: list[str], select: str | None, more: Sequence[str] = ()) -> int:
-    _require_checkout(workspace, "pytest")
-    options = ["-k", select, *more] if select else more
-    pytest = command(sys.executable, "-m", "pytest", *options, "--", *paths, cwd=workspace.root)
-    return Host(os.environ).attach(pytest)
+def run_tests(root: Path, paths: Sequence[Path], select: str | None, includes_slow: bool, more: Sequence[str]) -> int:
+    """A slow test also runs when a path or a pattern names it."""
+    _require_installed("pytest")
+    options = ["-k", select] if select else []
+    if not (includes_slow or paths or select):
+        options += ["-m", "not slow"]
+    # The tests of one file share their builds, so a file stays with one worker.
+    if not (paths and all(map(Path.is_file, paths))):
+        options += ["--numprocesses", str(machine.jobs_for(_MEMORY_PER_WORKER)), "--dist", "loadfile"]
+    return Host(os.environ).attach(command(sys.executable, "-m", "pytest", *options, *more, "--", *paths, cwd=root))
 
 
-def lint(workspace: Workspace, fix: bool) -> list[str]:
+def lint(root: Path, fix: bool) -> list[str]:
     """Return the linters that complained."""
-    _require_checkout(workspace, "ruff")
-    root, installed = workspace.root, Path(sys.executable).parent
+    _require_installed("ruff")
+    installed = Path(sys.executable).parent
     c_files = sorted(
         path for name in _C_FOLDERS for path in (root / name).rglob("*") if path.suffix in (".c", ".cpp", ".h")
     )
@@ -61,9 +66,6 @@ def lint(workspace: Workspace, fix: bool) -> list[str]:
     return failed
 
 
-def _require_checkout(workspace: Workspace, module: str) -> None:
-    if not (workspace.root / "tests").is_dir() or workspace.root != workspace.data:
-        remedy = "Run it in a checkout of toyforge; `test` also runs in a CMake project that calls find_package(MLIR)."
-        raise UsageError("this folder is neither an MLIR project nor toyforge itself", remedy)
+def _require_installed(module: str) -> None:
     if not find_spec(module):
         raise UsageError(f"{module} is not installed", "Run this task through ./inv, which installs what it needs.")

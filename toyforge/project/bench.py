@@ -35,7 +35,7 @@ def measure_builds(project: CMakeProject, edited: Path | None, runs: int, budget
     if edited and not (edited.is_file() and edited.is_relative_to(root)):
         raise UsageError(f"{edited} is not a file of the project in {root}")
     measurements = []
-    with scratch_folder(project.workspace) as scratch:
+    with scratch_folder(project) as scratch:
         bench = _Bench(project, scratch, runs, budget)
         for measurement in itertools.chain(bench.whole_builds(), bench.edits(edited and edited.relative_to(root))):
             console.say(str(measurement))
@@ -86,7 +86,7 @@ class _Bench:
             "TOYFORGE_PRECOMPILE": str(workspace.settings.precompile),
             "TOYFORGE_CONTAINER": "false",
         }
-        options = ["--toolchain", str(self._environment.toolchain.prefix), "--jobs", str(workspace.jobs)]
+        options = ["--toolchain", str(self._environment.toolchain.prefix), "--jobs", str(clone.jobs)]
         return command(sys.executable, "-Pm", "toyforge", "build", *options, cwd=workspace.root, env=variables)
 
     def _plain_build(self) -> Command:
@@ -100,7 +100,7 @@ class _Bench:
         return self._environment.command("sh", "-c", script, cwd=source)
 
     def _ninja(self) -> Command:
-        return self._environment.command("ninja", "-C", self._plain_tree, "-j", str(self._plain.workspace.jobs))
+        return self._environment.command("ninja", "-C", self._plain_tree, "-j", str(self._plain.jobs))
 
     def _median_source(self) -> Path:
         """Return the project's C++ source that has as many slower ones as quicker ones in the plain build."""

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
 from toyforge.base.file_locks import locked, temporary_folder
-from toyforge.base.workspace import Workspace
 from toyforge.process.build_log import StepObserver, run_logged, show_steps
 from toyforge.project import manifest, sources
 from toyforge.project.configure import configure
@@ -49,7 +48,7 @@ def build(
     keep_going: bool = False,
     profile: bool = False,
 ) -> BuildResult:
-    """Build these targets, or without any the default ones, in the environment's own tree.
+    """Build these targets in the environment's own tree.
 
     With `keep_going`, a failure stops only what depends on it.
     """
@@ -79,11 +78,10 @@ def build(
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             hashes = {files[name]: sha256 for name, sha256 in inputs.hashes.items()}
             preset_variables = configure(project, environment, hashes, made, show_steps(meter))
-            targets = project.ninja_targets(tree, targets)
             with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch, ccache_files_kept(tree):
-                recorder = _recorder(workspace, tree, scratch) if profile else None
-                variables = preset_variables | compile_variables(workspace, environment, tree, scratch, profile)
-                arguments = ["-j", str(_ninja_jobs(workspace)), *(["-k", "0"] if keep_going else []), *targets]
+                recorder = _recorder(project, tree, scratch) if profile else None
+                variables = preset_variables | compile_variables(project, environment, tree, scratch, profile)
+                arguments = ["-j", str(_ninja_jobs(project)), *(["-k", "0"] if keep_going else []), *targets]
                 messages = _run_ninja(environment, tree, arguments, variables, on_step)
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
@@ -94,15 +92,15 @@ def build(
     _show_warnings(messages, tree / LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
     if compiles:
-        hold_cache_to_limit(workspace, tree)
+        hold_cache_to_limit(workspace.cache, workspace.settings.precompiled_bytes, tree)
     return BuildResult(tree, compiles, time.monotonic() - started, outputs, preset_variables, recorded)
 
 
-def _recorder(workspace: Workspace, tree: Path, scratch: Path) -> "Recorder":
+def _recorder(project: Project, tree: Path, scratch: Path) -> "Recorder":
     # A build with nothing to do would notice the time of this import.
     from toyforge.project.profile import Recorder
 
-    return Recorder(workspace, tree, scratch)
+    return Recorder(project.workspace.root, project.source, project.workspace.cache, tree, scratch)
 
 
 def _show_warnings(messages: Sequence[str], log: Path) -> None:
@@ -113,8 +111,9 @@ def _show_warnings(messages: Sequence[str], log: Path) -> None:
         console.say(f"{len(warnings) - _WARNINGS_SHOWN} more warnings are in {log}", "yellow")
 
 
-def _ninja_jobs(workspace: Workspace) -> int:
-    return workspace.settings.jobs or workspace.jobs + compiler_cache.remote_slots(workspace.settings)
+def _ninja_jobs(project: Project) -> int:
+    settings = project.workspace.settings
+    return settings.jobs or project.jobs + compiler_cache.remote_slots(settings)
 
 
 def _run_ninja(

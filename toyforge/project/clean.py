@@ -7,7 +7,6 @@ from pathlib import Path
 
 from toyforge.base.file_locks import locked, remove_if_idle, remove_when_idle
 from toyforge.base.locations import writable_cache
-from toyforge.base.workspace import Workspace
 from toyforge.project import manifest
 from toyforge.project.trees import EDITOR_FILES, has_own_gitignore, is_own_link, own_trees
 from toyforge.toolchain.compiler_cache import ccache_folder, precompiled_folder
@@ -28,9 +27,9 @@ def clean_trees(build: Path) -> None:
             folder.rmdir()
 
 
-def clean_cache(workspace: Workspace) -> None:
+def clean_cache(shared: Path) -> None:
     """Empty the cache but for its toolchains. It may hold other things too, so this goes by toyforge's own names."""
-    cache = writable_cache(workspace.cache)
+    cache = writable_cache(shared)
     staging = entries_named(cache / "toolchains/.staging", ID_PATTERN)
     for folder in (*entries_named(cache / "llvm-builds", "[0-9a-f]{12}"), *staging):
         remove_when_idle(folder)
@@ -38,7 +37,7 @@ def clean_cache(workspace: Workspace) -> None:
         with locked(cache / "downloads", "downloading"):
             for download in downloads:
                 download.unlink(missing_ok=True)
-    compiled = (ccache_folder(workspace.cache), precompiled_folder(workspace.cache))
+    compiled = (ccache_folder(shared), precompiled_folder(shared))
     for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata)"), *compiled):
         remove_if_idle(folder)
 

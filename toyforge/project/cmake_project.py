@@ -5,22 +5,27 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 
 from toyforge.base.errors import UsageError
 from toyforge.base.settings import ProjectSettings
 from toyforge.project import sources
+from toyforge.project.build import build
+from toyforge.project.driver import Driver, driver_from_help
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import read_targets
-from toyforge.project.trees import EDITOR_FILES, link_from_build
+from toyforge.project.trees import EDITOR_FILES, cached_value, link_from_build
+from toyforge.toolchain.environment import BuildEnvironment
+
+if TYPE_CHECKING:
+    from toyforge.project.testing.results import TestRun
+    from toyforge.project.testing.selection import Selection
 
 
 @dataclass(frozen=True)
 class CMakeProject(Project):
-    reads_graph = True
-
     hides_paths: bool = False
     """Whether its own folders are kept out of the binaries."""
 
@@ -54,13 +59,12 @@ class CMakeProject(Project):
         return {quote(os.fsencode(path.relative_to(self.workspace.root))): path for path in self._own_files()}
 
     def watched_files(self) -> list[Path]:
-        """Return the sources, and the tests."""
         return [
             path for path in self._own_files() if sources.is_source(path) or sources.is_test(path, self.workspace.root)
         ]
 
-    def ninja_targets(self, tree: Path, targets: Sequence[str]) -> Sequence[str]:
-        return targets or ["all"]
+    def targets(self, names: Sequence[str] = ()) -> Sequence[str]:
+        return names or ["all"]
 
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
         """Static libraries are steps on the way, and count only where there is nothing else."""
@@ -83,6 +87,35 @@ class CMakeProject(Project):
 
         shutil.copytree(self.workspace.root, root, symlinks=True, ignore=left_out)
         return replace(self, workspace=replace(self.workspace, root=root), hides_paths=True)
+
+    def run_tests(self, selection: "Selection", keep_going: bool = False) -> "TestRun":
+        from toyforge.project.testing.run import run_tests
+
+        selection = replace(selection, skipped=self.settings.skip_tests)
+        return run_tests(self, selection, self.settings.test_target, keep_going)
+
+    def build_driver(self, environment: BuildEnvironment) -> Driver:
+        program = self._build_program(environment, ("driver", "opt"))
+        usage = environment.executor.capture(environment.command(program, "--help"), timeout=60).stdout
+        return driver_from_help(program, usage)
+
+    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Path:
+        return self._build_program(environment, ("opt",))
+
+    def _build_program(self, environment: BuildEnvironment, roles: Sequence[str]) -> Path:
+        """Build the program that the settings name for the first of `roles`, or else the only one that suits."""
+        named = next(filter(None, (getattr(self.settings, role) for role in roles)), None)
+        tree = build(self, environment, self.targets([named] if named else [])).tree
+        programs = {name: path for name, path in self.programs(tree).items() if path.exists()}
+        suited = {
+            "driver": [name for name in programs if name == cached_value(tree, "CMAKE_PROJECT_NAME")],
+            "opt": [name for name in programs if name.endswith("-opt")],
+        }
+        name = named or next((suited[role][0] for role in roles if len(suited[role]) == 1), None)
+        if name not in programs:
+            remedy = f"Name one under `project: {roles[0]}:` in {self.workspace.settings_file}."
+            raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
+        return programs[name]
 
     @property
     def _defaults(self) -> Path:

@@ -115,7 +115,7 @@ def _cache(workspace: Workspace, to_install: Lock | None) -> Finding:
 
 
 def _compiles(workspace: Workspace) -> Finding:
-    headers, limit = store_of(workspace).size(), workspace.settings.precompiled_bytes
+    headers, limit = store_of(workspace.cache).size(), workspace.settings.precompiled_bytes
     objects = disk_usage(ccache_folder(workspace.cache))
     precompiled = f"{console.size(headers)} of precompiled headers (at most {console.size(limit)})"
     return Finding("compiles", "ok", f"{precompiled}, {console.size(objects)} in ccache")

@@ -1,11 +1,28 @@
 """How a compiler's driver is called: `DRIVER -emit=STAGE [-opt] FILE`."""
 
-import shlex
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.base import console
-from toyforge.base.errors import UsageError
+from toyforge.base.errors import UsageError, suggest
+
+
+@dataclass(frozen=True)
+class Driver:
+    path: Path
+    stages: list[str]
+    """The values of its `-emit`, in order. A program that is called in another way, such as an opt tool, has none."""
+    default_stage: str | None
+    has_opt: bool
+    first_ir: str = "IR"
+    """What `explore` calls the IR that it starts from."""
+
+    def argv(self, file: str, stage: str | None, optimize: bool, more_flags: Sequence[str]) -> tuple[str, ...]:
+        if self.stages and stage and stage not in self.stages:
+            raise UsageError(f"{self.path.name} has no --emit {stage}", suggest(stage, self.stages))
+        flags = [*stage_flags(stage or self.default_stage, optimize), *more_flags]
+        return compiler_argv(self.path, flags, file) if self.stages else (str(self.path), *flags, file)
 
 
 def require_file(file: str) -> Path:
@@ -30,8 +47,8 @@ def input_file(file: str, mounted_root: Path | None) -> tuple[str, Path]:
     return file, here
 
 
-def stage_flags(stage: str, optimize: bool) -> list[str]:
-    return [f"-emit={stage}", "-opt"] if optimize else [f"-emit={stage}"]
+def stage_flags(stage: str | None, optimize: bool) -> list[str]:
+    return [*([f"-emit={stage}"] if stage else []), *(["-opt"] if optimize else [])]
 
 
 def compiler_argv(compiler: Path, flags: Sequence[str], file: str) -> tuple[str, ...]:
@@ -39,5 +56,9 @@ def compiler_argv(compiler: Path, flags: Sequence[str], file: str) -> tuple[str,
     return (str(compiler), "-o", "-", *flags, "--", file)
 
 
-def say_how_to_debug(argv: Sequence[str]) -> None:
-    console.say(f"To run this under gdb: {shlex.join(['gdb', '--args', *argv])}")
+def driver_from_help(program: Path, usage: str) -> Driver:
+    """Learn from a program's `--help` how it is called. Without a stage, it goes as far as it can."""
+    values = re.search(r"(?m)^ +--emit=<value>.*\n((?: +=.*\n)+)", usage)
+    stages = re.findall(r"(?m)^ +=(\S+)", values[1]) if values and re.search(r"(?m)^ +-o ", usage) else []
+    last = next((stage for stage in reversed(stages) if stage != "bytecode"), None)
+    return Driver(program, stages, last, has_opt=bool(re.search(r"(?m)^ +--opt ", usage)))

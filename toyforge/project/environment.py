@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from toyforge.base import console
-from toyforge.base.workspace import Workspace
+from toyforge.project.model import Project
 from toyforge.project.toolchains import host_environment
 from toyforge.toolchain.environment import BuildEnvironment
 
@@ -18,8 +18,9 @@ _SOMETIMES_SET = ("TOY_SHARED_COMPILES", "CCACHE_DISABLE")
 
 
 @contextmanager
-def open_environment(workspace: Workspace, inputs: Sequence[Path] = ()) -> Iterator[BuildEnvironment]:
+def open_environment(project: Project, inputs: Sequence[Path] = ()) -> Iterator[BuildEnvironment]:
     """Yield the host or a running container. `inputs` are the files outside the workspace that commands will read."""
+    workspace = project.workspace
     if not workspace.settings.container:
         yield host_environment(workspace)
         return
@@ -36,9 +37,9 @@ def for_users_commands(environment: BuildEnvironment) -> BuildEnvironment:
     return replace(environment, environment={**users, **environment.environment})
 
 
-def shell_environment(workspace: Workspace) -> dict[str, str | None]:
+def shell_environment(project: Project) -> dict[str, str | None]:
     """Return the variables for plain CMake; None means unset. Applying them twice does what applying them once does."""
-    host = host_environment(workspace)
+    host = host_environment(project.workspace)
     console.say(f"Using {host.toolchain}")
     variables: dict[str, str | None] = {**dict.fromkeys(_SOMETIMES_SET), **host.environment}
     # Last on PATH, toyforge's own environment hides nothing.

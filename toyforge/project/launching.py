@@ -12,9 +12,9 @@ import msgspec
 from toyforge.base.documents import DoneMark
 from toyforge.base.files import write_if_changed
 from toyforge.base.locations import PACKAGE
-from toyforge.base.workspace import Workspace
 from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
 from toyforge.precompile.store import Store
+from toyforge.project.model import Project
 from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
@@ -50,14 +50,14 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
 
 
 def compile_variables(
-    workspace: Workspace, environment: BuildEnvironment, tree: Path, scratch: Path, profile: bool
+    project: Project, environment: BuildEnvironment, tree: Path, scratch: Path, profile: bool
 ) -> dict[str, str]:
     """`scratch` is a folder that lasts as long as the build. A profile's raw data goes there."""
-    settings = workspace.settings
+    workspace, settings = project.workspace, project.workspace.settings
     variables = {"CCACHE_TEMPDIR": compiler_cache.for_ccache(tree / _CCACHE_FOLDER)}
     if profile:
         variables["CCACHE_STATSLOG"] = compiler_cache.for_ccache(scratch / CCACHE_LOG)
-    if not (settings.project or profile):
+    if not (project.uses_launcher or profile):
         return variables
     manifest = environment.toolchain.manifest
     build = Build(
@@ -71,7 +71,7 @@ def compile_variables(
         distcc=environment.environment.get("CCACHE_PREFIX"),
         profile=str(scratch) if profile else None,
     )
-    if settings.project:
+    if project.uses_launcher:
         write_if_changed(tree / LOCATION_FILE, os.fsencode(tree))
         build = msgspec.structs.replace(
             build,
@@ -87,9 +87,9 @@ def compile_variables(
     return variables | {"CCACHE_PREFIX": LAUNCHER, BUILD_VARIABLE: encoded, "TOY_PACKAGES": str(PACKAGE.parent)}
 
 
-def hold_cache_to_limit(workspace: Workspace, tree: Path) -> None:
+def hold_cache_to_limit(cache: Path, limit: int, tree: Path) -> None:
     """Measuring the cache takes a while. Without a new header or limit, only its notes grow, and slowly."""
-    store, limit = store_of(workspace), workspace.settings.precompiled_bytes
+    store = store_of(cache)
     period = time.time() // _SECONDS_BETWEEN_SHRINKS
     mark = DoneMark(tree / OWN_FOLDER / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
     if not mark.is_current:
@@ -97,5 +97,5 @@ def hold_cache_to_limit(workspace: Workspace, tree: Path) -> None:
         mark.set()
 
 
-def store_of(workspace: Workspace) -> Store:
-    return Store(compiler_cache.precompiled_folder(workspace.cache))
+def store_of(cache: Path) -> Store:
+    return Store(compiler_cache.precompiled_folder(cache))

@@ -1,45 +1,29 @@
-"""The same work on several toolchains."""
+"""A project's tests, on several toolchains."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
-from toyforge.base.workspace import Workspace
-from toyforge.project.cmake_project import CMakeProject
+from toyforge.project.model import Project
 from toyforge.project.testing.results import TestRun
-from toyforge.project.testing.run import run_tests
 from toyforge.project.testing.selection import Selection
 from toyforge.project.toolchains import ensure_toolchain, require_known, usual_choices
 
-T = TypeVar("T")
 
+def test_on_each_toolchain(project: Project, choices: Sequence[str]) -> Iterator[tuple[str, TestRun | ToyforgeError]]:
+    """Yield each toolchain's description and the outcome.
 
-def test_on_each_toolchain(
-    project: CMakeProject, choices: Sequence[str]
-) -> Iterator[tuple[str, TestRun | ToyforgeError]]:
-    """Build as much as can be built, so that a failure shows all that a version would cost."""
-
-    def test(workspace: Workspace) -> TestRun:
-        return run_tests(replace(project, workspace=workspace), Selection(), keep_going=True)
-
-    return on_each_toolchain(project.workspace, choices, test)
-
-
-def on_each_toolchain(
-    workspace: Workspace, choices: Sequence[str], work: Callable[[Workspace], T]
-) -> Iterator[tuple[str, T | ToyforgeError]]:
-    """Yield each toolchain's description and the outcome."""
-    choices = choices or usual_choices(workspace)
+    As much is built as can be, so that a failure shows all that a version would cost.
+    """
+    choices = choices or usual_choices(project.workspace)
     # A misspelt name should not come to light only after minutes of building.
     for choice in choices:
-        require_known(workspace, choice)
+        require_known(project.workspace, choice)
     for choice in choices:
-        chosen, label = workspace.with_settings(toolchain=choice), choice
+        chosen, label = project.with_settings(toolchain=choice), choice
         try:
-            label = str(ensure_toolchain(chosen))
-            yield label, work(chosen)
+            label = str(ensure_toolchain(chosen.workspace))
+            yield label, chosen.run_tests(Selection(), keep_going=True)
         except ToyforgeError as error:
             console.report(error)
             yield label, error

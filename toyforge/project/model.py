@@ -1,15 +1,20 @@
-"""What toyforge must know of a CMake project in order to build it."""
+"""What is being worked on: the one interface through which tasks build, test, run and watch Toy or a user's project."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from toyforge.base.workspace import Workspace
+from toyforge.project.driver import Driver
 from toyforge.project.variant import Variant
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
+
+if TYPE_CHECKING:
+    from toyforge.project.testing.results import TestRun
+    from toyforge.project.testing.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -19,17 +24,34 @@ class Project(ABC):
 
     is_relocatable: ClassVar[bool] = False
     """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""
-    reads_graph: ClassVar[bool] = False
-    """Whether it asks CMake's file API for its targets, which makes configuring slower."""
     declares_all: ClassVar[bool] = False
     """Whether its CMake code is known to tell ninja of all that it reads, and to remove what it no longer writes."""
     has_manifest: ClassVar[bool] = False
     """Whether each build records the hashes of its outputs, which is slow for large ones."""
+    reads_graph: ClassVar[bool] = True
+    """Whether it asks CMake's file API for its targets, which makes configuring slower."""
+    uses_launcher: ClassVar[bool] = True
+    """Whether toyforge precompiles its headers and calls ccache for it, rather than its own CMake code."""
+    needs_network: ClassVar[bool] = True
+    """Whether its build may fetch what it depends on."""
 
     @property
     def source(self) -> Path:
         """The folder of the top CMakeLists.txt."""
         return self.workspace.source
+
+    @property
+    def jobs(self) -> int:
+        return self.workspace.jobs
+
+    def with_settings(self, **changes: object) -> Self:
+        return replace(self, workspace=self.workspace.with_settings(**changes))
+
+    @abstractmethod
+    def copy_to(self, root: Path) -> Self:
+        """Copy the sources to the new folder `root`, and return the project there."""
+
+    # Building
 
     def tree(self, environment: BuildEnvironment) -> Path:
         """Return the CMake build folder for this toolchain, place and variant."""
@@ -37,6 +59,10 @@ class Project(ABC):
 
     def require_supported(self, toolchain: Toolchain) -> None:  # noqa: B027 - most projects do not say
         """Refuse a toolchain that the project is known not to build with."""
+
+    @abstractmethod
+    def targets(self, names: Sequence[str] = ()) -> Sequence[str]:
+        """Return what to build when the user has named these targets, or none."""
 
     @abstractmethod
     def cmake_options(self) -> Sequence[str]:
@@ -50,10 +76,6 @@ class Project(ABC):
     def input_files(self) -> dict[str, Path]:
         """Return all that the outputs are made from, by names that are the same on every machine."""
 
-    def ninja_targets(self, tree: Path, targets: Sequence[str]) -> Sequence[str]:
-        """Return what ninja is asked for, once the tree is configured."""
-        return targets
-
     @abstractmethod
     def programs(self, tree: Path) -> dict[str, Path]:
         """Return where each of the project's programs is, or will be once it is built."""
@@ -62,6 +84,35 @@ class Project(ABC):
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
         """Make the result of a build visible in build/. Return the programs and libraries, by name."""
 
+    # Testing
+
+    def has_tests_at(self, paths: Sequence[Path]) -> bool:
+        """Say whether `test` with these paths, or with none, means this project's tests and not toyforge's own."""
+        return True
+
     @abstractmethod
-    def copy_to(self, root: Path) -> Self:
-        """Copy the sources to the new folder `root`, and return the project there."""
+    def run_tests(self, selection: "Selection", keep_going: bool = False) -> "TestRun":
+        """Build what the tests need, and run them. With `keep_going`, the build goes on after an error."""
+
+    # The driver
+
+    def require_stage(self, stage: str | None, optimize: bool) -> None:  # noqa: B027 - most must be built to tell
+        """Refuse, before anything is built, what the driver is known to lack."""
+
+    @abstractmethod
+    def build_driver(self, environment: BuildEnvironment) -> Driver:
+        """Build the program that takes a user's file."""
+
+    @abstractmethod
+    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Path:
+        """Build the program that can run the passes in `flags` on this file."""
+
+    # Watching
+
+    def watched_part(self) -> Self:
+        """Return as much of the project as is built and tested on each save."""
+        return self
+
+    @abstractmethod
+    def watched_files(self) -> list[Path]:
+        """Return the sources and the tests."""

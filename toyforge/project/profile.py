@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 
 from toyforge.base import documents
-from toyforge.base.workspace import Workspace
 from toyforge.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Report
 from toyforge.project.launching import CCACHE_LOG, store_of
 from toyforge.project.ninja_graph import logged_steps
@@ -54,8 +53,9 @@ class _Trace(msgspec.Struct, rename="camel"):
 class Recorder:
     """Made before ninja starts, and asked once it has ended."""
 
-    def __init__(self, workspace: Workspace, tree: Path, scratch: Path) -> None:
-        self._workspace, self._tree, self._scratch = workspace, tree, scratch
+    def __init__(self, root: Path, source: Path, cache: Path, tree: Path, scratch: Path) -> None:
+        self._own_folders = (f"{root}/", f"{source}/")
+        self._cache, self._tree, self._scratch = cache, tree, scratch
         self._earlier_steps = logged_steps(tree)
 
     def profile(self) -> Profile:
@@ -73,7 +73,7 @@ class Recorder:
             sorted(reports, key=lambda report: -report.seconds),
             sorted(self._headers(), key=lambda header: -header.seconds),
             sorted(others, key=lambda step: -step[1]),
-            [store_of(self._workspace).time_of(self._tree / source) for source in hits],
+            [store_of(self._cache).time_of(self._tree / source) for source in hits],
         )
 
     def _ccache_hits(self) -> Iterator[str]:
@@ -94,7 +94,6 @@ class Recorder:
 
     def _outermost_foreign_headers(self, trace: Path) -> Iterator[tuple[str, float]]:
         """Yield the headers that the project's own files include: those are the lines that its author can change."""
-        own = (f"{self._workspace.root}/", f"{self._workspace.source}/")
         events = [
             each for each in msgspec.json.decode(trace.read_bytes(), type=_Trace).trace_events if each.name == "Source"
         ]
@@ -103,7 +102,7 @@ class Recorder:
         covered_until = 0
         for begin, end, arguments in sorted(spans, key=lambda span: (span[0], -span[1])):
             path = os.path.normpath(self._tree / arguments.detail) if arguments else ""
-            is_own = path.startswith(own) and not path.startswith(f"{self._workspace.cache}/")
+            is_own = path.startswith(self._own_folders) and not path.startswith(f"{self._cache}/")
             if begin >= covered_until and not is_own:
                 covered_until = end
                 yield path, (end - begin) / 1e6

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +14,6 @@ from toyforge.base.errors import ToyforgeError
 from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import link_tree, sha256_of
 from toyforge.base.locations import writable_cache
-from toyforge.base.workspace import Workspace
 from toyforge.process.command import Command, Executor, command
 from toyforge.process.host import Host
 from toyforge.project.build import BuildResult, build
@@ -50,47 +49,43 @@ class _AnotherUser(Host):
 
 
 @contextmanager
-def scratch_folder(workspace: Workspace) -> Iterator[Path]:
+def scratch_folder(project: Project) -> Iterator[Path]:
     """Yield a folder for throwaway builds. It is in the cache, where a toolchain can be copied by hard links."""
-    workspace.require_buildable()
-    with temporary_folder(writable_cache(workspace.cache), "toyforge-scratch-") as folder:
+    project.workspace.require_buildable()
+    with temporary_folder(writable_cache(project.workspace.cache), "toyforge-scratch-") as folder:
         yield folder
 
 
 def unshared_copy(project: P, root: Path) -> P:
     """Return a copy of the project at `root` that shares no compile with any other."""
-    return _with_settings(project.copy_to(root), ccache=False, ccache_remote=None, distcc_hosts=None, precompile=False)
+    return project.copy_to(root).with_settings(ccache=False, ccache_remote=None, distcc_hosts=None, precompile=False)
 
 
-def build_twice(project: Project, targets: Sequence[str]) -> list[Comparison]:
+def build_twice(project: Project) -> list[Comparison]:
     """With the container setting, the second build runs there; so does the first, unless the project is relocatable."""
     workspace = project.workspace
     toolchain = ensure_toolchain(workspace)
-    with scratch_folder(workspace) as scratch:
+    with scratch_folder(project) as scratch:
         first = unshared_copy(project, scratch / "one")
         second = unshared_copy(project, scratch / ("another place" if project.is_relocatable else "elsewhere") / "two")
-        second = _with_settings(second, jobs=workspace.jobs + 1)
+        second = second.with_settings(jobs=project.jobs + 1)
         for path in second.workspace.root.rglob("*"):
             os.utime(path, (_LONG_AGO, _LONG_AGO), follow_symlinks=False)
         if project.is_relocatable:
-            first = _with_settings(first, container=False)
+            first = first.with_settings(container=False)
             if not workspace.settings.container and toolchain.manifest.kind != "external":
                 second = _with_moved_toolchain(second, toolchain, scratch / "other cache")
         console.say("First build", "bold")
-        one = _build(first, targets, _FIRST, umask=0o022)
+        one = _build(first, _FIRST, umask=0o022)
         console.say("Second build: other paths, user, times, time zone, locale, umask and jobs", "bold")
         variables = _SECOND | _HOSTILE if project.is_relocatable else _SECOND
-        two = _build(second, targets, variables, 0o077, None if workspace.settings.container else _another_user())
+        two = _build(second, variables, 0o077, None if workspace.settings.container else _another_user())
         if not one.outputs:
             raise ToyforgeError("the build makes no program or library, so there is nothing to compare")
         return [
             Comparison(name, sha256_of(path), _difference(toolchain, one, two, name))
             for name, path in one.outputs.items()
         ]
-
-
-def _with_settings(project: P, **changes: object) -> P:
-    return replace(project, workspace=project.workspace.with_settings(**changes))
 
 
 def _with_moved_toolchain(project: P, toolchain: Toolchain, cache: Path) -> P:
@@ -106,14 +101,12 @@ def _another_user() -> Executor | None:
     return None
 
 
-def _build(
-    project: Project, targets: Sequence[str], variables: dict[str, str], umask: int, executor: Executor | None = None
-) -> BuildResult:
+def _build(project: Project, variables: dict[str, str], umask: int, executor: Executor | None = None) -> BuildResult:
     previous = os.umask(umask)
     try:
-        with open_environment(project.workspace) as usual:
+        with open_environment(project) as usual:
             varied = replace(usual, executor=executor or usual.executor, environment={**usual.environment, **variables})
-            return build(project, varied, targets)
+            return build(project, varied, project.targets())
     finally:
         os.umask(previous)
 

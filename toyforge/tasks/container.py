@@ -4,7 +4,8 @@ from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.tasks.support import finish, task, workspace_for
+from toyforge.tasks.declaration import finish, task
+from toyforge.tasks.projects import workspace_for
 
 
 @task(

@@ -1,24 +1,24 @@
 """The task that checks the examples, and how its verdicts look."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
-from toyforge.tasks.projects import toy_workspace
-from toyforge.tasks.render import print_diff, print_table, styled
+from toyforge.base.errors import UsageError
+from toyforge.tasks.command_line import user_path
+from toyforge.tasks.declaration import task
+from toyforge.tasks.projects import open_toy
+from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.results import conclude
-from toyforge.tasks.support import chapters_for, task, user_path
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from toyforge.tutorial.examples.check import Verdict
+    from toyforge.tutorial.examples.check import Verdicts
 
 
 @task(
     update="Rewrite the expected output that no longer holds.",
-    junit="Also write the results to this XML file.",
     example="Only the example of this name; may be repeated.",
 )
 def test_examples(
@@ -33,42 +33,33 @@ def test_examples(
 ) -> None:
     """Build Toy's compilers, and check every example in every stage."""
     from toyforge.project.testing.junit import remove_earlier
+    from toyforge.tutorial.examples.cases import find_cases
     from toyforge.tutorial.examples.check import as_run, check_examples
 
-    workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
+    toy = open_toy(chapter, toolchain=toolchain, container=container, jobs=jobs)
     if report := user_path(junit):
         remove_earlier(report)
-    verdicts = check_examples(workspace, chapters_for(workspace, chapter), update, example or ())
-    print_verdicts(verdicts)
-    conclude(as_run(verdicts), report, names_failures=False)
+    if update and not toy.examples.is_relative_to(toy.workspace.root):
+        raise UsageError("the examples of an installed toyforge cannot be updated", "Put your own in ./examples/.")
+    cases = find_cases(toy.examples, toy.catalog, toy.chapters, example or ())
+    verdicts = check_examples(toy, cases, sorted(toy.catalog.chapters) if update else ())
+    conclude(as_run(verdicts), report, lambda: _print_grid(verdicts))
 
 
-def print_verdicts(verdicts: Sequence["Verdict"]) -> None:
-    print_failures(verdicts)
-    chapters = sorted({verdict.case.chapter for verdict in verdicts})
-    by_example: dict[str, list[Verdict]] = {}
-    for verdict in verdicts:
-        by_example.setdefault(verdict.case.example.name, []).append(verdict)
+def _print_grid(verdicts: "Verdicts") -> None:
+    from toyforge.project.testing.results import Outcome
+
+    failed: dict[tuple[str, int], list[bool]] = {}
+    for case, verdict in verdicts.items():
+        failed.setdefault((case.example.name, case.chapter), []).append(verdict.outcome is Outcome.FAILED)
+    examples, chapters = dict.fromkeys(name for name, _ in failed), sorted({number for _, number in failed})
     print_table(
         ["example", *(f"ch{number}" for number in chapters)],
-        ([styled(name, ""), *(tally(own, number) for number in chapters)] for name, own in by_example.items()),
+        ([styled(name, ""), *(_tally(failed.get((name, number), [])) for number in chapters)] for name in examples),
     )
 
 
-def print_failures(verdicts: Sequence["Verdict"]) -> None:
-    """One fault usually fails the same way in several chapters, and is shown once."""
-    by_problem: dict[str, list[Verdict]] = {}
-    for verdict in verdicts:
-        if verdict.problem:
-            by_problem.setdefault(verdict.problem, []).append(verdict)
-    for problem, alike in by_problem.items():
-        print(*(f"FAILED {verdict.case.name}" for verdict in alike), sep="\n")
-        print_diff(problem)
-        print(f"Repeat with: {alike[0].repeat}\n")
-
-
-def tally(verdicts: Sequence["Verdict"], chapter: int) -> "Text":
-    problems = [verdict.problem for verdict in verdicts if verdict.case.chapter == chapter]
-    if failed := sum(map(bool, problems)):
-        return styled(f"{failed} FAILED", "red")
-    return styled(f"{len(problems)} ok", "green") if problems else styled("-", "dim")
+def _tally(failed: list[bool]) -> "Text":
+    if any(failed):
+        return styled(f"{sum(failed)} FAILED", "red")
+    return styled(f"{len(failed)} ok", "green") if failed else styled("-", "dim")

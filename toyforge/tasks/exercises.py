@@ -1,19 +1,21 @@
 """The task that shows the exercises, and checks an answer."""
 
 import textwrap
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.tasks.projects import toy_workspace
+from toyforge.tasks.command_line import whole_number
+from toyforge.tasks.declaration import finish, task
+from toyforge.tasks.projects import open_toy
 from toyforge.tasks.render import print_table
-from toyforge.tasks.support import finish, task, whole_number
 
 if TYPE_CHECKING:
-    from toyforge.base.workspace import Workspace
     from toyforge.tutorial.exercises.catalog import Exercise
+    from toyforge.tutorial.project import Toy
 
 
 @task(
@@ -45,13 +47,13 @@ def exercise(
     if (toolchain or container or jobs) and not check:
         raise UsageError("--toolchain, --container and --jobs go with --check")
 
-    workspace = toy_workspace(toolchain=toolchain, container=container, jobs=jobs)
+    toy = open_toy(toolchain=toolchain, container=container, jobs=jobs)
     if not name:
-        _print_list(workspace)
+        _print_list(toy.source)
         return
-    chosen = find_exercise(workspace, name)
+    chosen = find_exercise(toy.source, name)
     if check:
-        finish(not _check(workspace, chosen))
+        finish(not _check(toy, chosen))
     elif hint:
         _print_hint(chosen, "1" if hint is True else hint)
     elif solution:
@@ -61,10 +63,10 @@ def exercise(
         console.say(f"\n`toyforge exercise {name} --check` tests your answer, and `--hint` helps you on.")
 
 
-def _print_list(workspace: "Workspace") -> None:
+def _print_list(data: Path) -> None:
     from toyforge.tutorial.exercises.catalog import list_exercises
 
-    rows = ([each.name, str(each.chapter), each.teaches] for each in list_exercises(workspace))
+    rows = ([each.name, str(each.chapter), each.teaches] for each in list_exercises(data))
     print_table(["exercise", "chapter", "teaches"], rows)
     console.say("\n`toyforge exercise NAME` shows one.")
 
@@ -78,11 +80,11 @@ def _print_hint(chosen: "Exercise", typed: str) -> None:
     console.say(f"\n`toyforge exercise {chosen.name} {following}` tells you more.")
 
 
-def _check(workspace: "Workspace", chosen: "Exercise") -> bool:
+def _check(toy: "Toy", chosen: "Exercise") -> bool:
     """Show the failures in full, and then a line for each test. Return whether all have passed."""
     from toyforge.tutorial.exercises.check import check_exercise
 
-    verdicts = check_exercise(workspace, chosen)
+    verdicts = check_exercise(toy, chosen)
     failed = [verdict for verdict in verdicts if verdict.problem]
     for verdict in failed:
         print(f"{verdict.test}:\n{textwrap.indent(verdict.problem, '  ')}\n")

@@ -5,9 +5,10 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute
-from toyforge.tasks.projects import toy_workspace
+from toyforge.tasks.command_line import whole_number
+from toyforge.tasks.declaration import task
+from toyforge.tasks.projects import open_toy
 from toyforge.tasks.render import print_table, styled
-from toyforge.tasks.support import chapters_for, task, whole_number
 
 _BYTES_PER_MB = 1_000_000
 
@@ -45,15 +46,15 @@ def grade(
         raise UsageError("grade needs --tests FOLDER and --output FILE.csv")
     memory_bytes = _limit("--memory", memory, least=500) * _BYTES_PER_MB
     most_processes = _limit("--processes", processes, least=32)
-    workspace = toy_workspace(toolchain=toolchain, jobs=jobs)
+    toy = open_toy(chapter, toolchain=toolchain, jobs=jobs)
     assignment = Assignment(
         absolute(tests),
-        chapters_for(workspace, chapter)[-1],
+        toy.last_chapter,
         build_limits=Limits(_limit("--build-seconds", build_seconds, least=1), memory_bytes, most_processes),
         test_limits=Limits(_limit("--test-seconds", test_seconds, least=1), memory_bytes, most_processes),
     )
     gradebook = Gradebook(absolute(output))
-    grades = grade_all(workspace, assignment, absolute(submissions), gradebook)
+    grades = grade_all(toy.workspace, assignment, absolute(submissions), gradebook)
     print_table(
         ("submission", "score", "reason"),
         ((printable(each.name), str(each.score), styled(each.reason, "red")) for each in grades),

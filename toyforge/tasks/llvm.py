@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from invoke.context import Context
 
 from toyforge.base import console
-from toyforge.tasks.support import task, user_path, workspace_for
+from toyforge.tasks.command_line import user_path
+from toyforge.tasks.declaration import task
+from toyforge.tasks.projects import workspace_for
 
 if TYPE_CHECKING:
     from toyforge.toolchain.source.plan import SourcePlan

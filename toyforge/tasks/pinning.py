@@ -5,7 +5,8 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import UsageError
-from toyforge.tasks.support import task, workspace_for
+from toyforge.tasks.declaration import task
+from toyforge.tasks.projects import workspace_for
 
 
 @task(

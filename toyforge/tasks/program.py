@@ -15,21 +15,39 @@ from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
 from toyforge.tasks import (
     building,
+    chapters,
     completion,
     container,
+    development,
+    doctor,
     examples,
     exercises,
     grading,
     llvm,
     pinning,
-    proving,
+    running,
+    speed,
+    testing,
     toolchains,
-    upkeep,
-    workbench,
 )
-from toyforge.tasks.words import HELP_FLAGS, after_dashes
+from toyforge.tasks.command_line import HELP_FLAGS, after_dashes
 
-_MODULES = (building, container, examples, exercises, grading, llvm, pinning, proving, toolchains, upkeep, workbench)
+_MODULES = (
+    building,
+    chapters,
+    container,
+    development,
+    doctor,
+    examples,
+    exercises,
+    grading,
+    llvm,
+    pinning,
+    running,
+    speed,
+    testing,
+    toolchains,
+)
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
 namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))

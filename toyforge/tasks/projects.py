@@ -1,77 +1,57 @@
-"""Which project a task acts on, and how the results of a user's project look."""
+"""Opens the project that a task acts on. This is the one place that asks whether that is Toy or the user's."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from toyforge.base import console
-from toyforge.base.errors import BuildError, ToyforgeError
-from toyforge.tasks.render import print_table, styled
-from toyforge.tasks.support import given
+from toyforge.project.variant import Variant
+from toyforge.tasks.command_line import whole_number
 
 if TYPE_CHECKING:
     from toyforge.base.workspace import Workspace
-    from toyforge.project.cmake_project import CMakeProject
-    from toyforge.project.testing.results import TestRun
-
-_ERRORS_SHOWN = 20
+    from toyforge.project.model import Project
+    from toyforge.tutorial.project import Toy
 
 
-def users_project(means_toy: object, **flags: object) -> "CMakeProject | None":
-    """Return the project around the current folder, unless there is none or an option such as --chapter means Toy."""
-    from toyforge.base.workspace import open_project
+def project_here(
+    chapter: str | None = None, debug: bool = False, *, means_toy: bool = False, strict: bool = False, **flags: object
+) -> "Project":
+    """Return the project around the current folder, or Toy if there is none or an option such as --chapter means it.
 
-    if means_toy or not (workspace := open_project(**given(flags))):
-        return None
-    from toyforge.project.cmake_project import CMakeProject
+    `strict` is for a task whose success would be taken for that of whatever is here. It refuses to fall back on Toy
+    inside a project that toyforge cannot build. `flags` override the settings of the same names.
+    """
+    from toyforge.base.workspace import open_project, require_no_other_project
 
-    return CMakeProject(workspace)
+    if not (chapter or means_toy):
+        if workspace := open_project(**_given(flags)):
+            from toyforge.project.cmake_project import CMakeProject
+
+            return CMakeProject(workspace, variant=Variant(debug))
+        if strict:
+            require_no_other_project()
+    return open_toy(chapter, debug, **flags)
 
 
-def project_to_build(means_toy: object, **flags: object) -> "CMakeProject | None":
-    """Do as `users_project` does, for a task whose success would be taken for that of whatever project is here."""
-    from toyforge.base.workspace import require_no_other_project
-
-    if not ((project := users_project(means_toy, **flags)) or means_toy):
-        require_no_other_project()
-    return project
-
-
-def toy_workspace(**flags: object) -> "Workspace":
-    """Open Toy's workspace. Inside another project, say that it is Toy that is meant."""
+def open_toy(chapter: str | None = None, debug: bool = False, **flags: object) -> "Toy":
+    """Inside another project, say that it is Toy that is meant."""
     from toyforge.base.workspace import find_project, open_workspace
+    from toyforge.tutorial.project import Toy
 
-    workspace = open_workspace(**given(flags))
+    toy = Toy(open_workspace(**_given(flags)), whole_number("--chapter", chapter), variant=Variant(debug))
     if project := find_project():
         console.say(f"This acts on the Toy tutorial, not on the project in {project}")
-    return workspace
+    if chapter:
+        toy.catalog.choose(toy.chapter)
+    return toy
 
 
-def print_matrix(outcomes: Iterable[tuple[str, "TestRun | ToyforgeError"]]) -> bool:
-    """Show each toolchain's result and its distinct first errors. Return whether all passed."""
-    rows, all_passed = [], True
-    for toolchain, outcome in list(outcomes):
-        has_passed = not isinstance(outcome, ToyforgeError) and outcome.has_passed
-        if isinstance(outcome, BuildError) and outcome.first_errors:
-            result = f"{outcome.cause}: {_print_errors(toolchain, outcome)}"
-        else:
-            result = outcome.cause if isinstance(outcome, ToyforgeError) else outcome.tally
-        rows.append((styled(toolchain, ""), styled(result, "green" if has_passed else "red")))
-        all_passed &= has_passed
-    print_table(("toolchain", "result"), rows)
-    return all_passed
+def workspace_for(**flags: object) -> "Workspace":
+    """Return the folders and settings of the project here, for a task that builds none."""
+    from toyforge.base.workspace import open_project, open_workspace
+
+    return open_project(**_given(flags)) or open_workspace(**_given(flags))
 
 
-def _print_errors(toolchain: str, failure: BuildError) -> str:
-    """List one example of each kind of error, the most frequent first, and return a summary."""
-    counts = Counter(error.message for error in failure.first_errors)
-    places = {error.message: error.place for error in reversed(failure.first_errors)}
-    print(f"{toolchain}:")
-    for message, count in counts.most_common(_ERRORS_SHOWN):
-        print(f"  {count:3} x {message}" + (f"\n        {places[message]}" if places[message] else ""))
-    print(f"  and {len(counts) - _ERRORS_SHOWN} more\n" if len(counts) > _ERRORS_SHOWN else "")
-    return f"{_counted(len(counts), 'distinct error')} in {_counted(counts.total(), 'step')}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+def _given(flags: dict[str, object]) -> dict[str, object]:
+    """A switch that is off was not given, so it leaves its setting alone."""
+    return {name: None if value is False else value for name, value in flags.items()}

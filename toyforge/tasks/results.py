@@ -1,37 +1,59 @@
 """How a run of tests ends: in a summary, a JUnit file and an exit status."""
 
-import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toyforge.base.errors import ToyforgeError
-from toyforge.tasks.support import finish
+from toyforge.tasks.declaration import finish
+from toyforge.tasks.render import print_diff
 
 if TYPE_CHECKING:
-    from toyforge.project.testing.results import TestRun
+    from toyforge.project.testing.results import Case, TestRun
 
 _NAMES_SHOWN = 20
 
 
-def conclude(run: "TestRun", report: Path | None, names_failures: bool = True) -> None:
+def conclude(run: "TestRun", report: Path | None, print_overview: Callable[[], None] | None = None) -> None:
     from toyforge.project.testing import junit
 
     if report:
         junit.write(report, run)
-    print_summary(run, names_failures)
+    print_summary(run, print_overview)
     if not run.has_run_any:
         raise ToyforgeError("no test has run")
     finish(not run.has_passed)
 
 
-def print_summary(run: "TestRun", names_failures: bool = True) -> None:
+def print_summary(run: "TestRun", print_overview: Callable[[], None] | None = None) -> None:
+    print_details(run)
+    if print_overview:
+        print_overview()
+    print(run.tally, flush=True)
+
+
+def print_details(run: "TestRun") -> None:
+    """Name the tests that failed, and those that were left out."""
+    if run.is_silent:
+        _print_in_full(run.failures)
     by_cause: dict[str, list[str]] = {}
     for cause, name in run.left_out:
         by_cause.setdefault(cause, []).append(name)
-    lines = [f"FAILED {case} ({case.reason})" for case in run.failures] if names_failures else []
+    lines = [] if run.is_silent else [f"FAILED {case} ({case.reason})" for case in run.failures]
     for cause, names in by_cause.items():
         more = f", and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
         lines.append(f"Left out by {cause}: {', '.join(names[:_NAMES_SHOWN])}{more}")
-    # The name of a file need not be text.
-    print(*(line.encode(errors="replace").decode() for line in lines), run.tally, sep="\n")
-    sys.stdout.flush()
+    for line in lines:
+        # The name of a file need not be text.
+        print(line.encode(errors="replace").decode())
+
+
+def _print_in_full(failures: Sequence["Case"]) -> None:
+    """One fault often fails several tests in the same way, and is shown once."""
+    by_output: dict[str, list[Case]] = {}
+    for case in failures:
+        by_output.setdefault(case.output, []).append(case)
+    for output, alike in by_output.items():
+        print(*(f"FAILED {case.name}" for case in alike), sep="\n")
+        print_diff(output)
+        print(f"Repeat with: {alike[0].repeat}\n")

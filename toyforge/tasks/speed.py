@@ -1,17 +1,65 @@
-"""How a build's profile and a benchmark look."""
+"""The task that times builds, and how its results and a build's profile look."""
 
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from toyforge.project.profile import Profile
-from toyforge.project.timing import Measurement
+from invoke.context import Context
+
+from toyforge.base.errors import UsageError, suggest
+from toyforge.tasks.command_line import user_path, whole_number
+from toyforge.tasks.declaration import task
+from toyforge.tasks.development import require_checkout
+from toyforge.tasks.projects import project_here
 from toyforge.tasks.render import print_table, styled
+
+if TYPE_CHECKING:
+    from toyforge.project.profile import Profile
+    from toyforge.project.timing import Measurement
 
 _ROWS_SHOWN = 8
 
 
-def print_measurements(measurements: Iterable[Measurement], ours: str, baseline: str) -> None:
+@task(
+    edit="In a project: the source to edit; by default the one of median compile time.",
+    baseline="A program that builds LLVM's own Toy; see docs/performance.md.",
+    only="For Toy: build, run, scale or native. May be repeated.",
+    runs="How many runs a median is taken from.",
+    seconds="Stop repeating a measurement once it has taken this long.",
+)
+def bench(
+    _: Context,
+    baseline: str | None = None,
+    only: list[str] | None = None,
+    runs: str = "3",
+    seconds: str = "600",
+    toolchain: str | None = None,
+    edit: str | None = None,
+) -> None:
+    """Time the project's builds beside plain CMake, or Toy's builds and programs beside a baseline."""
+    from toyforge.project.bench import measure_builds
+    from toyforge.project.cmake_project import CMakeProject
+
+    if not (count := whole_number("--runs", runs)):
+        raise UsageError("--runs must be at least 1")
+    limits = count, whole_number("--seconds", seconds) or 0
+    project = project_here(means_toy=bool(baseline or only), strict=True, toolchain=toolchain)
+    if isinstance(project, CMakeProject):
+        return _print_measurements(measure_builds(project, user_path(edit), *limits), "CPU time", "plain CMake")
+    if edit:
+        raise UsageError("--edit is for a project of your own", "Toy's benchmark chooses its own edits.")
+    require_checkout(project.workspace.root, "this would run Toy's benchmarks")
+    from toyforge.development.bench import PARTS, measure
+    from toyforge.tutorial.project import Toy
+
+    for part in set(only or ()) - set(PARTS):
+        raise UsageError(f"there is no part {part}", suggest(part, PARTS))
+    measurements = measure(Toy(project.workspace), user_path(baseline), only or PARTS, *limits)
+    return _print_measurements(measurements, "ours", "beside it")
+
+
+def _print_measurements(measurements: Iterable["Measurement"], ours: str, baseline: str) -> None:
     rows = (
         (
             styled(each.work, ""),
@@ -24,7 +72,7 @@ def print_measurements(measurements: Iterable[Measurement], ours: str, baseline:
     print_table(("work", ours, baseline, "ratio"), rows)
 
 
-def print_profile(profile: Profile, root: Path) -> None:
+def print_profile(profile: "Profile", root: Path) -> None:
     if not (profile.compiles or profile.ccache_hits):
         print("\nNo compile was timed. For the profile of a whole build, run `clean` first.")
 

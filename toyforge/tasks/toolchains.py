@@ -5,8 +5,10 @@ import shlex
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.tasks.command_line import user_path
+from toyforge.tasks.declaration import finish, task
+from toyforge.tasks.projects import workspace_for
 from toyforge.tasks.render import print_json, print_table, styled
-from toyforge.tasks.support import finish, task, user_path, workspace_for
 
 
 @task(json="Print JSON.")

@@ -1,18 +1,16 @@
-"""Removes what Toy's build made, and nothing else."""
+"""Removes what toyforge put in build/, and nothing else."""
 
 from contextlib import suppress
 from pathlib import Path
 
-from toyforge.base.workspace import Workspace
 from toyforge.project.clean import clean_trees, entries_named
 from toyforge.project.trees import is_own_link
 from toyforge.tutorial.generator.output import remove_tree
-from toyforge.tutorial.project import TOOLS
+from toyforge.tutorial.targets import TOOLS
 
 
-def clean_build(workspace: Workspace) -> list[Path]:
-    """Return the files that are left in build/."""
-    build = workspace.build
+def clean_build(build: Path) -> list[Path]:
+    """Return the files that are left. Toy's go too, since `--chapter` can build Toy in a project's folder."""
     for project in entries_named(build / "src", r"chapter\d+"):
         clean_trees(project / "build")
         remove_tree(project)

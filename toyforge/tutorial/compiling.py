@@ -9,13 +9,13 @@ from pathlib import Path
 from toyforge.base.errors import ToyforgeError, UsageError, suggest
 from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import replacing, write_if_changed
-from toyforge.base.workspace import Workspace
 from toyforge.process.command import Finished
+from toyforge.project.build import build
 from toyforge.project.driver import compiler_argv, input_file, mounts_for
 from toyforge.project.environment import open_environment
 from toyforge.tutorial import c_header, c_names
-from toyforge.tutorial.generator.catalog import load_catalog
-from toyforge.tutorial.project import Toy, build_chapters
+from toyforge.tutorial.project import Toy
+from toyforge.tutorial.targets import compiler_target
 
 _ELF = b"\x7fELF"
 
@@ -34,20 +34,20 @@ class Request:
         return self.output.with_suffix(".h")
 
 
-def compile_program(workspace: Workspace, request: Request) -> list[Path]:
+def compile_program(toy: Toy, request: Request) -> list[Path]:
     """Return the files that were written. A failure leaves earlier ones as they were."""
     _check(request)
-    catalog = load_catalog(workspace.toy)
+    catalog = toy.catalog
     stage = "ptx" if request.gpu else "obj"
     chapter = min(number for number in catalog.chapters if stage in catalog.stages_in(number))
     exports = [f"-export={each}" for each in request.exports]
     flags = ["-emit=obj", "-opt", *exports, *request.more_flags]
     flags += [*([f"-cpu={request.cpu}"] if request.cpu else []), *(["-cuda"] if request.gpu else [])]
 
-    with open_environment(workspace, mounts_for(request.file)) as environment:
+    with open_environment(toy, mounts_for(request.file)) as environment:
         name, folder = input_file(request.file, environment.mounted_root)
-        built = build_chapters(Toy(workspace), environment, [chapter])
-        compiler = built.compiler(chapter)
+        built = build(toy, environment, [compiler_target(chapter)])
+        compiler = built.outputs[compiler_target(chapter)]
         c_compiler = (built.tree / "c-compiler.txt").read_text(encoding="utf-8").split("\n")
 
         def capture(*argv: str | Path) -> Finished:
@@ -63,9 +63,7 @@ def compile_program(workspace: Workspace, request: Request) -> list[Path]:
                 ir = capture(*compiler_argv(compiler, ["-emit=mlir", "-opt", *exports], name)).stdout
                 c_names.require_free_names(c_header.exported_names(ir), partial(capture, *c_compiler), scratch)
                 header = c_header.header_for(ir)
-            inputs = (
-                ["-shared"] if exports else ["-O1", f"{workspace.toy}/runtime/cuda.c", "-ldl"] if request.gpu else []
-            )
+            inputs = ["-shared"] if exports else ["-O1", f"{toy.folder}/runtime/cuda.c", "-ldl"] if request.gpu else []
             run("linking", *c_compiler, scratch / "code.o", *inputs, "-o", scratch / "linked")
             with replacing(request.output) as draft:
                 shutil.copy(scratch / "linked", draft)

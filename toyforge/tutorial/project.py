@@ -4,33 +4,74 @@ import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import quote
 
 from toyforge.base import console
 from toyforge.base.errors import BuildError, ToolchainError, UsageError, suggest
+from toyforge.base.files import files_ending_in
 from toyforge.base.locations import PACKAGE
 from toyforge.base.text import read_text
-from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
+from toyforge.project.driver import Driver
 from toyforge.project.model import Project
 from toyforge.project.trees import is_own_link
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
+from toyforge.tutorial import stages
 from toyforge.tutorial.generator import outline
 from toyforge.tutorial.generator.catalog import Catalog, load_catalog
+from toyforge.tutorial.targets import TOOLS, compiler_target, link_to, opt_target
+
+if TYPE_CHECKING:
+    from toyforge.project.testing.results import TestRun
+    from toyforge.project.testing.selection import Selection
 
 CONFIGURE_PRESET = "ninja-clang-lld-linux"
-TOOLS = ("toy-opt", "toy-lsp-server")
 MLIR_VERSIONS = range(20, 23)
+
+# In text, the dialect's name stands before a dot. Bytecode has it as a string of its own.
+_TOY_DIALECT = re.compile(rb"toy(?:\.[a-z]|\0)")
 
 
 @dataclass(frozen=True)
 class Toy(Project):
+    chapter: int | None = None
+    """The one that the user has named."""
+
     is_relocatable = True
     declares_all = True
     has_manifest = True
+    reads_graph = False
+    uses_launcher = False
+    needs_network = False
+
+    @property
+    def folder(self) -> Path:
+        """toy/, the one source of all chapters."""
+        return self.source / "toy"
+
+    @property
+    def examples(self) -> Path:
+        """The user's own examples, or else toyforge's."""
+        own = self.workspace.root / "examples"
+        return own if files_ending_in(own, ".toy") else self.source / "examples"
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return load_catalog(self.folder)
+
+    @property
+    def chapters(self) -> tuple[int, ...]:
+        """The named chapter, or else all that are built unasked."""
+        return self.catalog.choose(self.chapter)
+
+    @property
+    def last_chapter(self) -> int:
+        """The chapter for a task that needs only one."""
+        return self.chapters[-1]
 
     def require_supported(self, toolchain: Toolchain) -> None:
         major = re.match(r"\d+", toolchain.manifest.version)
@@ -42,6 +83,15 @@ class Toy(Project):
         if major and int(major[0]) > MLIR_VERSIONS[-1]:
             console.warn(f"{supported}, and has not been tried with {toolchain}")
 
+    def targets(self, names: Sequence[str] = ()) -> Sequence[str]:
+        """A named chapter's compiler is always built, and `toy-opt` then means that chapter's."""
+        compilers = [name for name in names if name in map(compiler_target, self.catalog.chapters)]
+        tools = [name for name in names if name not in compilers]
+        for tool in set(tools) - set(TOOLS):
+            raise UsageError(f"there is no tool {tool}", suggest(tool, TOOLS))
+        compilers += map(compiler_target, self.chapters if self.chapter is not None or not names else ())
+        return [*compilers, *(self._opt_target if tool == "toy-opt" else tool for tool in tools)]
+
     def cmake_options(self) -> Sequence[str]:
         return ("--preset", CONFIGURE_PRESET, f"-DCMAKE_BUILD_TYPE={'Debug' if self.variant.debug else ''}")
 
@@ -49,23 +99,62 @@ class Toy(Project):
         return (self.source / "CMakePresets.json", self.workspace.llvm / "ClangAndLld.cmake")
 
     def input_files(self) -> dict[str, Path]:
-        toy = self.workspace.toy
-        own = [self.source / "CMakeLists.txt", *self.files_read_once(), toy / outline.CATALOG_NAME]
-        own += filter(outline.is_source, toy.rglob("*"))
+        own = [self.source / "CMakeLists.txt", *self.files_read_once(), self.folder / outline.CATALOG_NAME]
+        own += filter(outline.is_source, self.folder.rglob("*"))
         generator = {str(path.relative_to(PACKAGE.parent)): path for path in outline.generator_files()}
         return {quote(bytes(path.relative_to(self.source))): path for path in own} | generator
 
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
         """CMake has made the links, so that a plain `cmake --build` gives them too."""
-        return {target: _program_at(link_to(self.workspace, target), tree) for target in targets}
+        return {target: _program_at(link_to(self.workspace.build, target), tree) for target in targets}
 
     def programs(self, tree: Path) -> dict[str, Path]:
-        catalog = load_catalog(self.workspace.toy)
-        targets = [
-            *targets_of(list(catalog.chapters), TOOLS),
-            *(opt_target(catalog, each) for each in catalog.on_request),
-        ]
-        return {target: link_to(self.workspace, target) for target in targets}
+        catalog = self.catalog
+        opt_tools = (opt_target(catalog, chapter) for chapter in catalog.on_request)
+        targets = (*map(compiler_target, catalog.chapters), *TOOLS, *opt_tools)
+        return {target: link_to(self.workspace.build, target) for target in targets}
+
+    def has_tests_at(self, paths: Sequence[Path]) -> bool:
+        from toyforge.tutorial.lit_suite import is_in_suite
+
+        return any(is_in_suite(self.folder, path) for path in paths)
+
+    def run_tests(self, selection: "Selection", keep_going: bool = False) -> "TestRun":
+        """Run the lit tests that the selection names, or else check the examples."""
+        from toyforge.tutorial.examples.cases import find_cases
+        from toyforge.tutorial.examples.check import as_run, check_examples
+        from toyforge.tutorial.lit_suite import run_suite
+
+        if selection.paths:
+            return run_suite(self, self.folder, self.catalog, selection)
+        return as_run(check_examples(self, find_cases(self.examples, self.catalog, self.chapters)))
+
+    def require_stage(self, stage: str | None, optimize: bool) -> None:
+        stages.require_stage(self.catalog, self.last_chapter, stage, optimize)
+
+    def build_driver(self, environment: BuildEnvironment) -> Driver:
+        compiler = self._build_program(environment, compiler_target(self.last_chapter))
+        return stages.driver_of(self.catalog, self.last_chapter, compiler)
+
+    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Path:
+        """Use mlir-opt, which needs no build, unless the file, the passes or a chapter call for toy-opt."""
+        if file.suffix.lower() == ".toy":
+            remedy = "`toyforge run FILE --emit mlir` prints its IR. Save that as a .mlir file."
+            raise UsageError(f"a pipeline takes IR, and {file.name} is a Toy program", remedy)
+        names_toy = _TOY_DIALECT.search(file.read_bytes()) or re.search(r"\btoy\b", " ".join(flags))
+        if self.chapter is None and not names_toy:
+            mlir_opt = environment.toolchain.prefix / "bin/mlir-opt"
+            if not environment.executor.capture(environment.command("test", "-x", mlir_opt)).status:
+                return mlir_opt
+            console.say(f"{environment.toolchain} has no mlir-opt, so toy-opt takes its place")
+        return self._build_program(environment, self._opt_target)
+
+    def watched_part(self) -> Self:
+        return replace(self, chapter=self.last_chapter)
+
+    def watched_files(self) -> list[Path]:
+        examples = (path for path in self.examples.rglob("[!.]*") if path.suffix.lower() in (".toy", ".check", ".txt"))
+        return [*self.input_files().values(), *examples]
 
     def copy_to(self, root: Path) -> Self:
         root.mkdir(parents=True)
@@ -80,40 +169,16 @@ class Toy(Project):
         workspace = replace(self.workspace, root=root, data=root, settings_above=self.workspace.settings_file)
         return replace(self, workspace=workspace)
 
+    @property
+    def _opt_target(self) -> str:
+        return opt_target(self.catalog, self.last_chapter)
 
-@dataclass(frozen=True)
-class Built:
-    tree: Path
-    compiles: int
-    seconds: float
-
-    def compiler(self, chapter: int) -> Path:
-        """Return this tree's own binary: build/chapterN/ may point at another tree at any moment."""
-        return self.tree / "bin" / f"toyc-chapter{chapter}"
-
-
-def targets_of(chapters: Sequence[int], tools: Sequence[str] = ()) -> list[str]:
-    for tool in set(tools) - set(TOOLS):
-        raise UsageError(f"there is no tool {tool}", suggest(tool, TOOLS))
-    return [*(f"toyc-ch{chapter}" for chapter in chapters), *tools]
-
-
-def opt_target(catalog: Catalog, chapter: int) -> str:
-    """A chapter that is built on request has a toy-opt of its own. The others share the last one's."""
-    return f"toy-opt-ch{chapter}" if chapter in catalog.on_request else "toy-opt"
-
-
-def link_to(workspace: Workspace, target: str) -> Path:
-    """Return where a program appears once it is built."""
-    return workspace.build / ("tools" if target in TOOLS else f"chapter{target.rpartition('-ch')[2]}") / target
-
-
-def build_chapters(toy: Toy, environment: BuildEnvironment, chapters: Sequence[int]) -> Built:
-    result = build(toy, environment, targets_of(chapters))
-    return Built(result.tree, result.compiles, result.seconds)
+    def _build_program(self, environment: BuildEnvironment, target: str) -> Path:
+        return build(self, environment, [target]).outputs[target]
 
 
 def _program_at(link: Path, tree: Path) -> Path:
+    """Return this tree's own binary, since the link may lead to another tree at any moment."""
     program = tree / "bin" / link.readlink().name if link.is_symlink() else None
     if not (program and is_own_link(link, f"bin/{program.name}")):
         raise BuildError(f"{link} is not toyforge's link, so it is left as it is", "Move it, and build again.")

@@ -5,24 +5,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from toyforge.base.errors import BuildError, UsageError, suggest
-from toyforge.base.workspace import Workspace
 from toyforge.project.toolchains import host_environment
 from toyforge.tutorial.generator.trees import Generator
+from toyforge.tutorial.project import Toy
 
 KINDS = ("decls", "defs", "doc")
 
 _OPS = "include/toy/Dialect/Ops.td"
 
 
-def generated_for(workspace: Workspace, op: str, chapter: int, kind: str) -> str:
+def generated_for(toy: Toy, op: str, kind: str) -> str:
+    chapter = toy.last_chapter
     if kind not in KINDS:
         raise UsageError(f"there is no --show {kind}", suggest(kind, KINDS))
     records = {
-        name: file for name, file in Generator(workspace.toy).chapters[chapter].files.items() if name.endswith(".td")
+        name: file for name, file in Generator(toy.folder).chapters[chapter].files.items() if name.endswith(".td")
     }
     if _OPS not in records:
         raise UsageError(f"chapter {chapter} has no operations", "They come in chapter 2.")
-    environment = host_environment(workspace)
+    environment = host_environment(toy.workspace)
     prefix = environment.toolchain.prefix
     with TemporaryDirectory() as scratch:
         for name, file in records.items():

@@ -45,6 +45,6 @@ def _element(case: Case) -> junitparser.TestCase:
     if case.outcome is not Outcome.PASSED:
         kind = junitparser.Failure if case.outcome is Outcome.FAILED else junitparser.Skipped
         result = kind(as_xml_text(case.reason))
-        result.text = as_xml_text(case.output)
+        result.text = as_xml_text(f"{case.output}\nRepeat with: {case.repeat}" if case.repeat else case.output)
         element.result = [result]
     return element

@@ -24,6 +24,8 @@ class Case:
     folder: str = ""
     """Where it is within its suite."""
     file: Path | None = None
+    repeat: str = ""
+    """The command that shows the output again."""
 
     def __str__(self) -> str:
         return f"{self.suite} :: {self.folder}/{self.name}" if self.folder else f"{self.suite} :: {self.name}"
@@ -36,6 +38,8 @@ class TestRun:
     cases: Sequence[Case]
     left_out: Sequence[tuple[str, str]] = ()
     """The cause and the name of each test or target that was kept from running."""
+    is_silent: bool = False
+    """Whether the runner has printed nothing, so that the output of its failures is yet to be shown."""
 
     def having(self, outcome: Outcome) -> list[Case]:
         return [case for case in self.cases if case.outcome is outcome]

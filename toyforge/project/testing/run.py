@@ -1,7 +1,6 @@
 """Builds a project, and runs each of its tests once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from toyforge.base import console
@@ -9,8 +8,8 @@ from toyforge.base.errors import ToyforgeError
 from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.cmake import read_configuration
 from toyforge.project.build import build
-from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.environment import open_environment
+from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import Target, read_folders, read_targets
 from toyforge.project.testing.check_runner import run_check
@@ -29,22 +28,21 @@ from toyforge.project.trees import OWN_FOLDER
 _TARGET_SETTING = "the setting test_target"
 
 
-def run_tests(project: CMakeProject, selection: Selection, keep_going: bool = False) -> TestRun:
+def run_tests(project: Project, selection: Selection, test_target: str | None, keep_going: bool) -> TestRun:
     """The runners' own output goes to the user as it comes. `keep_going` is for the build."""
-    selection = replace(selection, skipped=project.settings.skip_tests)
-    with open_environment(project.workspace) as environment:
-        built = build(project, environment, (), keep_going)
+    with open_environment(project) as environment:
+        built = build(project, environment, project.targets(), keep_going)
         tree = built.tree
 
         def build_more(outputs: Sequence[str]) -> None:
             if outputs:
                 build(project, environment, outputs, keep_going)
 
-        reader = _reader(project, tree, build_more)
+        reader = _reader(project.workspace.root, tree, test_target, build_more)
         with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
             session = Session(environment.with_variables(built.variables), project.source, selection, scratch)
             with locked(tree, "building here"):
-                tests = _Tests(project, session, reader)
+                tests = _Tests(project, test_target, session, reader)
                 needs = tests.needs()
             build_more(needs)
             with locked(tree, "building here"):
@@ -55,25 +53,25 @@ def run_tests(project: CMakeProject, selection: Selection, keep_going: bool = Fa
     return run
 
 
-def _reader(project: CMakeProject, tree: Path, build_more: Callable[[Sequence[str]], None]) -> Reader:
+def _reader(root: Path, tree: Path, test_target: str | None, build_more: Callable[[Sequence[str]], None]) -> Reader:
     """Only a built program shows whether it has gtest's tests. Those of fetched packages are not the project's."""
     targets = read_targets(tree)
     linked = [each for each in targets.values() if each.links_gtest and not each.is_fetched]
-    if not project.settings.test_target:
+    if not test_target:
         default = files_behind(tree, ["all"]) if linked else set()
         build_more([each.file for each in linked if each.file not in default])
     programs = {tree / each.file: each for each in linked}
     # With a chosen target, only what that needs is built, and later.
     programs = {path: each for path, each in programs.items() if not path.exists() or holds_tests(path)}
-    return Reader(project.workspace.root, tree, targets, programs)
+    return Reader(root, tree, targets, programs)
 
 
 class _Tests:
     """All that a built project has: its targets' commands, ctest's tests, and the suites and programs beside those."""
 
-    def __init__(self, project: CMakeProject, session: Session, reader: Reader) -> None:
+    def __init__(self, project: Project, test_target: str | None, session: Session, reader: Reader) -> None:
         self._project, self._session, self._reader = project, session, reader
-        self._chosen, tree = project.settings.test_target, reader.tree
+        self._chosen, tree = test_target, reader.tree
         self._planner = Planner(reader)
         self._plan = self._planner.plan(self._chosen)
         sources = {path: each.sources for path, each in reader.gtest_programs.items()}

@@ -6,7 +6,8 @@ from pathlib import Path
 from invoke.collection import Collection
 
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks.support import workspace_for
+from toyforge.base.locations import IS_INSTALLED
+from toyforge.tasks.projects import workspace_for
 
 _SHELLS = ("bash", "fish", "zsh")
 
@@ -35,28 +36,26 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 
 def _values(task: str, previous: str) -> Iterable[str]:
     from toyforge.base.workspace import open_workspace
-    from toyforge.development import bench
     from toyforge.toolchain import manage
-    from toyforge.tutorial import project, stages
-    from toyforge.tutorial.examples.cases import examples_folder, examples_in
+    from toyforge.tutorial import stages, targets
+    from toyforge.tutorial.examples.cases import examples_in
     from toyforge.tutorial.exercises.catalog import list_exercises
-    from toyforge.tutorial.generator.catalog import load_catalog
+    from toyforge.tutorial.project import Toy
 
     if previous == "--chapter":
-        return map(str, load_catalog(workspace_for().toy).chapters)
+        return map(str, Toy(open_workspace()).catalog.chapters)
     if previous == "--example":
-        return examples_in(examples_folder(open_workspace()))
+        return examples_in(Toy(open_workspace()).examples)
     if previous == "--emit":
-        return stages.all_stages(load_catalog(workspace_for().toy))
+        return stages.all_stages(Toy(open_workspace()).catalog)
+    if previous == "--only" and not IS_INSTALLED:
+        from toyforge.development.bench import PARTS
+
+        return PARTS
     if previous in ("--toolchain", "toolchain-use", "toolchain-remove") or (
         previous == "--name" and task.startswith("toolchain-")
     ):
         return {each.name for each in manage.list_toolchains(workspace_for())}
     if task == "exercise" and previous in ("exercise", "--check", "--container", "--solution"):
-        return [exercise.name for exercise in list_exercises(workspace_for())]
-    fixed: dict[str, Iterable[str]] = {
-        "--gpu": ["cuda"],
-        "--only": bench.PARTS,
-        "--tool": project.TOOLS,
-    }
-    return fixed.get(previous, ())
+        return [exercise.name for exercise in list_exercises(open_workspace().data)]
+    return {"--gpu": ("cuda",), "--tool": targets.TOOLS}.get(previous, ())

@@ -8,10 +8,9 @@ from pathlib import Path
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.files import files_ending_in
 from toyforge.base.text import read_text
-from toyforge.base.workspace import Workspace
 from toyforge.project.driver import stage_flags
 from toyforge.tutorial.generator.catalog import Catalog
-from toyforge.tutorial.stages import FEATURE_OF_OPT
+from toyforge.tutorial.stages import has_opt
 
 VALUES_STAGE = "jit"
 _FROM_CHAPTER = re.compile(r"(?m)^#\s*from-chapter:\s*(\d+)")
@@ -31,11 +30,6 @@ class Case:
     @property
     def name(self) -> str:
         return f"{self.example.stem} chapter {self.chapter} {' '.join(self.flags)}"
-
-
-def examples_folder(workspace: Workspace) -> Path:
-    own = workspace.root / "examples"
-    return own if files_ending_in(own, ".toy") else workspace.data / "examples"
 
 
 def examples_in(folder: Path) -> dict[str, Path]:
@@ -73,7 +67,7 @@ def _cases_of(example: Path, catalog: Catalog, chapters: Sequence[int]) -> list[
         if chapter >= _first_chapter(example, catalog)
         for stage, kind in catalog.stages_in(chapter).items()
         for optimize in (False, True)
-        if kind in kinds and not (optimize and (stage == "ast" or FEATURE_OF_OPT not in catalog.features_of(chapter)))
+        if kind in kinds and not (optimize and (stage == "ast" or not has_opt(catalog, chapter)))
     ]
 
 

@@ -4,24 +4,24 @@ import difflib
 import os
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import console
-from toyforge.base.errors import UsageError
-from toyforge.base.workspace import Workspace
+from toyforge.base.settings import Settings
 from toyforge.process.command import Finished
+from toyforge.project.build import build
 from toyforge.project.driver import compiler_argv
 from toyforge.project.environment import open_environment
+from toyforge.project.model import Project
 from toyforge.project.testing import results
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.tutorial.examples import expected, matching
-from toyforge.tutorial.examples.cases import VALUES_STAGE, Case, examples_folder, find_cases
+from toyforge.tutorial.examples.cases import VALUES_STAGE, Case
 from toyforge.tutorial.examples.filecheck import Compare, Mismatch, comparing, naming
-from toyforge.tutorial.generator.catalog import load_catalog
-from toyforge.tutorial.project import Built, Toy, build_chapters
+from toyforge.tutorial.targets import compiler_target
 
 _TIMEOUT_SECONDS = 120
 
@@ -33,58 +33,48 @@ class Run:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Verdict:
-    case: Case
-    seconds: float
-    problem: str
-    """Empty if the case passed."""
-    repeat: str
-    """The command that shows the output again."""
+Verdicts = dict[Case, results.Case]
 
 
-def check_examples(
-    workspace: Workspace, chapters: Sequence[int], update: bool = False, names: Sequence[str] = ()
-) -> list[Verdict]:
-    """Check the named examples, or all. Only the chapters that have a case are built."""
-    folder = examples_folder(workspace)
-    if update and not folder.is_relative_to(workspace.root):
-        raise UsageError("the examples of an installed toyforge cannot be updated", "Put your own in ./examples/.")
-    catalog = load_catalog(workspace.toy)
-    cases = find_cases(folder, catalog, chapters, names)
-    with open_environment(workspace) as environment:
-        built = build_chapters(Toy(workspace), environment, sorted({case.chapter for case in cases}))
-        runs = _run_all(environment, built, cases)
-        with comparing(environment, built.tree) as compare, ThreadPoolExecutor(workspace.jobs) as pool:
-            if update:
-                for path in _update(runs, sorted(catalog.chapters), compare):
-                    console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
-            problems = list(pool.map(lambda run: _judge(run, compare), runs))
-    return [
-        Verdict(run.case, run.seconds, problem, _repeat(workspace, run.case))
-        for run, problem in zip(runs, problems, strict=True)
-    ]
+def check_examples(project: Project, cases: Sequence[Case], updated_chapters: Sequence[int] = ()) -> Verdicts:
+    """Build the chapters that have a case, and judge each case.
 
-
-def as_run(verdicts: Sequence[Verdict]) -> results.TestRun:
-    def as_case(verdict: Verdict) -> results.Case:
-        return results.Case(
-            suite="examples",
-            folder=verdict.case.example.stem,
-            name=verdict.case.name,
-            outcome=results.Outcome.FAILED if verdict.problem else results.Outcome.PASSED,
-            reason=verdict.problem.partition("\n")[0],
-            output=f"{verdict.problem}\nRepeat with: {verdict.repeat}",
-            seconds=verdict.seconds,
+    With `updated_chapters`, which are all that there are, first rewrite the expectations that fail.
+    """
+    with open_environment(project) as environment:
+        built = build(
+            project, environment, [compiler_target(each) for each in sorted({case.chapter for case in cases})]
         )
+        runs = _run_all(environment, built.outputs, cases)
+        with comparing(environment, built.tree) as compare, ThreadPoolExecutor(environment.jobs) as pool:
+            for path in _update(runs, updated_chapters, compare) if updated_chapters else ():
+                console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
+            problems = list(pool.map(lambda run: _judge(run, compare), runs))
+    settings = project.workspace.settings
+    return {run.case: _verdict(run, problem, settings) for run, problem in zip(runs, problems, strict=True)}
 
-    return results.TestRun(list(map(as_case, verdicts)))
+
+def as_run(verdicts: Verdicts) -> results.TestRun:
+    return results.TestRun(list(verdicts.values()), is_silent=True)
 
 
-def _run_all(environment: BuildEnvironment, built: Built, cases: Sequence[Case]) -> list[Run]:
+def _verdict(run: Run, problem: str, settings: Settings) -> results.Case:
+    return results.Case(
+        suite="examples",
+        folder=run.case.example.stem,
+        name=run.case.name,
+        outcome=results.Outcome.FAILED if problem else results.Outcome.PASSED,
+        reason=problem.partition("\n")[0],
+        output=problem,
+        seconds=run.seconds,
+        repeat=_repeat(run.case, settings),
+    )
+
+
+def _run_all(environment: BuildEnvironment, compilers: Mapping[str, Path], cases: Sequence[Case]) -> list[Run]:
     def run(case: Case) -> Run:
         started = time.monotonic()
-        argv = compiler_argv(built.compiler(case.chapter), case.flags, case.example.name)
+        argv = compiler_argv(compilers[compiler_target(case.chapter)], case.flags, case.example.name)
         finished = environment.executor.capture(environment.command(*argv, cwd=case.example.parent), _TIMEOUT_SECONDS)
         return Run(case, finished, time.monotonic() - started)
 
@@ -143,8 +133,7 @@ def _update(runs: Sequence[Run], all_chapters: Sequence[int], compare: Compare) 
     return changed
 
 
-def _repeat(workspace: Workspace, case: Case) -> str:
-    settings = workspace.settings
+def _repeat(case: Case, settings: Settings) -> str:
     words = ["run", os.path.relpath(case.example), "--chapter", str(case.chapter), "--emit", case.stage]
     words += ["--opt"] if case.optimize else []
     words += ["--container"] if settings.container else []

@@ -10,7 +10,6 @@ import msgspec
 from toyforge.base import documents
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.text import read_text
-from toyforge.base.workspace import Workspace
 
 _FILE_NAME = "exercise.yaml"
 
@@ -58,20 +57,20 @@ class Exercise:
         return read_text(self.folder / name)
 
 
-def list_exercises(workspace: Workspace) -> list[Exercise]:
+def list_exercises(data: Path) -> list[Exercise]:
     """Return them by chapter, and within one by name."""
     exercises = []
-    for path in (workspace.data / "exercises").glob(f"*/{_FILE_NAME}"):
+    for path in (data / "exercises").glob(f"*/{_FILE_NAME}"):
         about = documents.read(path, _Description)
         compiler = about.compiler or about.chapter
         exercises.append(Exercise(path.parent, about.chapter, about.teaches, compiler, about.seconds))
     if not exercises:
-        raise UsageError(f"{workspace.data / 'exercises'} holds no exercise")
+        raise UsageError(f"{data / 'exercises'} holds no exercise")
     return sorted(exercises, key=lambda exercise: (exercise.chapter, exercise.name))
 
 
-def find_exercise(workspace: Workspace, name: str) -> Exercise:
-    by_name = {exercise.name: exercise for exercise in list_exercises(workspace)}
+def find_exercise(data: Path, name: str) -> Exercise:
+    by_name = {exercise.name: exercise for exercise in list_exercises(data)}
     if name not in by_name:
         raise UsageError(f"there is no exercise {name}", suggest(name, by_name))
     return by_name[name]

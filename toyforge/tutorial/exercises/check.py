@@ -8,15 +8,15 @@ from toyforge.base import console
 from toyforge.base.errors import ToyforgeError, UsageError
 from toyforge.base.file_locks import locked
 from toyforge.base.files import replacing, write_if_changed
-from toyforge.base.workspace import Workspace
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment
 from toyforge.project.testing.lit import run_lit
 from toyforge.project.testing.results import Case, Outcome
 from toyforge.tutorial.exercises.catalog import Exercise
-from toyforge.tutorial.generator.catalog import Catalog, load_catalog
+from toyforge.tutorial.generator.catalog import Catalog
 from toyforge.tutorial.lit_suite import suite_folder
-from toyforge.tutorial.project import Toy, opt_target
+from toyforge.tutorial.project import Toy
+from toyforge.tutorial.targets import compiler_target, opt_target
 
 _LINES_SHOWN = 30
 _LIT_CONFIG = """\
@@ -41,31 +41,29 @@ class Verdict:
     """The command that failed and what it said, or nothing if the test has passed."""
 
 
-def check_exercise(workspace: Workspace, exercise: Exercise) -> list[Verdict]:
-    if workspace.root != workspace.data:
+def check_exercise(toy: Toy, exercise: Exercise) -> list[Verdict]:
+    if toy.workspace.root != toy.source:
         remedy = "An answer changes toy/ or exercises/, so work in a clone of toyforge."
         raise UsageError("this folder has no sources of Toy to check", remedy)
-    catalog = load_catalog(workspace.toy)
+    catalog = toy.catalog
     targets = _targets_by_program(catalog, exercise)
-    with open_environment(workspace) as environment:
-        built = build(Toy(workspace), environment, list(targets.values()))
+    with open_environment(toy) as environment:
+        built = build(toy, environment, list(targets.values()))
         folder = built.tree / "exercises" / exercise.name
         (folder / "bin").mkdir(parents=True, exist_ok=True)
         with locked(folder, "checking this exercise"):
             programs = {name: built.outputs[target] for name, target in targets.items()}
             _write_suite(folder, exercise, programs, built.tree / suite_folder(catalog, exercise.compiler))
             console.say(f"Running the tests, each for at most {exercise.seconds} s")
-            run = run_lit(
-                environment, workspace.source, built.tree, [folder], time_limit=exercise.seconds, is_quiet=True
-            )
-    return sorted((_verdict_of(case, exercise, workspace.root) for case in run.cases), key=lambda each: each.test)
+            run = run_lit(environment, toy.source, built.tree, [folder], time_limit=exercise.seconds, is_quiet=True)
+    return sorted((_verdict_of(case, exercise, toy.source) for case in run.cases), key=lambda each: each.test)
 
 
 def _targets_by_program(catalog: Catalog, exercise: Exercise) -> dict[str, str]:
     """Return the build target of each program that a RUN: line calls."""
     catalog.choose(exercise.compiler)
     text = "\n".join(path.read_text(encoding="utf-8", errors="replace") for path in exercise.test_files())
-    targets = {"toyc": f"toyc-ch{exercise.compiler}", "toy-opt": opt_target(catalog, exercise.compiler)}
+    targets = {"toyc": compiler_target(exercise.compiler), "toy-opt": opt_target(catalog, exercise.compiler)}
     called = {name: target for name, target in targets.items() if re.search(rf"RUN:.*\b{name}\b", text)}
     if not called:
         raise ToyforgeError(f"{exercise.tests} holds no test that runs toyc or toy-opt")

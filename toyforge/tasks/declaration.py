@@ -1,29 +1,24 @@
-"""What all tasks share: one error handler, and the common options."""
+"""How a task is declared: with the help for the common options, and one error handler."""
 
 import functools
 import inspect
 import signal
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from invoke.exceptions import Exit
 
 from toyforge.base import console
-from toyforge.base.errors import UsageError
-from toyforge.base.paths import absolute
-from toyforge.tasks.words import HELP_FLAGS as HELP_FLAGS
-from toyforge.tasks.words import DeclaredTask, require_all_used
-
-if TYPE_CHECKING:
-    from toyforge.base.workspace import Workspace
+from toyforge.tasks.command_line import DeclaredTask, require_all_used
 
 _COMMON_HELP = {
     "chapter": "Only this chapter of Toy, 1 to 9.",
     "toolchain": "A toolchain's name, or the prefix of any MLIR install.",
     "container": "Work in the container, not on the host.",
+    "debug": "With debug information, in a tree of its own.",
+    "junit": "Also write the results to this XML file.",
     "jobs": "How many jobs run at once.",
 }
 
@@ -73,36 +68,6 @@ def _unwind(number: int, _frame: FrameType | None) -> None:
     raise SystemExit(128 + number)
 
 
-def given(flags: dict[str, object]) -> dict[str, object]:
-    """Return the flags as settings take them. A switch that is off was not given, so it leaves its setting alone."""
-    return {name: None if value is False else value for name, value in flags.items()}
-
-
-def workspace_for(**flags: object) -> "Workspace":
-    """Open the user's project around the current folder, or else Toy's workspace."""
-    from toyforge.base.workspace import open_project, open_workspace
-
-    return open_project(**given(flags)) or open_workspace(**given(flags))
-
-
 def finish(status: int) -> None:
     if status:
         raise Exit(code=int(status))
-
-
-def whole_number(flag: str, text: str | None) -> int | None:
-    if text is None:
-        return None
-    if not (text.isascii() and text.isdigit() and len(text) < 10):
-        raise UsageError(f"{flag} takes a whole number, not `{text}`")
-    return int(text)
-
-
-def chapters_for(workspace: "Workspace", chapter: str | None) -> tuple[int, ...]:
-    from toyforge.tutorial.generator.catalog import load_catalog
-
-    return load_catalog(workspace.toy).choose(whole_number("--chapter", chapter))
-
-
-def user_path(text: str | None) -> Path | None:
-    return absolute(text) if text else None

@@ -1,8 +1,9 @@
-"""Sees to it that every word of a command line has an effect. Invoke accepts several kinds that would have none."""
+"""Reads the words of a command line, and refuses those that Invoke would accept although they have no effect."""
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from invoke.parser.argument import Argument
@@ -10,6 +11,7 @@ from invoke.parser.context import ParserContext
 from invoke.tasks import Task
 
 from toyforge.base.errors import UsageError
+from toyforge.base.paths import absolute
 
 HELP_FLAGS = ("--help", "-h")
 
@@ -44,6 +46,18 @@ class DeclaredTask(Task[Any]):
 def after_dashes() -> list[str]:
     """Return the words after `--`, as typed. Invoke joins them with spaces."""
     return _split(sys.argv[1:])[1]
+
+
+def whole_number(flag: str, text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise UsageError(f"{flag} takes a whole number, not `{text}`")
+    return int(text)
+
+
+def user_path(text: str | None) -> Path | None:
+    return absolute(text) if text else None
 
 
 def require_all_used(argv: Sequence[str], tasks: Mapping[str, DeclaredTask]) -> None:

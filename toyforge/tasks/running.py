@@ -1,0 +1,163 @@
+"""Tasks that take a user's file or command through what a project builds."""
+
+import sys
+
+from invoke.context import Context
+
+from toyforge.base import console
+from toyforge.base.errors import UsageError
+from toyforge.base.paths import absolute
+from toyforge.tasks.command_line import after_dashes, user_path
+from toyforge.tasks.declaration import finish, task
+from toyforge.tasks.projects import open_toy, project_here
+from toyforge.tasks.render import print_diff
+from toyforge.tasks.results import print_summary
+
+_LAST_CHAPTER = "Toy's compiler to use; by default 7."
+
+
+@task(
+    file="A .toy, .mlir or bytecode file; - is stdin.",
+    chapter=_LAST_CHAPTER,
+    emit="A stage, such as ast, mlir, mlir-affine or llvm; by default jit, or the last that the chapter has.",
+    opt="Optimize.",
+    debug="Build with debug information, and print the command that starts gdb.",
+    rest="More flags for the compiler, such as -mlir-print-debuginfo.",
+)
+def run(
+    _: Context,
+    file: str,
+    chapter: str | None = None,
+    emit: str | None = None,
+    opt: bool = False,
+    toolchain: str | None = None,
+    container: bool = False,
+    debug: bool = False,
+) -> None:
+    """Build a compiler and run one program; IR and values go to stdout."""
+    from toyforge.project.run import run_file
+
+    project = project_here(chapter, debug, toolchain=toolchain, container=container)
+    finish(run_file(project, file, emit, opt, after_dashes()))
+
+
+@task(build="Do not build first.", rest="The command, and its arguments.")
+def exec_(
+    _: Context, debug: bool = False, build: bool = True, toolchain: str | None = None, container: bool = False
+) -> None:
+    """Build, then run a command with the toolchain and the built programs on PATH."""
+    from toyforge.project.run import run_command
+
+    if not after_dashes():
+        raise UsageError("exec needs a command after `--`", "For example: `toyforge exec -- mlir-opt --version`")
+    finish(run_command(project_here(debug=debug, toolchain=toolchain, container=container), after_dashes(), build))
+
+
+@task(
+    file="A program, or IR as text or bytecode.",
+    output="Write an HTML page here.",
+    chapter=_LAST_CHAPTER,
+    opt="Do not optimize.",
+    pipeline="Run these passes in an opt tool, such as 'func.func(cse),inline'.",
+    rest="Flags for the opt tool: passes such as --canonicalize, or others beside --pipeline.",
+)
+def explore(
+    _: Context,
+    file: str,
+    output: str | None = None,
+    chapter: str | None = None,
+    opt: bool = True,
+    toolchain: str | None = None,
+    container: bool = False,
+    pipeline: str | None = None,
+) -> None:
+    """Show what each pass does to a program, in the terminal or as a page."""
+    from toyforge.explore import page, terminal
+    from toyforge.explore.file import explore_file
+    from toyforge.explore.pipeline import Pipeline
+    from toyforge.explore.source import require_source
+
+    passes = Pipeline(pipeline, after_dashes()) if pipeline or after_dashes() else None
+    if passes and not opt:
+        raise UsageError("--no-opt is for a compiler's own passes, and does not go with those that you name")
+    if path := user_path(output):
+        page.require_replaceable(path)
+    project = project_here(chapter, toolchain=toolchain, container=container)
+    trace = explore_file(project, require_source(file), opt, passes)
+    if path:
+        page.write_page(path, trace)
+        print(path)
+    else:
+        print_diff("\n".join(terminal.diff_lines(trace)))
+    sys.stdout.flush()
+    for message in trace.messages:
+        console.say(message.text)
+    if failed := trace.failed_step:
+        console.say(f"Stopped in {failed.title}" + (f", on {failed.scope}" if failed.scope else ""))
+    finish(bool(trace.error))
+
+
+@task(
+    optional_word="file",
+    file="Run this program, in place of the tests.",
+    chapter=_LAST_CHAPTER,
+    emit="As for `run`.",
+    opt="As for `run`.",
+    rest="As for `run`.",
+)
+def watch(
+    _: Context,
+    file: str | None = None,
+    chapter: str | None = None,
+    emit: str | None = None,
+    opt: bool = False,
+    toolchain: str | None = None,
+    container: bool = False,
+) -> None:
+    """On each save, rebuild the project or one chapter of Toy, and run its tests or a file."""
+    from toyforge.project.driver import require_file
+    from toyforge.project.run import run_file
+    from toyforge.project.testing.selection import Selection
+    from toyforge.project.watch import watch_files
+
+    words = after_dashes()
+    if not file and (emit or opt or words):
+        raise UsageError("--emit, --opt and words after `--` go with a FILE", "Without one, the tests are run.")
+    files = [require_file(file)] if file else []
+    project = project_here(chapter, strict=not file, toolchain=toolchain, container=container).watched_part()
+
+    def check() -> None:
+        if file:
+            run_file(project, file, emit, opt, words)
+        else:
+            print_summary(project.run_tests(Selection()))
+
+    watch_files(lambda: [*project.watched_files(), *files], check)
+
+
+@task(
+    file="A .toy or .mlir file.",
+    output="The executable or, with --export, the shared library. A header of the same name goes beside that.",
+    export="A function and its parameters' shapes, as in 'f(2x3,3x4)'. May be repeated.",
+    cpu="A processor's name, or native; by default any of this machine's kind.",
+    gpu="cuda, for a program that computes on an NVIDIA GPU.",
+    rest="More flags for the compiler, such as -schedule FILE or -arch sm_90.",
+)
+def compile_(
+    _: Context,
+    file: str,
+    output: str | None = None,
+    export: list[str] | None = None,
+    cpu: str | None = None,
+    gpu: str | None = None,
+    toolchain: str | None = None,
+    container: bool = False,
+) -> None:
+    """Compile a Toy program to an executable, or its functions to a library for C and NumPy."""
+    from toyforge.tutorial.compiling import Request, compile_program
+
+    if not output:
+        raise UsageError("compile needs --output", "For example: `toyforge compile program.toy --output program`")
+    request = Request(file, absolute(output), export or [], cpu, gpu, after_dashes())
+    for path in compile_program(open_toy(toolchain=toolchain, container=container), request):
+        print(path)
