@@ -11,7 +11,7 @@ from support.team import git
 from toyforge.base import addresses
 from toyforge.base.addresses import shareable, without_secrets
 from toyforge.base.errors import UsageError
-from toyforge.base.settings import load
+from toyforge.base.settings import read as read_settings
 from toyforge.toolchain.pinned import submodule
 
 READERS = (addresses.url_or_path, addresses.repository, addresses.proxy, addresses.ccache_storage)
@@ -63,7 +63,7 @@ def test_every_setting_that_may_hold_a_password_is_parsed(tmp_path, key):
     value = "http://me:12/s3cret@host"
     (file := tmp_path / "toyforge.yaml").write_text(json.dumps({outer: {inner: value} if inner else value}))
     with pytest.raises(UsageError, match=f"{inner or outer} is not a valid") as caught:
-        load(file, {}, {})
+        read_settings(file).merged({}, {})
     assert "cret" not in caught.value.cause
 
 
@@ -88,7 +88,7 @@ def test_and_every_flag(tmp_path, words):
 def test_init_writes_addresses_without_their_secrets(tmp_path):
     store, repository = " HTTP://me:s3cret@127.0.0.1/a?s3cret", "SSH://git:s3cret@127.0.0.1/llvm"
     said = toyforge("init", "--store", store, "--repository", repository, "--commit", "a" * 40, cwd=tmp_path).check()
-    stored = load(tmp_path / "toyforge.yaml", {}, {})
+    stored = read_settings(tmp_path / "toyforge.yaml").merged({}, {})
     assert (stored.toolchain_store, stored.llvm.repository) == ("http://127.0.0.1/a", "ssh://git@127.0.0.1/llvm")
     assert "cret" not in said.stderr + (tmp_path / "toyforge.lock").read_text()
 
@@ -118,4 +118,7 @@ def test_init_pins_the_fork_beside_the_remote_of_the_branch(tmp_path):
     git(tmp_path, "remote", "add", "team", "https://me:s3cret@git.example/team/ours")
     git(tmp_path, "config", "branch.main.remote", "team")
     assert "cret" not in toyforge("init", cwd=tmp_path).check().stderr
-    assert load(tmp_path / "toyforge.yaml", {}, {}).llvm.repository == "https://git.example/team/llvm-project.git"
+    assert (
+        read_settings(tmp_path / "toyforge.yaml").merged({}, {}).llvm.repository
+        == "https://git.example/team/llvm-project.git"
+    )

@@ -1,10 +1,11 @@
-"""The first run of `./inv`, behind a proxy that pip cannot use."""
+"""How `./inv` finds its environment, and its first run behind a proxy that pip cannot use."""
 
 import runpy
+import shutil
 import sys
 
 import pytest
-from support.harness import ROOT
+from support.harness import ROOT, run
 from support.proxy import VARIABLES
 
 
@@ -25,3 +26,16 @@ def test_the_cause_is_named_and_the_password_is_not(server, tmp_path, monkeypatc
     shown = capsys.readouterr().err
     assert "ERROR" in shown
     assert "cret" not in shown
+
+
+@pytest.mark.parametrize(
+    ("variables", "used"), [({"TOYFORGE_VENV": "new", "TOY_VENV": "old"}, "new"), ({"TOY_VENV": "old"}, "old")]
+)
+def test_a_variable_moves_the_environment(tmp_path, monkeypatch, variables, used):
+    monkeypatch.delenv("TOYFORGE_VENV", raising=False)
+    for name in ("new", "old"):
+        (tmp_path / name / "bin").mkdir(parents=True)
+        (tmp_path / name / "bin/python").write_text(f"#!/bin/sh\necho {name}\n")
+        (tmp_path / name / "bin/python").chmod(0o755)
+        shutil.copy(ROOT / "requirements/run.txt", tmp_path / name / "installed-run.txt")
+    assert run(ROOT / "inv", "doctor", cwd=tmp_path, env=variables).check().stdout == f"{used}\n"

@@ -16,11 +16,13 @@ from toyforge.base.connections import proxy_for
 from toyforge.base.download import download, upload
 from toyforge.base.errors import DownloadError, UsageError
 
+LENIENT = ("TOYFORGE_LENIENT_CERTIFICATES", "TOY_LENIENT_CERTIFICATES")
+
 
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for name in (*VARIABLES, "NETRC", "SSL_CERT_FILE", "TOY_LENIENT_CERTIFICATES"):
+    for name in (*VARIABLES, "NETRC", "SSL_CERT_FILE", *LENIENT):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -130,7 +132,8 @@ def test_why_a_server_is_not_trusted(get, monkeypatch, tmp_path, variables, word
     assert re.search(words, caught.value.remedy)
 
 
-def test_a_ca_that_only_newer_pythons_refuse(get, monkeypatch, tmp_path):
+@pytest.mark.parametrize("variable", LENIENT)
+def test_a_ca_that_only_newer_pythons_refuse(get, monkeypatch, tmp_path, variable):
     def as_in_python_3_13(create=ssl.create_default_context, **options):
         context = create(**options)
         context.verify_flags |= ssl.VERIFY_X509_STRICT
@@ -141,8 +144,8 @@ def test_a_ca_that_only_newer_pythons_refuse(get, monkeypatch, tmp_path):
     with company_server(tmp_path, ca_extension="nsComment=no key usage") as server:
         with pytest.raises(DownloadError) as caught:
             get(server)
-        assert re.search("key usage.*VERIFY_X509_STRICT.*TOY_LENIENT_CERTIFICATES=1", caught.value.remedy)
-        monkeypatch.setenv("TOY_LENIENT_CERTIFICATES", "1")
+        assert re.search("key usage.*VERIFY_X509_STRICT.*TOYFORGE_LENIENT_CERTIFICATES=1", caught.value.remedy)
+        monkeypatch.setenv(variable, "1")
         assert get(server) == "content"
         monkeypatch.delenv("SSL_CERT_FILE")
         with pytest.raises(DownloadError, match="VERIFY_FAILED"):

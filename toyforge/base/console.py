@@ -1,8 +1,10 @@
 """Messages and progress, on stderr. A pipe or NO_COLOR gets plain lines, and never loads rich."""
 
+import errno
 import functools
 import os
 import re
+import select
 import shlex
 import signal
 import sys
@@ -32,7 +34,12 @@ def rich_console(stream: TextIO) -> "rich.console.Console":
     """Return a console that takes text literally: brackets in a path or a program are not markup."""
     import rich.console
 
-    return rich.console.Console(
+    class Console(rich.console.Console):
+        def on_broken_pipe(self) -> None:
+            # rich would exit with 1, which means that the work has failed.
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
+
+    return Console(
         file=stream,
         force_terminal=is_styled(stream),
         width=None if stream.isatty() else 200,
@@ -83,18 +90,40 @@ def report(error: ToyforgeError) -> None:
 def exit_on_failure() -> Iterator[None]:
     """End the program with a message and its exit status, in place of a traceback."""
     try:
-        yield
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
     except KeyboardInterrupt:
         say("Interrupted")
         sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:
-        # The reader has gone, as after `| head`; Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(128 + signal.SIGPIPE)
     except (ToyforgeError, OSError) as error:
+        # A pipe to another program can break too, and that is a failure to report.
+        is_unread = isinstance(error, BrokenPipeError) and _has_lost_a_reader()
+        _drop_unwritable_output()
+        if is_unread:
+            sys.exit(128 + signal.SIGPIPE)
         failure = from_os_error(error) if isinstance(error, OSError) else error
         report(failure)
         sys.exit(failure.exit_code)
+
+
+def _has_lost_a_reader() -> bool:
+    """Say whether the program that read stdout or stderr has gone, as `head` does."""
+    faults = select.poll()
+    for descriptor in (1, 2):
+        faults.register(descriptor, select.POLLERR | select.POLLHUP)
+    return bool(faults.poll(0))
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try again to write it at exit, and complain."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def size(count: float) -> str:

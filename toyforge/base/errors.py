@@ -60,7 +60,7 @@ class UnsolvableError(ToolchainError):
 
 
 class GeneratorError(ToyforgeError):
-    """toy/ cannot be rendered, or its rendering cannot be written."""
+    """Sources cannot be generated, or cannot be written."""
 
 
 class EngineError(ToyforgeError):

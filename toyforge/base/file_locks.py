@@ -1,19 +1,24 @@
-"""Folders that one run holds against all others, and the removal of those that nobody holds."""
+"""File locks: folders that one run holds against all others, and the removal of those that nobody holds."""
 
-import fcntl
+import errno
 import os
 import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toyforge.base import console
+
+if TYPE_CHECKING:
+    import filelock
 
 LOCK_NAME = ".toyforge-lock"
 """NFS shares a lock between machines only if it is on a regular file that is open for writing."""
 
 _RANDOM_BYTES = 8
+_ATTEMPTS = 20
 
 
 @contextmanager
@@ -22,7 +27,7 @@ def locked(folder: Path, purpose: str) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             stack.enter_context(held(folder, wait=False))
-        except BlockingIOError:
+        except TimeoutError:
             console.say(f"Waiting for another run that is {purpose}")
             stack.enter_context(held(folder))
         yield
@@ -55,21 +60,13 @@ def temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
 
 @contextmanager
 def held(folder: Path, wait: bool = True) -> Iterator[None]:
-    """Do as `locked` does, without a word. If `wait` is false, a folder in use raises BlockingIOError."""
-    path = folder / LOCK_NAME
-    while True:
-        descriptor = _create(path)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The run before us removes the file, and a lock on a removed file excludes nobody.
-            if _is_at(descriptor, path):
-                try:
-                    yield
-                finally:
-                    path.unlink(missing_ok=True)
-                return
-        finally:
-            os.close(descriptor)
+    """Do as `locked` does, without a word. If `wait` is false, a folder in use raises TimeoutError."""
+    lock = _acquire(folder / LOCK_NAME, wait)
+    with ExitStack() as stack:
+        stack.callback(lock.release)
+        # filelock would leave the file behind, even in a user's project.
+        stack.callback((folder / LOCK_NAME).unlink, missing_ok=True)
+        yield
 
 
 @contextmanager
@@ -90,23 +87,21 @@ def _then_removed(folder: Path, lock: AbstractContextManager[None]) -> Iterator[
             folder.rmdir()
 
 
-def _create(path: Path, attempts: int = 20) -> int:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-    except (FileExistsError, FileNotFoundError):
-        # Another run may have removed the folder just now.
-        if attempts:
-            return _create(path, attempts - 1)
-        raise
+def _acquire(path: Path, wait: bool) -> "filelock.BaseFileLock":
+    # Most runs of the compiler launcher take no lock, and this import would add a fifth to their start.
+    import filelock
+
+    def require_in_place(descriptor: int) -> None:
+        """A lock on a removed file excludes nobody. filelock goes by the count of links, which NFS keeps up."""
+        if not os.path.samestat(os.fstat(descriptor), path.stat()):
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+
     # In a cache that a group shares, one user's lock must be open to the next.
-    with suppress(PermissionError):
-        os.fchmod(descriptor, 0o666)
-    return descriptor
-
-
-def _is_at(descriptor: int, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(descriptor), path.stat())
-    except FileNotFoundError:
-        return False
+    lock = filelock.FileLock(path, mode=0o666, fallback_to_soft=False, on_acquired=require_in_place)
+    for _ in range(_ATTEMPTS - 1):
+        # The run before us may have removed the file or the folder just now.
+        with suppress(FileExistsError, FileNotFoundError):
+            lock.acquire(blocking=wait)
+            return lock
+    lock.acquire(blocking=wait)
+    return lock

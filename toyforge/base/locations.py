@@ -10,7 +10,7 @@ from toyforge.base.paths import absolute, require_buildable
 PACKAGE = Path(__file__).resolve().parent.parent
 IS_INSTALLED = (PACKAGE / "data").is_dir()
 DATA = PACKAGE / "data" if IS_INSTALLED else PACKAGE.parent
-"""Holds CMakeLists.txt, toy/, llvm/ and examples/. A wheel's copy is read-only."""
+"""Holds the files that are not Python, such as llvm/ and the Dockerfile. A wheel's copy is read-only."""
 
 
 def is_checkout(folder: Path) -> bool:

@@ -150,7 +150,7 @@ class Session:
         while not isinstance(root, OSError) and root.__context__:
             root = root.__context__
         if isinstance(root, ssl.SSLCertVerificationError):
-            return DownloadError(f"{transfer.cannot}: {error}", connections.explain(root))
+            return DownloadError(f"{transfer.cannot}: {error}", connections.explain_refusal(root))
         proxy = _proxy_for(error.request.url)
         reason = f"{error}, with the proxy {without_secrets(proxy)}" if proxy else str(error)
         # A server that was there may be restarting. One that never was is not worth a wait.
@@ -228,9 +228,8 @@ def _login_for(url: httpx.URL, start: httpx.URL) -> tuple[str, str] | None:
     is_same_server = url.host == start.host and (is_upgrade or (url.scheme, url.port) == (start.scheme, start.port))
     given = start if is_same_server and not url.userinfo else url
     is_downgrade = (start.scheme, url.scheme) == ("https", "http")
-    if not (given.password or is_downgrade) and (
-        stored := connections.login_for(url.host, given.username, is_same_server)
-    ):
+    may_look_up = not (given.password or is_downgrade)
+    if may_look_up and (stored := connections.login_for(url.host, given.username, is_same_server)):
         return stored
     return (given.username, given.password) if given.userinfo else None
 

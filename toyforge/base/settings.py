@@ -1,6 +1,6 @@
 """Settings: a flag, then a TOYFORGE_* variable, then the workspace's file, then the default."""
 
-import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from toyforge.base import addresses, documents
 from toyforge.base.errors import DocumentError, UsageError, suggest
 from toyforge.base.files import write_if_changed
 from toyforge.base.paths import absolute
+from toyforge.base.text import decode, encode_like
 
 FILE_NAME = "toyforge.yaml"
 _VARIABLE_PREFIX = "TOYFORGE_"
@@ -128,33 +129,19 @@ def store_toolchain(file: Path, choice: str) -> None:
 
 
 def edited(file: Path, values: Mapping[str, object]) -> bytes:
-    """Return the file's text with these keys set, and its other lines and comments as they are."""
+    """Return the file's content with these keys set. Its comments, BOM and line endings stay."""
     import yaml
 
-    # Bytes of another encoding become characters that YAML refuses, and so end in the message below.
-    text = (
-        file.read_bytes().decode("utf-8-sig", "surrogateescape") if file.exists() else f"format: {documents.FORMAT}\n"
-    )
-    newline = "\r\n" if "\r\n" in text else "\n"
-    entries = {
-        key: yaml.safe_dump({key: value}, width=1 << 20, allow_unicode=True, sort_keys=False).strip()
-        for key, value in values.items()
-    }
-    result = text
-    for key, entry in entries.items():
-        lines = entry.replace("\n", newline)
-        if found := re.search(rf"(?m)^{key}\s*:.*?(?=[ \t]+#|\r?$)", result):
-            result = result[: found.start()] + lines + result[found.end() :]
-        else:
-            result += ("" if result.endswith("\n") or not result else newline) + lines + newline
-    try:
-        is_faithful = yaml.safe_load(result) == {**(yaml.safe_load(text) or {}), **values}
-    except yaml.YAMLError:
-        is_faithful = False
-    if not is_faithful:
-        remedy = "Put this in it yourself:\n" + "\n".join(entries.values())
+    from toyforge.base import yaml_editing
+
+    before = file.read_bytes() if file.exists() else f"format: {documents.FORMAT}\n".encode()
+    with _as_usage_error():
+        text = decode(before, file)
+    entries = yaml.safe_dump(dict(values), width=sys.maxsize, allow_unicode=True, sort_keys=False)
+    if (after := yaml_editing.with_entries(text, entries)) is None:
+        remedy = f"Put this in it yourself:\n{entries.rstrip()}"
         raise UsageError(f"{file} is laid out in a way that toyforge cannot edit", remedy)
-    return result.encode()
+    return encode_like(before, after)
 
 
 def _checked(values: dict[str, Any], origin: str) -> dict[str, Any]:

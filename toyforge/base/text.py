@@ -24,6 +24,12 @@ def read_text(path: Path, errors: str = "strict") -> str:
     return decode(path.read_bytes(), path, errors)
 
 
+def encode_like(original: bytes, text: str) -> bytes:
+    """Undo `decode`: return the text with a BOM if `original` has one, and with CRLF if that has any."""
+    bom = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    return bom + (text.replace("\n", "\r\n") if b"\r\n" in original else text).encode()
+
+
 def with_plain_lines(content: bytes, origin: str | Path) -> bytes:
     """Drop the BOM and turn CRLF into LF, and keep every other byte."""
     return decode(content, origin, "surrogateescape").encode(errors="surrogateescape")
