@@ -2,9 +2,9 @@
 
 import pytest
 
-from toyforge.precompile import vocabulary
 from toyforge.precompile.instantiation import adds_nothing_to
-from toyforge.precompile.planning import cuts
+from toyforge.precompile.layers import cuts
+from toyforge.precompile.preprocessed import Vocabulary, collect_vocabulary
 
 LIBRARY = b"""
 // A comment may use any word, such as own.
@@ -50,7 +50,7 @@ FOUND = [
 
 @pytest.mark.parametrize("text", HARMLESS + FOUND)
 def test_what_a_librarys_template_could_find(text):
-    library = vocabulary.Vocabulary(vocabulary.collect([], LIBRARY))
+    library = Vocabulary(collect_vocabulary([], LIBRARY))
     assert adds_nothing_to(library, text.encode()) == (text in HARMLESS)
 
 

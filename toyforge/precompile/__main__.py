@@ -5,18 +5,18 @@ import sys
 
 import msgspec
 
-from toyforge.precompile import caching
+from toyforge.precompile import ccache
 from toyforge.precompile.compiler import Compile
 from toyforge.precompile.records import BUILD_VARIABLE, Build
 
 
 def main(build: Build, argv: list[str]) -> int:
-    if caching.is_called_by_ccache():
-        return caching.compile_for_ccache(build)
+    if ccache.is_called_by_ccache():
+        return ccache.compile_for_ccache(build)
     # The compiles of a sub-build start elsewhere, and are not this build's.
     if not (os.path.samefile(".", build.tree) and (call := Compile.parse(argv))):
         os.execvp(argv[0], argv)
-    outcome = caching.compile_through_ccache(build, call)
+    outcome = ccache.compile_through_ccache(build, call)
     sys.stdout.buffer.write(outcome.stdout)
     sys.stderr.buffer.write(outcome.stderr)
     return outcome.status

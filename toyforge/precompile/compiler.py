@@ -1,4 +1,4 @@
-"""A compiler's command line, taken apart, and the running of it."""
+"""Parses a compiler's command line, and runs the compiler."""
 
 import os
 import re

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from toyforge.precompile.vocabulary import Vocabulary
+from toyforge.precompile.preprocessed import Vocabulary
 
 _TOKEN = re.compile(
     r"""(?m)^#.*|(?:u8|[uUL])?R"(?P<end>[^ ()\\]*)\((?s:.*?)\)(?P=end)"|"(?:\\.|[^"\\\n])*"|\d[\w.']*"""

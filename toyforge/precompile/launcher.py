@@ -9,13 +9,13 @@ from pathlib import Path
 from toyforge.base import documents
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.file_locks import remove_if_idle
-from toyforge.precompile import depfile, own_path
-from toyforge.precompile.choice import FROM_THE_TREE, Chooser
+from toyforge.precompile import clone_paths, depfile
 from toyforge.precompile.compiler import Compile, Outcome, cpu_of_children, cpu_seconds, read_bytes, run
+from toyforge.precompile.header_cache import STDIN_NAME, HeaderCache
+from toyforge.precompile.header_choice import FROM_THE_TREE, HeaderChooser
+from toyforge.precompile.header_files import Header
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origins
 from toyforge.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
-from toyforge.precompile.store import STDIN_NAME, Store
-from toyforge.precompile.supply import Header
 
 _TRACE_ONLY_LONG_EVENTS = "-ftime-trace-granularity=10000"
 # Of the time that making a header takes, the rest goes into writing the file.
@@ -34,7 +34,7 @@ class Launcher:
     def __init__(self, build: Build, call: Compile) -> None:
         self._build, self._call = build, call
         self._origins = Origins(build)
-        self._store = Store(Path(build.cache))
+        self._cache = HeaderCache(Path(build.cache))
         self._making = 0.0
         # When ccache gives up on a compile, it runs it once more in its own process, whose clock is not at zero.
         self._earlier = cpu_of_children()
@@ -43,13 +43,17 @@ class Launcher:
 
     def compile(self) -> Compiled:
         header, suits_any_clone = None, False
-        chooser = Chooser(self._build, self._call, self._origins, self._trace)
+        chooser = HeaderChooser(self._build, self._call, self._origins, self._trace)
         # A cache that is full, damaged or of a later release costs time, and fails no build.
         with suppress(OSError, ToyforgeError):
             header, suits_any_clone = chooser.choose()
         self._making, preamble = chooser.making, chooser.preamble
         outcome = self._run(header, self._path_options(suits_any_clone))
-        if suits_any_clone and not outcome.status and own_path.names_a_type_by_its_place(read_bytes(self._call.object)):
+        if (
+            suits_any_clone
+            and not outcome.status
+            and clone_paths.names_a_type_by_its_place(read_bytes(self._call.object))
+        ):
             outcome, suits_any_clone = self._run(None, []), False
         if preamble and not outcome.status and (listing := dict(self._call.outputs).get("-MF")):
             depfile.replace_files(listing, map(self._origins.in_this_clone, depfile.read(listing)))
@@ -91,7 +95,7 @@ class Launcher:
     def _record_time(self) -> None:
         source, seconds = os.path.abspath(self._call.source), cpu_seconds() - self._earlier - self._making
         with suppress(OSError):
-            self._store.note_time(Path(source), seconds)
+            self._cache.note_time(Path(source), seconds)
         if self._build.profile:
             report = Report(source, self._call.object, seconds, self._making, self._saved)
             documents.write_json(Path(self._build.profile, f"{self._name}{REPORT_SUFFIX}"), report)

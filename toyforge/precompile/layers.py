@@ -1,29 +1,44 @@
-"""Finds the layers for the library headers that begin a source, and has those described that are new."""
+"""Finds the layers that fit one compile, and adds those that the cache lacks.
+
+A layer stands for a run of includes. The library headers that begin a source are cut into layers that other sources can
+share. One more layer, the preamble, may hold all the includes at the top of the source, the project's own too.
+"""
 
 import os
+import shlex
 from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
+import msgspec
+
+from toyforge.base import documents
 from toyforge.base.file_locks import remove_if_idle
-from toyforge.precompile import lookups, planning
-from toyforge.precompile.beginning import beginning_of
+from toyforge.precompile import lookups
 from toyforge.precompile.compiler import Compile, macro_name
-from toyforge.precompile.describing import Describer, vocabulary_of
+from toyforge.precompile.header_cache import HeaderCache, Layer, read_layer
+from toyforge.precompile.leading_includes import beginning_of, preamble_of
 from toyforge.precompile.origins import Origins
+from toyforge.precompile.preprocessed import Vocabulary
+from toyforge.precompile.recipes import Describer, vocabulary_of
 from toyforge.precompile.records import Build
-from toyforge.precompile.store import Layer, Store, read_layer
-from toyforge.precompile.vocabulary import Vocabulary
+
+_PREAMBLES_KEPT = 4
+_SURVEY_FILE = ".toyforge/beginnings.json"
+_BYTES_OF_A_USUAL_HEADER = 20_000_000
 
 
 class LibraryLayers:
-    """These are made without the project's folders and macros, so that other targets and projects can share them.
+    """The layers for library headers.
 
+    They are made without the project's folders and macros, so that other targets and projects can share them.
     One serves a compile only if those make no difference to it.
     """
 
     def __init__(self, build: Build, call: Compile, origins: Origins, describer: Describer) -> None:
         self._build, self._call, self._origins, self._describer = build, call, origins, describer
-        self._store = Store(Path(build.cache))
+        self._cache = HeaderCache(Path(build.cache))
         self._beginning = beginning_of(call, origins)
         self._includes = [each.spelling for each in self._beginning]
 
@@ -31,11 +46,11 @@ class LibraryLayers:
         """Return the layers for as much of the beginning as pays, each after its parent."""
         chain = next(filter(None, map(self._stored, range(len(self._includes), 0, -1))), [])
         if _length(chain) < len(self._includes):
-            others = planning.other_beginnings(Path(self._build.tree), self._call.source, self._origins)
-            cuts, can_layer = planning.cuts(self._includes, others, self._build.cache_bytes), self._describer.can_layer
-            for cut in cuts if can_layer else reversed(cuts):
+            others = other_beginnings(Path(self._build.tree), self._call.source, self._origins)
+            lengths, can_layer = cuts(self._includes, others, self._build.cache_bytes), self._describer.can_layer
+            for cut in lengths if can_layer else reversed(lengths):
                 if cut > _length(chain) and (can_layer or not chain):
-                    with self._store.describing(self._key(cut)):
+                    with self._cache.describing(self._key(cut)):
                         chain = self._stored(cut) or self._extended(chain, cut)
         return chain[: self._count_unaffected(chain)]
 
@@ -44,7 +59,7 @@ class LibraryLayers:
 
     def _stored(self, length: int) -> list[Layer]:
         """Return a chain for exactly so many of the includes, or an empty one."""
-        for layer in self._store.layers(self._key(length)):
+        for layer in self._cache.layers(self._key(length)):
             chain = [layer]
             while chain[0].recipe.parent and (parent := read_layer(layer.folder.with_name(chain[0].recipe.parent))):
                 chain.insert(0, parent)
@@ -58,7 +73,7 @@ class LibraryLayers:
         """Add a layer that reaches up to this include, unless it is of no use."""
         describer = self._describer
         parents = [(layer.folder.name, layer.recipe.stamp) for layer in chain]
-        folder = self._store.folder_for(self._key(length), [parents, *map(os.fsencode, describer.macros)])
+        folder = self._cache.folder_for(self._key(length), [parents, *map(os.fsencode, describer.macros)])
         lines = [f"#include {spelling}\n" for spelling in self._includes[:length]]
         folders = describer.folder_options(with_own=False)
         layer = read_layer(folder) or describer.describe(lambda _: folder, chain, lines, folders, self._macros_in)
@@ -79,3 +94,91 @@ class LibraryLayers:
 
 def _length(chain: Sequence[Layer]) -> int:
     return len(chain[-1].recipe.includes) if chain else 0
+
+
+class PreambleLayers:
+    """The layers for one source's preamble.
+
+    A portable one names its files from the build tree, so it serves every clone whose headers have the same contents.
+    """
+
+    def __init__(
+        self, build: Build, call: Compile, origins: Origins, describer: Describer, parents: Sequence[Layer]
+    ) -> None:
+        self._build, self._call, self._origins = build, call, origins
+        self._describer, self._parents, self._cache = describer, parents, HeaderCache(Path(build.cache))
+
+    def stored(self, portable: bool) -> Layer | None:
+        layers = self._cache.layers(self._key(portable)) if self._lines(portable) else []
+        return next(filter(self._describer.is_current, layers), None)
+
+    def add(self, portable: bool) -> Layer | None:
+        if not (lines := self._lines(portable)):
+            return None
+        key, describer = self._key(portable), self._describer
+        with self._cache.describing(key):
+            by_age = sorted(self._cache.layers(key), key=lambda layer: -layer.folder.stat().st_mtime_ns)
+            for outdated in by_age[_PREAMBLES_KEPT - 1 :]:
+                remove_if_idle(outdated.folder)
+            return self.stored(portable) or describer.describe(
+                lambda stamp: self._cache.folder_for(key, stamp),
+                self._parents,
+                lines,
+                self._folders(portable),
+                lambda _: describer.macros,
+            )
+
+    def _lines(self, portable: bool) -> list[str]:
+        source = self._call.source
+        if not all(map(os.path.isabs, (source, *self._call.folders))):
+            return []
+        return preamble_of(self._origins.through_the_tree(source) if portable else source)
+
+    def _folders(self, portable: bool) -> list[str]:
+        options = self._describer.folder_options(with_own=True)
+        return list(map(self._origins.through_the_tree, options)) if portable else options
+
+    def _key(self, portable: bool) -> str:
+        parents = [(layer.folder.name, layer.recipe.stamp) for layer in self._parents]
+        words = (*self._lines(portable), *self._folders(portable), *self._describer.macros)
+        return self._describer.key(parents, portable, *map(os.fsencode, words))
+
+
+class _Survey(documents.Record, frozen=True):
+    database_time: int
+    beginnings: dict[str, list[str]]
+    """By source. They guide the choice, and prove nothing."""
+
+
+class _CompileCommand(msgspec.Struct):
+    command: str
+
+
+def cuts(mine: Sequence[str], others: Sequence[Sequence[str]], cache_bytes: int) -> list[int]:
+    """Return the lengths at which a header ends, shortest first: where another source parts ways, and the whole."""
+    shared = [len(mine), *(sum(takewhile(bool, map(eq, mine, other))) for other in others)]
+    least = _least_users(len(shared), cache_bytes)
+    return sorted(length for length in set(shared) - {0} if sum(each >= length for each in shared) >= least)
+
+
+def _least_users(sources: int, cache_bytes: int) -> float:
+    """In a large project a header must serve several sources, or all of them would not fit in half of the cache."""
+    return sources * min(_BYTES_OF_A_USUAL_HEADER * 2 / max(cache_bytes, 1), 1)
+
+
+def other_beginnings(tree: Path, source: str, origins: Origins) -> list[list[str]]:
+    """Return the includes that begin each of the build's other sources, as they were when CMake last ran."""
+    database = tree / "compile_commands.json"
+    if not database.exists():
+        return []
+    time = database.stat().st_mtime_ns
+    survey = documents.read_or_none(tree / _SURVEY_FILE, _Survey)
+    if not survey or survey.database_time != time:
+        survey = _Survey(time, {})
+        for entry in msgspec.json.decode(database.read_text("utf-8", "replace"), type=list[_CompileCommand]):
+            # Whether a source uses modules is not known until it has been scanned.
+            argv = [word for word in shlex.split(entry.command) if not word.startswith("@")]
+            if (call := Compile.parse(argv)) and call.can_take_a_header:
+                survey.beginnings[call.source] = [each.spelling for each in beginning_of(call, origins)]
+        documents.write_json(tree / _SURVEY_FILE, survey)
+    return [includes for path, includes in survey.beginnings.items() if path != source]

@@ -1,4 +1,4 @@
-"""Whose a file is, and how to name one of a clone's so that the name holds in every clone."""
+"""Tells the project's files from the toolchain's and the system's, and gives them paths that hold in any clone."""
 
 import enum
 import functools

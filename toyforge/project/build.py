@@ -13,9 +13,9 @@ from toyforge.base.errors import ToolchainError
 from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.build_log import StepObserver, run_logged, show_steps
 from toyforge.project import manifest, sources
+from toyforge.project.compile_caches import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.configure import configure
 from toyforge.project.inputs import tracked
-from toyforge.project.launching import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.model import Project
 from toyforge.project.staleness import Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, create_tree

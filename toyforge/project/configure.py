@@ -12,9 +12,9 @@ from toyforge.base.file_locks import temporary_folder
 from toyforge.process.build_log import StepObserver, run_logged
 from toyforge.process.cmake import has_graph, request_graph
 from toyforge.process.command import Command
-from toyforge.project import cmake_trace
+from toyforge.project import cmake_reads
+from toyforge.project.fresh_tree import Made, configured_anew
 from toyforge.project.inputs import contents_of
-from toyforge.project.leftovers import Made, configured_anew
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, forget, read_edges
 from toyforge.project.staleness import Changes, Outputs
@@ -83,7 +83,7 @@ def configure(
             (tree / "CMakeCache.txt").unlink(missing_ok=True)
             _run(environment, cmake, tree, on_step)
             return record(Made(), (), {})
-        argv, env = (*cmake.argv, *cmake_trace.options(hashes, scratch)), {**cmake.env, _ENVIRONMENT_IN: str(scratch)}
+        argv, env = (*cmake.argv, *cmake_reads.options(hashes, scratch)), {**cmake.env, _ENVIRONMENT_IN: str(scratch)}
         run_cmake = partial(_run, environment, replace(cmake, argv=argv, env=env), tree, on_step)
         lost_a_file = not last or not set(last.files) <= set(files)
         with configured_anew(tree, run_cmake, last.made if last else Made(), lost_a_file) as made:
@@ -92,7 +92,7 @@ def configure(
                 outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made)))
             else:
                 forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
-            return record(made, cmake_trace.files_read(scratch, project.workspace.root, tree, hashes), variables)
+            return record(made, cmake_reads.files_read(scratch, project.workspace.root, tree, hashes), variables)
 
 
 def _is_whole(tree: Path, needs_graph: bool) -> bool:

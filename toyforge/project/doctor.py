@@ -13,7 +13,7 @@ from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
 from toyforge.base.files import disk_usage, free_space, nearest_existing
 from toyforge.base.locations import writable_cache
 from toyforge.base.workspace import Workspace
-from toyforge.project.launching import store_of
+from toyforge.project.compile_caches import header_cache_in
 from toyforge.project.model import Project
 from toyforge.toolchain import cxx_library, prebuilt, select
 from toyforge.toolchain.compiler_cache import ccache_folder
@@ -115,7 +115,7 @@ def _cache(workspace: Workspace, to_install: Lock | None) -> Finding:
 
 
 def _compiles(workspace: Workspace) -> Finding:
-    headers, limit = store_of(workspace.cache).size(), workspace.settings.precompiled_bytes
+    headers, limit = header_cache_in(workspace.cache).size(), workspace.settings.precompiled_bytes
     objects = disk_usage(ccache_folder(workspace.cache))
     precompiled = f"{console.size(headers)} of precompiled headers (at most {console.size(limit)})"
     return Finding("compiles", "ok", f"{precompiled}, {console.size(objects)} in ccache")

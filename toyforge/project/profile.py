@@ -11,7 +11,7 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Report
-from toyforge.project.launching import CCACHE_LOG, store_of
+from toyforge.project.compile_caches import CCACHE_LOG, header_cache_in
 from toyforge.project.ninja_graph import logged_steps
 
 
@@ -73,7 +73,7 @@ class Recorder:
             sorted(reports, key=lambda report: -report.seconds),
             sorted(self._headers(), key=lambda header: -header.seconds),
             sorted(others, key=lambda step: -step[1]),
-            [store_of(self._cache).time_of(self._tree / source) for source in hits],
+            [header_cache_in(self._cache).time_of(self._tree / source) for source in hits],
         )
 
     def _ccache_hits(self) -> Iterator[str]:

@@ -11,11 +11,11 @@ from xml.etree import ElementTree
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.files import write_if_changed
 from toyforge.project.targets import Folder, Target
-from toyforge.project.testing.commands import Call, calls_in
 from toyforge.project.testing.gtest import Share
 from toyforge.project.testing.junit import as_xml_text
+from toyforge.project.testing.nested import Runners
 from toyforge.project.testing.results import Case, Outcome, counted_once, from_status
-from toyforge.project.testing.runners import Runners
+from toyforge.project.testing.shell import Call, calls_in
 
 _TEST_FILE = "CTestTestfile.cmake"
 _OPERATION = re.compile(r"^(set|\w+_(ap|pre)pend):")

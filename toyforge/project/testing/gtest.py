@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from toyforge.base.errors import ToyforgeError
-from toyforge.project.testing.commands import Call
 from toyforge.project.testing.lit import HandedOver
 from toyforge.project.testing.results import Case, Outcome, counted_once, from_status
-from toyforge.project.testing.session import Session
+from toyforge.project.testing.runner import Session
+from toyforge.project.testing.shell import Call
 
 _SECONDS_TO_LIST = 300
 # A program has the first if gtest is linked into it, and the second if gtest is a shared library.

@@ -10,9 +10,12 @@ from typing import Any, Literal
 
 from toyforge.base.file_locks import temporary_folder
 from toyforge.project.testing.results import Case, Outcome, TestRun, counted_once, from_status
+from toyforge.project.testing.runner import SKIP_SETTING, Session
 from toyforge.project.testing.selection import Selection, located
-from toyforge.project.testing.session import SKIP_SETTING, Session
 from toyforge.toolchain.environment import BuildEnvironment
+
+ORDERS_NAME = "orders.json"
+"""The file that tells each lit which tests are wanted. It is beside the folders of the records."""
 
 Mode = Literal["usual", "folder", "umbrella", "untouched"]
 """How one lit is to behave. A usual one leaves out the tests that have run in the same setup.
@@ -49,14 +52,7 @@ class Lit:
         """Set the variables that reach lit through any target, script or ctest."""
         session, selection = self.session, self.session.selection
         own = session.environment.environment
-        orders = {
-            "paths": list(map(str, selection.places)),
-            "pattern": selection.pattern or "",
-            "skipped": list(selection.skipped),
-            "tree": str(tree.resolve()),
-            "source": str(session.source.resolve()),
-        }
-        (session.scratch / "orders.json").write_text(json.dumps(orders), encoding="utf-8")
+        (session.scratch / ORDERS_NAME).write_text(orders_for(selection, session.source, tree), encoding="utf-8")
         packages = [str(session.environment.overlay / "python"), own.get("PYTHONPATH")]
         session.variables |= {
             "LIT_OPTS": f"--verbose --allow-empty-runs {own.get('LIT_OPTS', '')} {shlex.join(words)}",
@@ -108,23 +104,10 @@ class Lit:
         session.left_out += [(SKIP_SETTING, name) for name in record["skipped"]]
         self._not_run |= {(file, name): name for file, name in record["wanted"]}
         self._has_run.update((test["file"], f"{test['suite']} :: {test['name']}") for test in record["tests"])
-        cases = [self._case(test, record["params"]) for test in record["tests"]]
+        cases = [case_of(test, self._label(test["suite"], test["setup"], record["params"])) for test in record["tests"]]
         itself = from_status("lit", " ".join(record["inputs"]), record["status"])
         self.has_broken_suite |= bool(record["status"]) and not cases
         return counted_once(itself, cases)
-
-    def _case(self, test: dict[str, Any], params: dict[str, str]) -> Case:
-        name = PurePosixPath(test["name"])
-        return Case(
-            suite=self._label(test["suite"], test["setup"], params),
-            name=name.name,
-            folder="/".join(name.parts[:-1]),
-            outcome=Outcome[test["outcome"]],
-            reason=test["code"],
-            output=test["output"],
-            seconds=test["seconds"],
-            file=Path(test["file"]),
-        )
 
     def _label(self, suite: str, setup: str, params: dict[str, str]) -> str:
         """Tell apart suites of one name, and one suite under several sets of parameters."""
@@ -133,6 +116,33 @@ class Lit:
             details = "".join(f", {name}={value}" for name, value in params.items())
             self._labels[suite, setup] = suite if number == 1 else f"{suite} ({number}{details})"
         return self._labels[suite, setup]
+
+
+def orders_for(selection: Selection, source: Path, tree: Path) -> str:
+    """Return the text of the file ORDERS_NAME."""
+    orders = {
+        "paths": list(map(str, selection.places)),
+        "pattern": selection.pattern or "",
+        "skipped": list(selection.skipped),
+        "tree": str(tree.resolve()),
+        "source": str(source.resolve()),
+    }
+    return json.dumps(orders)
+
+
+def case_of(test: dict[str, Any], suite: str) -> Case:
+    """Convert one entry of a record's list `tests`."""
+    name = PurePosixPath(test["name"])
+    return Case(
+        suite=suite,
+        name=name.name,
+        folder="/".join(name.parts[:-1]),
+        outcome=Outcome[test["outcome"]],
+        reason=test["code"],
+        output=test["output"],
+        seconds=test["seconds"],
+        file=Path(test["file"]),
+    )
 
 
 def run_lit(

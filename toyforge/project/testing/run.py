@@ -12,17 +12,17 @@ from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import Target, read_folders, read_targets
-from toyforge.project.testing.check_runner import run_check
-from toyforge.project.testing.checks import Plan, Planner
+from toyforge.project.testing.command_kinds import Kind, Reader
 from toyforge.project.testing.ctest import Ctest
+from toyforge.project.testing.custom_targets import run_check
 from toyforge.project.testing.gtest import Gtest, holds_tests
 from toyforge.project.testing.lit import Lit
+from toyforge.project.testing.nested import Runners
 from toyforge.project.testing.results import TestRun
-from toyforge.project.testing.runners import Runners
+from toyforge.project.testing.runner import Session
 from toyforge.project.testing.selection import Selection
-from toyforge.project.testing.session import Session
-from toyforge.project.testing.steps import Kind, Reader
 from toyforge.project.testing.suites import find_suites
+from toyforge.project.testing.target_plan import Plan, Planner
 from toyforge.project.trees import OWN_FOLDER
 
 _TARGET_SETTING = "the setting test_target"

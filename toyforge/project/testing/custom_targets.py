@@ -4,13 +4,13 @@ import shlex
 import time
 from pathlib import Path
 
-from toyforge.project.testing.checks import Check
-from toyforge.project.testing.commands import Call, is_one_command
+from toyforge.project.testing.command_kinds import Kind, Part
 from toyforge.project.testing.gtest import Share
 from toyforge.project.testing.lit import Lit
+from toyforge.project.testing.nested import Runners
 from toyforge.project.testing.results import counted_once, from_status
-from toyforge.project.testing.runners import Runners
-from toyforge.project.testing.steps import Kind, Part
+from toyforge.project.testing.shell import Call, is_one_command
+from toyforge.project.testing.target_plan import Check
 
 _RUNNERS = (Kind.LIT, Kind.GTEST)
 

@@ -32,6 +32,7 @@ _LONGEST_REQUEST = 100_000
 
 class _Request(msgspec.Struct):
     run: str
+    """A random name. A receipt with the same name is from this very compile, and so is no hit."""
     argv: list[bytes]
 
 
@@ -113,7 +114,7 @@ def _portable(call: Compile, origins: Origins) -> Compile:
 
 
 def _key(build: Build, asked: Compile, origins: Origins) -> str:
-    """Name the options as they are spelled, and the compiler by what it is: its script is new on each machine."""
+    """Return what ccache takes for the compiler. The overlay's script will not do: its time differs on each machine."""
     program, settings = asked.compiler, b""
     if os.path.dirname(program) == os.path.join(build.overlay, "bin"):
         program, settings = os.path.join(build.overlay, "compiler"), read_bytes(f"{build.overlay}/clang.cfg")

@@ -1,4 +1,4 @@
-"""The cache of precompiled headers that all projects share, with the launcher's notes beside them."""
+"""The cache of precompiled headers that all projects share, with a note of how long each source took to compile."""
 
 import os
 import re
@@ -20,6 +20,8 @@ _RECORD = "layer.json"
 
 
 class Recipe(documents.Record, frozen=True):
+    """How a layer is made, and what it depends on."""
+
     includes: tuple[str, ...]
     """All the lines that it stands for. Those of its parent do nothing in it."""
     parent: str | None
@@ -41,7 +43,7 @@ class Recipe(documents.Record, frozen=True):
     is_useful: bool
     """False if it is too small to pay, or if it might not stand exactly for its lines."""
     seconds: dict[str, float | None] = {}  # noqa: RUF012 - msgspec copies it
-    """How long each precompiled file took to make. None if clang had something to say, which no user would see."""
+    """How long each precompiled file took to make. None if clang printed a message, which the file would hide."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Layer:
         documents.write_json(self.folder / _RECORD, self.recipe)
 
 
-class Store:
+class HeaderCache:
     """Anything here may be removed at any time: a compile that loses its header is run again without it."""
 
     def __init__(self, folder: Path) -> None:
@@ -80,23 +82,14 @@ class Store:
         """Take turns at adding a layer, so that two compiles do not add two that are nearly the same."""
         return held(self.folder / "turns" / key[:2])
 
-    def note(self, name: str) -> bytes | None:
-        try:
-            os.utime(self.folder / "notes" / name)
-            return (self.folder / "notes" / name).read_bytes()
-        except FileNotFoundError:
-            return None
-
-    def write_note(self, name: str, content: bytes) -> None:
-        write_if_changed(self.folder / "notes" / name, content)
-
     def note_time(self, source: Path, seconds: float) -> None:
-        self.write_note(sha256_of(source), f"{seconds:.2f}".encode())
+        write_if_changed(self._note_on(source), f"{seconds:.2f}".encode())
 
     def time_of(self, source: Path) -> float | None:
         """Return how long the last compile of a source with these contents took, in whichever clone."""
         with suppress(OSError, ValueError):
-            return float(self.note(sha256_of(source)) or b"")
+            os.utime(note := self._note_on(source))
+            return float(note.read_bytes())
         return None
 
     def size(self) -> int:
@@ -111,6 +104,9 @@ class Store:
                 remove_if_idle(path)
             elif total > limit:
                 path.unlink(missing_ok=True)
+
+    def _note_on(self, source: Path) -> Path:
+        return self.folder / "notes" / sha256_of(source)
 
     def _entries(self) -> Iterator[tuple[int, int, Path]]:
         """Yield the time of last use, the bytes on disk and the path of each header and note."""

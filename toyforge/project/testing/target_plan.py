@@ -9,9 +9,9 @@ from graphlib import TopologicalSorter
 from toyforge.base.errors import UsageError, suggest
 from toyforge.project.ninja_graph import Edge, read_edges
 from toyforge.project.targets import Target
-from toyforge.project.testing.commands import Call
+from toyforge.project.testing.command_kinds import Kind, Part, Reader, verb_of
 from toyforge.project.testing.lit import Mode
-from toyforge.project.testing.steps import Kind, Part, Reader, verb_of
+from toyforge.project.testing.shell import Call
 
 # Nothing else tells a script that tests from one that regenerates or publishes.
 _SAYS_IT_CHECKS = re.compile(r"(?i)check([-_].*)?|.*[-_]check")

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from toyforge.project.targets import Target
-from toyforge.project.testing.commands import Call, is_one_command, split_chain
+from toyforge.project.testing.shell import Call, is_one_command, split_chain
 
 _STARTS_LIT = re.compile(r"(?<![\w.-])(?:llvm-)?lit(?:\.py)?(?![\w./-])|\$\{?\w*LIT\b|\blit\.main\b")
 # These act on the sources, the documents or the system. They say nothing about the project's programs.

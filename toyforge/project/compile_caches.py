@@ -12,8 +12,8 @@ import msgspec
 from toyforge.base.documents import DoneMark
 from toyforge.base.files import write_if_changed
 from toyforge.base.locations import PACKAGE
+from toyforge.precompile.header_cache import HeaderCache
 from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
-from toyforge.precompile.store import Store
 from toyforge.project.model import Project
 from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain import compiler_cache
@@ -89,7 +89,7 @@ def compile_variables(
 
 def hold_cache_to_limit(cache: Path, limit: int, tree: Path) -> None:
     """Measuring the cache takes a while. Without a new header or limit, only its notes grow, and slowly."""
-    store = store_of(cache)
+    store = header_cache_in(cache)
     period = time.time() // _SECONDS_BETWEEN_SHRINKS
     mark = DoneMark(tree / OWN_FOLDER / "cache-measured", [limit, period, sorted(map(str, store.folder.glob("*")))])
     if not mark.is_current:
@@ -97,5 +97,5 @@ def hold_cache_to_limit(cache: Path, limit: int, tree: Path) -> None:
         mark.set()
 
 
-def store_of(cache: Path) -> Store:
-    return Store(compiler_cache.precompiled_folder(cache))
+def header_cache_in(cache: Path) -> HeaderCache:
+    return HeaderCache(compiler_cache.precompiled_folder(cache))

@@ -1,4 +1,4 @@
-"""Makes the precompiled files of a chain of layers."""
+"""Has clang make the precompiled files for a chain of layers, unless the cache has them."""
 
 import os
 import time
@@ -13,8 +13,8 @@ from toyforge.base.errors import ToyforgeError
 from toyforge.base.file_locks import held
 from toyforge.base.files import replacing
 from toyforge.precompile.compiler import cpu_of_children
-from toyforge.precompile.describing import Describer
-from toyforge.precompile.store import Layer, read_layer
+from toyforge.precompile.header_cache import Layer, read_layer
+from toyforge.precompile.recipes import Describer
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,16 @@ class Header:
     """What it took to make, with its parents."""
 
 
-class Supply:
+class HeaderFiles:
+    """Compiles that need the same file take turns, and the first makes it."""
+
     def __init__(self, describer: Describer, trace: Callable[[str], list[str]]) -> None:
         self._describer, self._trace = describer, trace
         self.making = 0.0
         """The CPU seconds spent on new files."""
 
     def header_for(self, chain: Sequence[Layer], instantiated: bool) -> Header | None:
-        """Return the precompiled header for as many of these layers as clang takes without a word."""
+        """Return the precompiled header for as many of these layers as clang compiles without a message."""
         header = None
         for layer in chain:
             if not (longer := self.header_on(header, layer, instantiated)):

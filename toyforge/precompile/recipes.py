@@ -1,4 +1,4 @@
-"""Learns from the preprocessor what a run of includes reads, defines and mentions, before it is precompiled."""
+"""Writes the recipe of a new layer: what its includes read, define and mention, as the preprocessor shows it."""
 
 import hashlib
 import os
@@ -11,13 +11,12 @@ from pathlib import Path
 from toyforge.base import documents
 from toyforge.base.files import write_if_changed
 from toyforge.base.machine import HOST
-from toyforge.precompile import instantiation, lookups, own_path, vocabulary
+from toyforge.precompile import clone_paths, instantiation, lookups
 from toyforge.precompile.compiler import FOLDER_OPTIONS, MACRO_OPTIONS, Compile, Outcome, read_bytes, run
+from toyforge.precompile.header_cache import Layer, Recipe
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
-from toyforge.precompile.preprocessed import Part, parts_of
+from toyforge.precompile.preprocessed import Part, Vocabulary, collect_vocabulary, parts_of
 from toyforge.precompile.records import Build
-from toyforge.precompile.store import Layer, Recipe
-from toyforge.precompile.vocabulary import Vocabulary
 
 _LEAST_BYTES = 100_000
 _BYTES_PER_BYTE_OF_TEXT = 10
@@ -61,15 +60,17 @@ class Describer:
         return run(argv, os.fsencode(text), cwd=self._build.tree if is_portable else "/")
 
     def key(self, *contents: object) -> str:
-        return documents.fingerprint([self._build.toolchain_identity, hashlib.sha256(self._account).digest(), contents])
+        return documents.fingerprint(
+            [self._build.toolchain_identity, hashlib.sha256(self._driver_command).digest(), contents]
+        )
 
     @property
     def can_layer(self) -> bool:
-        return all(int(major) >= _FIRST_TO_LAYER for major in re.findall(rb"version (\d+)", self._account)[:1])
+        return all(int(major) >= _FIRST_TO_LAYER for major in re.findall(rb"version (\d+)", self._driver_command)[:1])
 
     @cached_property
-    def _account(self) -> bytes:
-        """The driver's own account of the options is free of repeats, and names the compiler's version."""
+    def _driver_command(self) -> bytes:
+        """What clang's driver would run. It has the options without repeats, and the compiler's version."""
         return self.run((), *self.folder_options(with_own=False), "-###", "-c", "-o", "-").stderr
 
     def describe(
@@ -80,7 +81,7 @@ class Describer:
         folders: Sequence[str],
         macros_for: Callable[[Vocabulary], Iterable[str]],
     ) -> Layer | None:
-        """Store a layer that takes `chain` to the end of these lines. `folders` are the options for its includes.
+        """HeaderCache a layer that takes `chain` to the end of these lines. `folders` are the options for its includes.
 
         `folder_for` is given the layer's stamp, and `macros_for` the names that it and its parents mention.
         """
@@ -97,7 +98,7 @@ class Describer:
         names = set(map(os.fsdecode, _INCLUDED.findall(text))).union(*map(lookups.probed_names, sources.values()))
         # One macro's value may name another.
         values = [os.fsencode(macro.partition("=")[2]) for macro in self.macros]
-        collected = vocabulary.collect([*sources.values(), *values], text)
+        collected = collect_vocabulary([*sources.values(), *values], text)
         known = Vocabulary(collected, *(layer.vocabulary.read_bytes() for layer in chain))
 
         code = [Part(part.file, _DEFINITION.sub(b"", _INCLUDED.sub(b"", part.text))) for part in in_files]
@@ -119,7 +120,7 @@ class Describer:
             files=tuple(sources),
             names=tuple(sorted(names)),
             stamp=self._stamp(sources, names, folders),
-            asks_for_a_place=own_path.asks_for_a_place(code) or own_path.spells_a_path(own),
+            asks_for_a_place=clone_paths.asks_for_a_place(code) or clone_paths.spells_a_path(own),
             adds_to_its_parents=not instantiation.adds_nothing_to(vocabulary_of(chain), own_text),
             is_useful=not any(reasons_against),
         )

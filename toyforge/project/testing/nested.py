@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.project.testing.commands import Call
+from toyforge.project.testing.command_kinds import Reader
 from toyforge.project.testing.gtest import Gtest, Share
 from toyforge.project.testing.lit import Lit, Mode
 from toyforge.project.testing.results import Case
-from toyforge.project.testing.session import Session
-from toyforge.project.testing.steps import Reader
+from toyforge.project.testing.runner import Session
+from toyforge.project.testing.shell import Call
 
 
 @dataclass(frozen=True)

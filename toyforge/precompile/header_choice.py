@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.precompile import instantiation, own_path, planning
+from toyforge.precompile import clone_paths, instantiation
 from toyforge.precompile.compiler import Compile
-from toyforge.precompile.describing import Describer, skipping, vocabulary_of
-from toyforge.precompile.layers import LibraryLayers
+from toyforge.precompile.header_cache import HeaderCache, Layer
+from toyforge.precompile.header_files import Header, HeaderFiles
+from toyforge.precompile.layers import LibraryLayers, PreambleLayers, other_beginnings
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
-from toyforge.precompile.preamble import Preambles
 from toyforge.precompile.preprocessed import parts_of
+from toyforge.precompile.recipes import Describer, skipping, vocabulary_of
 from toyforge.precompile.records import Build
-from toyforge.precompile.store import Layer, Store
-from toyforge.precompile.supply import Header, Supply
 
 FROM_THE_TREE = f"-fmacro-prefix-map={THROUGH_THE_TREE}="
 
@@ -34,7 +33,7 @@ class _Rest:
     suits_any_clone: bool
 
 
-class Chooser:
+class HeaderChooser:
     def __init__(self, build: Build, call: Compile, origins: Origins, trace: Callable[[str], list[str]]) -> None:
         self._build, self._call, self._origins, self._trace = build, call, origins, trace
         self.preamble: Layer | None = None
@@ -50,20 +49,20 @@ class Chooser:
         library = LibraryLayers(build, call, self._origins, describer).chain()
         parents = library if describer.can_layer else []
         self.preamble, rest = self._with_preamble(
-            Preambles(build, call, self._origins, describer, parents), parents, library
+            PreambleLayers(build, call, self._origins, describer, parents), parents, library
         )
         if not rest:
             return None, False
         os.environ.setdefault("GLIBC_TUNABLES", _MALLOC_FOR_CLANG)
-        supply = Supply(describer, self._trace)
-        header = self._header(supply, parents if self.preamble else library, rest.own_text)
-        if supply.making:
-            self.making = supply.making
-            Store(Path(build.cache)).shrink_to(build.cache_bytes)
+        files = HeaderFiles(describer, self._trace)
+        header = self._header(files, parents if self.preamble else library, rest.own_text)
+        if files.making:
+            self.making = files.making
+            HeaderCache(Path(build.cache)).shrink_to(build.cache_bytes)
         return header, rest.suits_any_clone
 
     def _with_preamble(
-        self, preambles: Preambles, parents: list[Layer], library: list[Layer]
+        self, preambles: PreambleLayers, parents: list[Layer], library: list[Layer]
     ) -> tuple[Layer | None, _Rest | None]:
         """Return the layer for the source's own headers, if it has one or should get one, and what follows it."""
 
@@ -89,13 +88,13 @@ class Chooser:
             return os.path.getmtime(call.object) < os.path.getmtime(call.source)
         if not rest.suits_any_clone or rest.size < _LEAST_REST_FOR_OTHER_CLONES:
             return False
-        return len(planning.other_beginnings(Path(build.tree), call.source, self._origins)) < _MOST_SOURCES
+        return len(other_beginnings(Path(build.tree), call.source, self._origins)) < _MOST_SOURCES
 
     @property
     def _may_share(self) -> bool:
         # Clang would split the option that maps a path at its first `=`.
         is_mappable = "=" not in self._build.root + self._build.tree
-        return self._build.shares and is_mappable and not own_path.options_write_a_path(self._call)
+        return self._build.shares and is_mappable and not clone_paths.options_write_a_path(self._call)
 
     def _rest_after(self, chain: Sequence[Layer]) -> _Rest | None:
         """Return None if the preprocessor fails."""
@@ -103,16 +102,16 @@ class Chooser:
             return None
         parts = [part for part in parts_of(output.stdout) if part.text.strip() or part.file == self._call.source]
         own = [part for part in parts if self._origins.of(part.file) == Origin.OWN]
-        names_its_place = any(layer.recipe.asks_for_a_place for layer in chain) or own_path.asks_for_a_place(parts)
-        suits_any_clone = self._may_share and not names_its_place and not own_path.spells_a_path(own)
+        names_its_place = any(layer.recipe.asks_for_a_place for layer in chain) or clone_paths.asks_for_a_place(parts)
+        suits_any_clone = self._may_share and not names_its_place and not clone_paths.spells_a_path(own)
         return _Rest(len(output.stdout), b"".join(part.text for part in own), suits_any_clone)
 
-    def _header(self, supply: Supply, library: list[Layer], own_text: bytes) -> Header | None:
+    def _header(self, files: HeaderFiles, library: list[Layer], own_text: bytes) -> Header | None:
         """`own_text` is what the project says after all layers."""
         preamble = self.preamble
         instantiated = instantiation.adds_nothing_to(vocabulary_of(library), own_text) if library else True
         instantiated &= not (library and preamble and preamble.recipe.adds_to_its_parents)
-        header = supply.header_for(library, instantiated)
+        header = files.header_for(library, instantiated)
         if not preamble or len(header.chain if header else ()) < len(library):
             return header
         # The layer's stamp holds the contents of the project's headers, whose times differ in each clone.
@@ -120,5 +119,5 @@ class Chooser:
         whole = None
         if instantiated and instantiation.adds_nothing_to(vocabulary_of([*library, preamble]), own_text):
             # This fails where a template needs a class that the source has yet to define.
-            whole = supply.header_on(header, preamble, True, options)
-        return whole or supply.header_on(header, preamble, False, options) or header
+            whole = files.header_on(header, preamble, True, options)
+        return whole or files.header_on(header, preamble, False, options) or header

@@ -1,4 +1,4 @@
-"""Whether an object depends on where its clone is. Only the dying message of an assertion does not count."""
+"""Whether an object depends on the path of its clone. The message of a failed assertion does not count."""
 
 import os
 import re
