@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from toyforge.explore.dumps import Listing, mlir_listing
+from toyforge.explore.listing import Listing
+from toyforge.explore.location_inference import with_inferred_origins
+from toyforge.explore.locations import mlir_listing
 from toyforge.explore.messages import Message, read_messages
-from toyforge.explore.origins import with_inferred_origins
-from toyforge.explore.runs import Report, Run
+from toyforge.explore.pass_dumps import PassDumps, PassRun
 from toyforge.explore.source import Source
 from toyforge.explore.trace import PassTrace, Step
 from toyforge.process.command import Finished
@@ -55,11 +56,11 @@ class Recorder:
             raise self._stop(finished)
         return finished.stdout
 
-    def add_passes(self, finished: Finished, report: Report) -> None:
+    def add_passes(self, finished: Finished, dumps: PassDumps) -> None:
         """Record the passes of one call, and stop if it failed."""
-        for run in report.runs:
+        for run in dumps.runs:
             self._add_run(run, inside=None)
-        self._add_new_messages(report.said, None)
+        self._add_new_messages(dumps.said, None)
         if finished.status:
             raise self._stop(finished)
 
@@ -73,7 +74,7 @@ class Recorder:
         command = shlex.join([self.tool.name, *flags])
         return PassTrace(self.source.file.name, self.source.listing, tuple(steps), error, tuple(self.messages), command)
 
-    def _add_run(self, run: Run, inside: int | None) -> None:
+    def _add_run(self, run: PassRun, inside: int | None) -> None:
         index = len(self.steps)
         before = self.listing_of(run.before)
         self.steps.append(Step(run.name, before, before, run.symbols, inside, run.has_failed))

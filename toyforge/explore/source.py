@@ -1,6 +1,5 @@
-"""The user's file, as the page shows it and as the compiler must read it for its lines to be followed."""
+"""The user's file: the text that the page shows, and the path that the compiler reads."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +8,11 @@ from pathlib import Path
 
 from toyforge.base.errors import UsageError
 from toyforge.base.text import decode
-from toyforge.explore.dumps import STRING, Line, Listing, is_attribute_value
+from toyforge.explore.listing import Line, Listing
+from toyforge.explore.locations import blank_locations
 
 _MAX_BYTES = 100_000
 _BYTECODE_MAGIC = b"ML\xefR"
-_TOKEN = re.compile(rf"{STRING}|//.*|(?<![\w$.@%#!^])loc\s*\(|[()]")
 
 
 @dataclass
@@ -36,10 +35,10 @@ class Source:
         return tuple(Line(line.rstrip("\r")) for line in self.text.removesuffix("\n").split("\n"))
 
     def use_as_ir(self, text: str) -> None:
-        """Show `text`, and have the compiler read it without its locations, so that it counts the lines itself."""
+        """Show `text` as the source. The compiler reads a copy without locations, and so numbers these lines."""
         self.text = text
         self.path = self.scratch / "input.mlir"
-        self.path.write_text(_blank_locations(text), encoding="utf-8", newline="")
+        self.path.write_text(blank_locations(text), encoding="utf-8", newline="")
 
 
 def require_source(file: str) -> Path:
@@ -61,19 +60,3 @@ def open_source(file: Path) -> Iterator[Source]:
 
 def too_large(limit: str) -> UsageError:
     return UsageError(f"explore shows programs of up to {limit}", "Cut it down to the part that you want to see.")
-
-
-def _blank_locations(text: str) -> str:
-    """Write spaces over each operation's `loc(...)`, so that all else keeps its line and column."""
-    kept = ""
-    depth = start = position = 0
-    for token in _TOKEN.finditer(text):
-        if token[0].startswith("loc") and depth == 0:
-            if not is_attribute_value(text, token.start()):
-                depth, start = 1, token.start()
-        elif depth and not token[0].startswith(('"', "//")):
-            depth += -1 if token[0] == ")" else 1
-            if depth == 0:
-                kept += text[position:start] + re.sub(r"[^\n]", " ", text[start : token.end()])
-                position = token.end()
-    return kept + text[position:]

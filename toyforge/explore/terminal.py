@@ -1,4 +1,4 @@
-"""A pass trace as a diff for each pass."""
+"""Shows a trace in the terminal, as a diff for each pass."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ _CONTEXT_LINES = 2
 
 
 def diff_lines(trace: PassTrace) -> Iterator[str]:
-    # The tree and LLVM IR are long and no pass's work; the page has them.
+    # The AST and LLVM IR are long and are not the work of a pass, so only the page shows them.
     steps = [step for step in trace.steps if step.title not in (AST, LLVM_IR)] or list(trace.steps)
     for step in steps:
         rows = [] if step.is_idle else list(step.marked())

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toyforge.explore.diff import Mark as Mark
-from toyforge.explore.diff import marked_lines
-from toyforge.explore.dumps import Line, Listing
+from toyforge.explore.diff import Mark, marked_lines
+from toyforge.explore.listing import Line, Listing
 from toyforge.explore.messages import Message
 
 # The titles of the steps that hold no MLIR.
@@ -14,6 +13,8 @@ AST, LLVM_IR, OUTPUT = "AST", "LLVM IR", "Output"
 
 @dataclass(frozen=True)
 class Step:
+    """A stage of the compiler, such as the AST, or one pass."""
+
     title: str
     listing: Listing
     before: Listing | None = None
@@ -28,6 +29,7 @@ class Step:
 
     @property
     def is_idle(self) -> bool:
+        """Whether it is a pass that changed neither the IR nor its locations."""
         if self.before is None or self.has_failed:
             return False
         return [(line.text, line.location) for line in self.before] == [
@@ -62,5 +64,5 @@ class PassTrace:
 
     @property
     def failed_step(self) -> Step | None:
-        """Of a pass and one that it ran, the inner one."""
+        """If a pass failed inside another, this is the inner one."""
         return next((step for step in reversed(self.steps) if step.has_failed), None)

@@ -1,4 +1,4 @@
-"""Finds source lines for IR that has no location.
+"""Infers source lines for IR that has no location.
 
 MLIR gives none to the body of a named `linalg` operation, and takes it from each constant that it moves or merges.
 """
@@ -10,23 +10,25 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from toyforge.explore.diff import matching_lines
-from toyforge.explore.dumps import Line, Listing
-from toyforge.explore.structure import (
+from toyforge.explore.listing import (
+    Line,
+    Listing,
     closes_region,
     constant_of,
     holders,
     is_function_or_module,
     label_of,
     operation_of,
+    values_by_line,
+    without_names,
 )
-from toyforge.explore.values import values_by_line, without_names
 
 _Origins = dict[int, tuple[int, ...]]
 """Source lines, by the index of a line of IR."""
 
 
 def with_inferred_origins(listing: Listing, earlier: Listing) -> Listing:
-    """`earlier` is the IR that `listing` was made from, with its own origins inferred."""
+    """Give source lines to the operations that lack them. `earlier` is the completed listing from before the pass."""
     unknown = _unlocated(listing)
     constants = [index for index in unknown if constant_of(listing[index].text)]
     others = [index for index in unknown if not constant_of(listing[index].text)]
@@ -42,7 +44,7 @@ def with_inferred_origins(listing: Listing, earlier: Listing) -> Listing:
 
 
 def with_label_origins(listing: Listing) -> Listing:
-    """A block's label and its phis go with the first operation of the block."""
+    """Give each block's label and phis the source lines of the block's first operation."""
     found: _Origins = {}
     following: tuple[int, ...] = ()
     for index, line in reversed(list(enumerate(listing))):
@@ -64,6 +66,7 @@ def _unlocated(listing: Listing) -> list[int]:
 
 
 def _from_earlier_operations(listing: Listing, wanted: list[int], earlier: Listing) -> _Origins:
+    """An operation that the pass kept, or converted one for one, keeps its source lines."""
     if not any(listing[index].text.startswith(" ") for index in wanted):
         return {}  # The outermost module seldom has a location, and is not worth an alignment.
     old, new = (tuple(Line(line.text.strip(), location=line.location) for line in each) for each in (earlier, listing))
@@ -78,7 +81,7 @@ def _from_earlier_operations(listing: Listing, wanted: list[int], earlier: Listi
 
 
 def _from_earlier_constants(listing: Listing, wanted: list[int], earlier: Listing) -> _Origins:
-    """A constant stands for all those of its value that its function had."""
+    """A constant gets the source lines of all the equal constants that its function had."""
     if not wanted:
         return {}
     by_value = defaultdict(list)
@@ -104,7 +107,7 @@ def _from_earlier_constants(listing: Listing, wanted: list[int], earlier: Listin
 
 
 def _from_surroundings(listing: Listing, wanted: list[int]) -> _Origins:
-    """An operation is part of the one that holds it, and of those that use it. A function is the last resort."""
+    """An operation gets the source lines of the one around it and of its users, or else those of its function."""
     if not any(listing[index].text.startswith(" ") for index in wanted):
         return {}
     users = defaultdict(list)

@@ -24,7 +24,7 @@ function whatBecameOfLine(rowsLeft) {
   if (!line) return ["Choose a source line to see what became of it."];
   // A pass inside one that failed has no ending on record.
   const endsHere = !rowsLeft && places.length ? { step: panels[step].dataset.step, cause: titleOf(step) } : null;
-  const ending = STORY.endings[line] ?? endsHere;
+  const ending = LINE_HISTORY.endings[line] ?? endsHere;
   const cause = ending && linkTo(tabOf(ending.step), ending.cause);
   const where = places.length > 1 ? `, place ${place + 1} of ${places.length}` : "";
   if (rowsLeft) {

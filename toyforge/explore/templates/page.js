@@ -7,12 +7,12 @@ const lines = all("#source [data-line]");
 const tabs = all("[role=tab]");
 const panels = all("[role=tabpanel]");
 const titleOf = (index) => tabs[index].textContent;
-// STORY and the messages count all steps, and `step` only those that have a tab.
+// LINE_HISTORY and the messages count all steps, and `step` only those that have a tab.
 const tabOf = (traced) => panels.findIndex((panel) => +panel.dataset.step === +traced);
 const isRemoved = (row) => row.dataset.mark === "-";
 const coloured = new Set();
 
-// Lines count from 1, and 0 is none. places.py says what a place is.
+// Lines count from 1, and 0 is none. line_history.py says what a place is.
 let step = 0;
 let line = 0;
 let places = [];
@@ -42,7 +42,7 @@ function show(newStep, newLine, newPlace) {
   // What the line is now matters more than what it was, so removed rows count only if it has no others.
   const left = lit.filter((row) => !isRemoved(row));
   const counting = new Set(left.length ? left : lit);
-  places = STORY.places[panels[step].dataset.step][line] ?? [];
+  places = LINE_HISTORY.places[panels[step].dataset.step][line] ?? [];
   place = places.length && ((newPlace ?? mainPlace()) + places.length) % places.length;
   const { first, last, work } = places[place] ?? {};
   rows.slice(first, last + 1).forEach((row) => row.classList.toggle("current", counting.has(row)));

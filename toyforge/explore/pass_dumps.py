@@ -20,7 +20,7 @@ DUMP_FLAGS = (
 
 
 @dataclass
-class Run:
+class PassRun:
     """One pass at one place in the pipeline. `before` and `after` are the text of the whole module."""
 
     name: str
@@ -32,21 +32,21 @@ class Run:
     has_failed: bool = True
     said: str = ""
     """Its diagnostics, and whatever else it wrote."""
-    inner: list["Run"] = field(default_factory=list)
+    inner: list["PassRun"] = field(default_factory=list)
     """The passes that it ran itself."""
 
 
 @dataclass(frozen=True)
-class Report:
-    runs: list[Run]
-    """Up to the first that failed."""
+class PassDumps:
+    runs: list[PassRun]
+    """The passes in order, up to the first that failed."""
     said: str
-    """What was written outside of those."""
+    """What the tool wrote while no pass ran."""
 
 
-def read_runs(stderr: str) -> Report:
+def read_pass_dumps(stderr: str) -> PassDumps:
     """Read what a tool wrote under DUMP_FLAGS. A pass that began and never ended has crashed, and counts as failed."""
-    outside = Run("", "", (), "", "")
+    outside = PassRun("", "", (), "", "")
     running = [outside]
     headers = list(_HEADER.finditer(stderr))
     starts = [*(header.start() for header in headers), len(stderr)]
@@ -70,18 +70,18 @@ def read_runs(stderr: str) -> Report:
                 ended = running.pop()
                 ended.after, ended.has_failed = module, False
         running[-1].said += stderr[end_of_module:end].lstrip("\n")
-    return Report(_joined(outside.inner), outside.said)
+    return PassDumps(_joined(outside.inner), outside.said)
 
 
-def _begin(header: re.Match[str], module: str) -> Run:
+def _begin(header: re.Match[str], module: str) -> PassRun:
     # A pass without a flag has only its class, as in `(anonymous namespace)::Name`.
     name = header["name"] or header["later_name"] or re.sub(r"^[^<]*::", "", header["cls"])
-    return Run(name, header["kind"] or "", (header["symbol"],) if header["symbol"] else (), module, module)
+    return PassRun(name, header["kind"] or "", (header["symbol"],) if header["symbol"] else (), module, module)
 
 
-def _joined(runs: list[Run]) -> list[Run]:
+def _joined(runs: list[PassRun]) -> list[PassRun]:
     """MLIR takes each function through all nested passes in turn. Regroup them as each pass on all functions."""
-    groups: list[list[Run]] = []
+    groups: list[list[PassRun]] = []
     for visit in _visits(runs):
         if groups and (longer := _with_next_function(groups[-1], visit)):
             groups[-1] = longer
@@ -90,9 +90,9 @@ def _joined(runs: list[Run]) -> list[Run]:
     return [replace(run, inner=_joined(run.inner)) for group in groups for run in group]
 
 
-def _visits(runs: list[Run]) -> list[list[Run]]:
+def _visits(runs: list[PassRun]) -> list[list[PassRun]]:
     """Split the runs into unbroken series on one operation."""
-    visits: list[list[Run]] = []
+    visits: list[list[PassRun]] = []
     for run in runs:
         last = visits[-1][-1] if visits else None
         if last and (last.kind, last.symbols, last.after) == (run.kind, run.symbols, run.before):
@@ -102,7 +102,7 @@ def _visits(runs: list[Run]) -> list[list[Run]]:
     return visits
 
 
-def _with_next_function(group: list[Run], visit: list[Run]) -> list[Run] | None:
+def _with_next_function(group: list[PassRun], visit: list[PassRun]) -> list[PassRun] | None:
     """Return the group's passes with their work on one more function, or None if `visit` is not that."""
     first = visit[0]
     has_same_passes = [(run.name, run.kind) for run in group] == [(run.name, run.kind) for run in visit]
@@ -117,7 +117,7 @@ def _with_next_function(group: list[Run], visit: list[Run]) -> list[Run] | None:
     for earlier, run in zip(group, visit, strict=True):
         after = earlier.after.removesuffix(tail) + run.after[start:]
         symbols, said, inner = earlier.symbols + run.symbols, earlier.said + run.said, earlier.inner + run.inner
-        joined.append(Run(run.name, run.kind, symbols, before, after, run.has_failed, said, inner))
+        joined.append(PassRun(run.name, run.kind, symbols, before, after, run.has_failed, said, inner))
         before = after
     return joined
 

@@ -82,6 +82,7 @@ def test_the_diffs_of_toys_passes_are_exact(compilers):
     assert (marks(steps["canonicalize #3"])["+"], marks(steps["canonicalize #3"])["-"]) == (11, 179)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("chapter", "title"), [("8", "toy-apply-schedule"), ("9", "gpu-kernel-outlining")])
 def test_the_later_chapters(later_compilers, chapter, title):
     steps = steps_of(toyforge("explore", "examples/product.toy", "--chapter", chapter).check())
