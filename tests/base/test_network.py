@@ -214,3 +214,13 @@ def test_after_a_redirect_a_host_gets_only_its_own_login(get, server, tmp_path, 
     server.faults = iter([f"http://localhost:{server.server_port}/file"])
     assert get(server) == "content"
     assert server.authorizations == [basic("a:1"), second and basic(second)]
+
+
+def test_no_login_follows_a_redirect_out_of_tls(get, server, tmp_path, monkeypatch):
+    (tmp_path / ".netrc").write_text("machine 127.0.0.1 login a password 1\n")
+    (server.folder / "file").write_text("content")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with company_server(tmp_path) as secure:
+        secure.faults = iter([f"{server.url}/file"])
+        assert get(secure) == "content"
+    assert (secure.authorizations, server.authorizations) == ([basic("a:1")], [None])
