@@ -6,10 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from support.harness import ROOT, toyforge
+from support.harness import ROOT, run, toyforge
 
 _LEFT_OUT = shutil.ignore_patterns(".git", ".venv", "build", "dist", "toyforge.yaml", ".*cache", ".hypothesis")
 
@@ -51,6 +53,27 @@ class Checkout:
             preexec_fn=_accept_ctrl_c,
             **{"cwd": self.cwd or self.root, **pipes, **options},
         )
+
+    def shell(self, script, *options, env=None):
+        """Run a script, in which `./inv` uses the Python packages of this test run."""
+        variables = {"TOYFORGE_VENV": sys.prefix} | self.env | (env or {})
+        return run("sh", *options, "-c", script, cwd=self.cwd or self.root, env=variables)
+
+    def apply(self, patch, *flags):
+        run("git", "apply", *flags, stdin=patch, cwd=self.root, env={"GIT_DIR": "/dev/null"}).check()
+
+    @contextmanager
+    def restoring(self, *folders):
+        """Put these folders back as they were when the block ends, so that tests can share one built copy."""
+        with TemporaryDirectory() as aside:
+            for name in folders:
+                shutil.copytree(self / name, Path(aside, name))
+            try:
+                yield self
+            finally:
+                for name in folders:
+                    shutil.rmtree(self / name)
+                    shutil.copytree(Path(aside, name), self / name)
 
     def use_empty_cache(self):
         self.env |= {"TOYFORGE_HOME": str(self.root.parent / "my cache"), "TOYFORGE_TOOLCHAIN": ""}
