@@ -12,7 +12,7 @@ from toyforge.base import addresses
 from toyforge.base.addresses import shareable, without_secrets
 from toyforge.base.errors import UsageError
 from toyforge.base.settings import read as read_settings
-from toyforge.toolchain.pinned import submodule
+from toyforge.toolchain.source.git import submodule_url
 
 READERS = (addresses.url_or_path, addresses.repository, addresses.proxy, addresses.ccache_storage)
 STARTS = ["http://", "HTTPS://", " http://", "\tssh://", "", "//", "http:/", "http//", "http:///", '"http://', "htp://"]
@@ -107,7 +107,7 @@ def test_a_submodules_relative_url_is_the_one_that_git_makes(tmp_path, remote, u
     with_submodule(tmp_path, url)
     if remote:
         git(tmp_path, "remote", "add", "origin", remote)
-    ours = submodule.resolved(tmp_path, url)
+    ours = submodule_url(tmp_path, url)
     git(tmp_path, "submodule", "init")
     assert ours == git(tmp_path, "config", "submodule.llvm.url")
 

@@ -4,13 +4,13 @@ import tarfile
 
 import pytest
 import zstandard
-from support.harness import ROOT, run
+from support.harness import run
 from support.tiny_llvm import SOURCE
 
-from toyforge.base import archives, documents
+from toyforge.base import archives
 from toyforge.base.errors import ArchiveError
 from toyforge.toolchain.archive import is_unpacked_in, unpack_archive
-from toyforge.toolchain.pins import Pins
+from toyforge.toolchain.source.plan import SourceFolders
 from toyforge.toolchain.source.unpack import unpack_source
 
 FILE, LINK, HARD_LINK, DEVICE = tarfile.REGTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.CHRTYPE
@@ -63,8 +63,8 @@ def test_a_source_and_a_toolchain_that_tar_packed_with_hard_links(tmp_path):
     top = shutil.copytree(SOURCE, tmp_path / "llvm-project")
     (top / "llvm/twin.cpp").hardlink_to(top / "llvm/lib/Base.cpp")
     run("tar", "-czf", "source.tar.gz", top.name, cwd=tmp_path).check()
-    pins = documents.read(ROOT / "llvm/toolchains.yaml", Pins).source
-    unpack_source(tmp_path / "source.tar.gz", pins, tmp_path / "src")
+    folders = SourceFolders(unpack=("cmake", "llvm"), skip=("llvm/test",))
+    unpack_source(tmp_path / "source.tar.gz", folders, tmp_path / "src")
     assert (tmp_path / "src/llvm/twin.cpp").samefile(tmp_path / "src/llvm/lib/Base.cpp")
 
     archive = tmp_path / "toolchain.tar.zst"

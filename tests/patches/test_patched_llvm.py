@@ -11,7 +11,7 @@ from support.bytecode import Bytecode, read_varint, varints
 from support.harness import ROOT, run, toyforge
 
 from toyforge.toolchain.model import open_prefix
-from toyforge.toolchain.probes.scratch_project import Workbench
+from toyforge.toolchain.probes import ScratchProject
 
 FLOATS = "tf32 f8E5M2 f8E4M3 f8E4M3FN f8E5M2FNUZ f8E4M3FNUZ f8E4M3B11FNUZ f8E3M4 f4E2M1FN f6E2M3FN f6E3M2FN f8E8M0FNU"
 AFFINE_MAP = 23
@@ -30,7 +30,7 @@ class Tool:
 
     def __init__(self, variable, folder):
         self.prefix, self.folder = ROOT / os.environ[variable], folder
-        self.program = Workbench(open_prefix(self.prefix), ROOT / "llvm", folder).build("bytecode")
+        self.program = ScratchProject(open_prefix(self.prefix), ROOT / "llvm", folder).build("bytecode")
 
     def read(self, content):
         (self.folder / "input").write_bytes(content)

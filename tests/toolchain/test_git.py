@@ -4,15 +4,14 @@ import os
 import shutil
 
 import pytest
-from support.harness import ROOT
 from support.team import git
 
-from toyforge.base import console, documents
+from toyforge.base import console
 from toyforge.base.errors import DownloadError
-from toyforge.toolchain.pins import Pins
-from toyforge.toolchain.source.git import Commit, check_out, resolve
+from toyforge.toolchain.source.git import check_out, resolve
+from toyforge.toolchain.source.plan import Commit, SourceFolders
 
-PINS = documents.read(ROOT / "llvm/toolchains.yaml", Pins).source
+FOLDERS = SourceFolders(unpack=("cmake", "llvm"), skip=("llvm/test",))
 VERSION = "".join(f"set(LLVM_VERSION_{part} 1)\n" for part in ("MAJOR", "MINOR", "PATCH"))
 WHOLE_HISTORY = "whole history"
 
@@ -51,7 +50,7 @@ def over_ssh(repository, tmp_path, monkeypatch):
 
 
 def fetched(address, commit, tmp_path):
-    check_out(Commit(str(address), commit), PINS, tmp_path / "src")
+    check_out(Commit(str(address), commit), FOLDERS, tmp_path / "src")
     assert sorted(path.name for path in (tmp_path / "src/llvm").iterdir()) == ["name"]
     return (tmp_path / "src/llvm/name").read_text()
 

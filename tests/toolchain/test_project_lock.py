@@ -12,12 +12,12 @@ from support.locks import OTHER, merged
 from toyforge.base import documents
 from toyforge.base.errors import DocumentError, LaterFormatError
 from toyforge.base.machine import HOST
-from toyforge.base.settings import LlvmSettings, Settings
-from toyforge.base.workspace import Workspace
-from toyforge.toolchain.lockfile import Lock
-from toyforge.toolchain.pinned.lock import read_lock
-from toyforge.toolchain.pinned.records import ProjectLock
-from toyforge.toolchain.pinned.salvage import salvage
+from toyforge.base.settings import LlvmSettings
+from toyforge.toolchain.conda.packages import PackageSet
+from toyforge.toolchain.lock import Lock
+from toyforge.toolchain.project_pin import ProjectPin
+from toyforge.toolchain.relock.salvage import salvage
+from toyforge.toolchain.site import Site
 
 HERE = HOST.conda_name
 TOOLS = ["clangxx==21.1.8", "lld==21.1.8"]
@@ -58,7 +58,9 @@ SOURCE = {
 def read(folder, text, pin):
     (folder / "toyforge.lock").write_text(text)
     llvm = LlvmSettings(pin.get("version"), "./llvm" if "commit" in pin else None, pin.get("commit"))
-    return read_lock(Workspace(folder, ROOT, folder, Settings(llvm=llvm, packages=tuple(pin.get("packages", ())))))
+    return ProjectPin(
+        Site(ROOT / "llvm", folder), folder / "toyforge.yaml", llvm, tuple(pin.get("packages", ()))
+    ).read_lock()
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_a_key_that_comes_twice(tmp_path):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "llvm/locks").glob("prebuilt*.json")), ids=lambda path: path.stem)
 def test_real_packages_make_no_contradiction(tmp_path, path):
-    real = msgspec.to_builtins(documents.read(path, Lock))
+    real = msgspec.to_builtins(documents.read(path, PackageSet))
     lock = {"pin": {"version": real["specs"][0].partition("==")[2]}, "platforms": {real["platform"]: {"conda": real}}}
     read(tmp_path, json.dumps(lock), lock["pin"])
 
@@ -123,7 +125,7 @@ def test_all_of_a_sound_lock_is_salvaged_in_any_layout(tmp_path, layout):
     stored = json.loads(run("tar", "-xOf", ROOT / "tests/stored/pinned.1.tar.gz", "toyforge.lock").check().stdout)
     for content in (stored, RELEASE, SOURCE):
         found = salvaged(tmp_path, json.dumps(content, **layout))
-        lock = documents.read(tmp_path / "toyforge.lock", ProjectLock)
+        lock = documents.read(tmp_path / "toyforge.lock", Lock)
         assert (found.damaged_sides, found.recipes) == (0, [lock.recipe] if lock.recipe else [])
         assert (found.versions + found.sources, *found.specs) == (
             [lock.pin.version or lock.pin.commit],

@@ -11,7 +11,7 @@ from support.tiny_channel import FILES, add_packages
 
 from toyforge.base import documents
 from toyforge.base.machine import HOST
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.conda.packages import PackageSet
 
 HERE = HOST.conda_name
 
@@ -63,7 +63,7 @@ def project(checkout, server, tmp_path):
 def with_published(text, platform, sha256):
     lock = json.loads(text)
     entry = lock["platforms"][platform]
-    identity = documents.fingerprint(documents.convert(entry["conda"], Lock, "").inputs)
+    identity = documents.fingerprint(documents.convert(entry["conda"], PackageSet, "").inputs)
     entry["published"] = {"identity": identity, "sha256": sha256}
     return json.dumps(lock, indent=2) + "\n"
 

@@ -12,7 +12,7 @@ from support.tiny_channel import LOCK
 from toyforge.base import documents, settings
 from toyforge.base.machine import HOST
 from toyforge.tasks.program import namespace
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.conda.packages import PackageSet
 
 STORED = ROOT / "tests/stored"
 
@@ -30,7 +30,7 @@ def test_settings():
 
 
 def test_a_lock():
-    lock = documents.read(STORED / "lock.1.json", Lock)
+    lock = documents.read(STORED / "lock.1.json", PackageSet)
     assert [package.file.split("-")[0] for package in lock.packages] == ["mlir", "ninja"]
 
 

@@ -51,15 +51,6 @@ class Workspace:
         return self.settings_above or self.root / settings.FILE_NAME
 
     @property
-    def lock_file(self) -> Path:
-        return self.settings_file.with_suffix(".lock")
-
-    @property
-    def has_pin(self) -> bool:
-        """Whether it names its own LLVM, or has the lock of one."""
-        return bool(self.settings.llvm or self.settings.packages) or self.lock_file.is_file()
-
-    @property
     def jobs(self) -> int:
         memory = _MEMORY_PER_PROJECT_JOB if self.settings.project else _MEMORY_PER_TOY_JOB
         return self.settings.jobs or machine.jobs_for(memory)

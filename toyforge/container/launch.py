@@ -13,11 +13,13 @@ from toyforge.base.workspace import Workspace
 from toyforge.container import engine, image
 from toyforge.container.executor import Mount, open_container
 from toyforge.process.command import command
-from toyforge.toolchain import compiler_cache, llvm_build, prebuilt, select
-from toyforge.toolchain.environment import IMAGE_ENTRYPOINT, BuildEnvironment, build_variables
-from toyforge.toolchain.model import PINNED, SOURCE_NAMES, Toolchain
-from toyforge.toolchain.pinned import provide
-from toyforge.toolchain.pins import load_pins
+from toyforge.toolchain import compiler_cache, install
+from toyforge.toolchain.builtin_pin import BuiltinSource
+from toyforge.toolchain.environment import IMAGE_ENTRYPOINT, BuildEnvironment, Folders, build_variables
+from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.resolve import Chosen, Resolver, as_builtin_release
+from toyforge.toolchain.site import Site
+from toyforge.toolchain.source import builder
 from toyforge.toolchain.source.plan import SourcePlan
 
 IMAGE_PYTHON = "/opt/toyforge/venv/bin/python"
@@ -26,14 +28,13 @@ _SYSTEM_PYTHON = "/usr/bin/python3"
 _WORK = Path("/work")
 
 
-def docker_build(workspace: Workspace) -> tuple[str, bool]:
+def docker_build(workspace: Workspace, resolver: Resolver) -> tuple[str, bool]:
     """Return the image's tag, and whether it had to be built. A missing source toolchain is built in a container."""
     client = engine.connect()
-    pins = load_pins(workspace)
-    name = select.selected_name(workspace, pins)
-    if name in SOURCE_NAMES and not select.find(workspace, pins, name):
-        build_llvm(workspace, llvm_build.make_plan(workspace, llvm_build.request_for(name)), None)
-    recipe, _ = _choose(workspace)
+    chosen = resolver.resolve()
+    if isinstance(chosen, BuiltinSource) and not chosen.installed():
+        build_llvm(workspace, chosen.site, chosen.plan(), None)
+    recipe, _ = _recipe_for(workspace, chosen)
     was_built = image.ensure_image(workspace, client, recipe, check_base=True)
     with engine.engine_errors("tagging the image"):
         repository, tag = image.TAG.split(":")
@@ -41,41 +42,44 @@ def docker_build(workspace: Workspace) -> tuple[str, bool]:
     return image.TAG, was_built
 
 
-def build_llvm(workspace: Workspace, plan: SourcePlan, prefix: Path | None) -> Toolchain:
+def build_llvm(workspace: Workspace, site: Site, plan: SourcePlan, prefix: Path | None) -> Toolchain:
     """The work folder has the same path on both sides, so either can resume what the other began."""
     client = engine.connect()
     recipe = image.system_recipe(workspace)
     image.ensure_image(workspace, client, recipe)
     with open_container(client, recipe.tag, _same_path(workspace.cache), _network(workspace)) as container:
-        return llvm_build.build(_without_distcc(workspace), replace(plan, python=_SYSTEM_PYTHON), container, prefix)
+        return builder.build(_without_distcc(site), replace(plan, python=_SYSTEM_PYTHON), container, prefix)
 
 
-def ready_image(workspace: Workspace, client: engine.Client) -> tuple[str, Toolchain]:
+def ready_image(workspace: Workspace, chosen: Chosen, client: engine.Client) -> tuple[str, Toolchain]:
     """Return the tag of the chosen toolchain's image, which is built if need be, and the toolchain as seen inside."""
-    recipe, toolchain = _choose(workspace)
+    recipe, toolchain = _recipe_for(workspace, chosen)
     image.ensure_image(workspace, client, recipe)
     return recipe.tag, toolchain
 
 
 @contextmanager
-def container_environment(workspace: Workspace, inputs: Sequence[Path]) -> Iterator[BuildEnvironment]:
+def container_environment(
+    workspace: Workspace, resolver: Resolver, folders: Folders, inputs: Sequence[Path]
+) -> Iterator[BuildEnvironment]:
     """Everything is mounted at its own path, so that the paths in errors open on the host."""
     client = engine.connect()
-    tag, toolchain = ready_image(workspace, client)
+    tag, toolchain = ready_image(workspace, resolver.resolve(), client)
     mounts = _same_path(workspace.root, *_caches(workspace))
     for path in (PACKAGE, workspace.data, *inputs):
         if not any(path.is_relative_to(mount.source) for mount in mounts):
             mounts.append(Mount(path, path, read_only=True))
-    environment = build_variables(_without_distcc(workspace), toolchain, "container") | {"TOY_PYTHON": IMAGE_PYTHON}
+    environment = build_variables(_without_distcc(resolver.site), folders, toolchain, "container")
+    environment["TOY_PYTHON"] = IMAGE_PYTHON
     # The image's own value has the overlay too.
     del environment["CMAKE_PREFIX_PATH"]
     with open_container(client, tag, mounts, _network(workspace)) as container:
         yield BuildEnvironment(toolchain, container, environment, workspace.jobs, mounted_root=workspace.root)
 
 
-def shell(workspace: Workspace, script: str | None) -> int:
+def shell(workspace: Workspace, resolver: Resolver, script: str | None) -> int:
     client = engine.connect()
-    tag, toolchain = ready_image(workspace, client)
+    tag, toolchain = ready_image(workspace, resolver.resolve(), client)
     console.say(f"Using {toolchain} in the container")
     mounts = [Mount(workspace.root, _WORK), *_same_path(*_caches(workspace))]
     # The container has these itself, so that `docker exec` gets them too.
@@ -89,19 +93,15 @@ def shell(workspace: Workspace, script: str | None) -> int:
         return container.attach(command(IMAGE_ENTRYPOINT, "bash", *arguments, cwd=_WORK / here, env=environment))
 
 
-def _choose(workspace: Workspace) -> tuple[image.Recipe, Toolchain]:
+def _recipe_for(workspace: Workspace, chosen: Chosen) -> tuple[image.Recipe, Toolchain]:
     """Return the image's recipe, and its toolchain as seen from inside."""
-    pins = load_pins(workspace)
-    name = select.selected_name(workspace, pins)
-    if name == PINNED:
-        name = provide.own_name(workspace, pins, provide.host_target(workspace, pins)) or name
-    if name in pins.prebuilt:
-        manifest = prebuilt.expected_manifest(workspace, pins, name)
-        recipe = image.development_recipe(workspace, name, None)
+    if release := as_builtin_release(chosen):
+        manifest = release.expected_manifest()
+        recipe = image.development_recipe(workspace, release.name, None)
         # On a platform for which toyforge has no lock, the image must get the one that was solved here.
-        lock = {f"llvm/locks/{name}.{manifest.platform}.json": prebuilt.lock_file(workspace, pins, name)}
+        lock = {release.shipped_lock_name: release.lock_file}
         return replace(recipe, files=recipe.files | lock), Toolchain(image.PREFIX, manifest)
-    local = select.ensure(workspace)
+    local = install.ensure(chosen)
     if local.manifest.kind == "external":
         raise UsageError(
             f"{local.prefix} was not made by toyforge, so it cannot be moved into the container",
@@ -131,7 +131,7 @@ def _network(workspace: Workspace) -> str | None:
     return settings.docker_network if settings.ccache_remote or settings.project else "none"
 
 
-def _without_distcc(workspace: Workspace) -> Workspace:
-    if workspace.settings.distcc_hosts:
+def _without_distcc(site: Site) -> Site:
+    if site.compiler_cache.distcc_hosts:
         console.warn("the image has no distcc, so distcc_hosts has no effect in the container")
-    return workspace.with_settings(distcc_hosts=None)
+    return replace(site, compiler_cache=replace(site.compiler_cache, distcc_hosts=None))

@@ -3,40 +3,39 @@
 It imports none of the tasks, so the image copies little, and an edit elsewhere leaves its toolchain layer alone.
 """
 
+import os
 import sys
 from pathlib import Path
 
-from toyforge.base import console
+from toyforge.base import console, settings
 from toyforge.base.errors import UsageError, suggest
-from toyforge.base.workspace import Workspace, open_workspace
+from toyforge.base.locations import DATA, cache_folder
 from toyforge.process.host import Host
-from toyforge.toolchain import llvm_build, prebuilt
-from toyforge.toolchain.import_export import import_toolchain
-from toyforge.toolchain.model import SOURCE_NAMES, open_prefix
-from toyforge.toolchain.names import spelled
+from toyforge.toolchain import install
+from toyforge.toolchain.archive import import_toolchain
+from toyforge.toolchain.builtin_pin import BuiltinSource
+from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.overlay import IMAGE_OVERLAY, write_overlay
-from toyforge.toolchain.pins import load_pins
+from toyforge.toolchain.resolve import Resolver
+from toyforge.toolchain.site import Site
+from toyforge.toolchain.source import builder
 
 
 def provision(name: str, prefix: Path, archive: Path) -> None:
-    workspace = open_workspace()
-    _install(workspace, name, prefix, archive)
+    given = settings.load(DATA / settings.FILE_NAME, os.environ, {})
+    site = Site(DATA / "llvm", cache_folder(given.home), given.conda_mirror, given.jobs)
+    toolchain = import_toolchain(site, str(archive), None, prefix) if archive.exists() else _install(site, name, prefix)
     if IMAGE_OVERLAY.parent.is_dir():
-        write_overlay(workspace.llvm, open_prefix(prefix), IMAGE_OVERLAY)
+        write_overlay(site.data, toolchain, IMAGE_OVERLAY)
 
 
-def _install(workspace: Workspace, name: str, prefix: Path, archive: Path) -> None:
-    pins = load_pins(workspace)
-    name = spelled(pins, name)
-    if archive.exists():
-        import_toolchain(workspace, str(archive), None, prefix)
-    elif name in pins.prebuilt:
-        prebuilt.install(workspace, pins, name, prefix)
-    elif name in SOURCE_NAMES:
-        plan = llvm_build.make_plan(workspace, llvm_build.request_for(name))
-        llvm_build.build(workspace, plan, Host(), prefix)
-    else:
-        raise UsageError(f"there is no toolchain named {name}", suggest(name, [*pins.prebuilt, *SOURCE_NAMES]))
+def _install(site: Site, name: str, prefix: Path) -> Toolchain:
+    chosen = Resolver(site).resolve(name)
+    if isinstance(chosen, Toolchain):
+        raise UsageError(f"{name} is not one of toyforge's own toolchains", suggest(name, site.catalog.names))
+    if isinstance(chosen, BuiltinSource):
+        return builder.build(site, chosen.plan(), Host(), prefix)
+    return install.install(chosen, prefix)
 
 
 if __name__ == "__main__":

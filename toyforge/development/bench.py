@@ -100,7 +100,7 @@ class Bench:
             yield Measurement(f"{name}, {shape}, beside NumPy", ours, numpy)
 
     def _edits(self) -> Iterator[Measurement]:
-        host = host_environment(self._copy.workspace)
+        host = host_environment(self._copy)
         cmake = host.command(
             "cmake", "--build", self._copy.tree(host), "-j", str(self._copy.jobs), "--target", "toyc-ch7"
         )

@@ -49,7 +49,7 @@ class _Bench:
     def __init__(self, project: CMakeProject, scratch: Path, runs: int, budget: float) -> None:
         copies = (replace(project.copy_to(scratch / name), hides_paths=False) for name in ("one", "two", "plain"))
         self._first, self._second, self._plain = copies
-        self._environment = host_environment(self._plain.workspace)
+        self._environment = host_environment(self._plain)
         self._cache, self._plain_tree = scratch / "cache", self._plain.tree(self._environment)
         self._runs, self._budget = runs, budget
         console.say(f"Using {self._environment.toolchain}")

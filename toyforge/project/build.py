@@ -113,7 +113,7 @@ def _show_warnings(messages: Sequence[str], log: Path) -> None:
 
 def _ninja_jobs(project: Project) -> int:
     settings = project.workspace.settings
-    return settings.jobs or project.jobs + compiler_cache.remote_slots(settings)
+    return settings.jobs or project.jobs + compiler_cache.CompilerCache.of(settings).remote_slots
 
 
 def _run_ninja(

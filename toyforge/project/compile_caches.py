@@ -78,7 +78,7 @@ def compile_variables(
             # distcc's machines do not have the headers.
             precompiles=settings.precompile and not build.distcc,
             asks_ccache=settings.ccache,
-            shares=settings.precompile or compiler_cache.is_shared(settings),
+            shares=settings.precompile or compiler_cache.CompilerCache.of(settings).is_shared,
         )
         # A ccache that the project itself puts before the compiler then only hands over to the launcher.
         variables["CCACHE_DISABLE"] = "1"

@@ -12,17 +12,20 @@ from toyforge.base import console, machine
 from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
 from toyforge.base.files import disk_usage, free_space, nearest_existing
 from toyforge.base.locations import writable_cache
-from toyforge.base.workspace import Workspace
 from toyforge.project.compile_caches import header_cache_in
 from toyforge.project.model import Project
-from toyforge.toolchain import cxx_library, prebuilt, select
+from toyforge.project.toolchains import resolver_for
+from toyforge.toolchain import install
+from toyforge.toolchain.builtin_pin import BuiltinSource, typical_packages
+from toyforge.toolchain.catalog import CondaDefaults
 from toyforge.toolchain.compiler_cache import ccache_folder
-from toyforge.toolchain.lockfile import Lock
+from toyforge.toolchain.conda import cxx_library
+from toyforge.toolchain.conda.packages import PackageSet
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform, repair_remedy
-from toyforge.toolchain.pinned import provide
-from toyforge.toolchain.pinned.lock import read_lock
-from toyforge.toolchain.pins import Pins, load_pins
-from toyforge.toolchain.probes.verify import run_probes
+from toyforge.toolchain.named_pin import NamedPin
+from toyforge.toolchain.probes import run_probes
+from toyforge.toolchain.resolve import Chosen, Resolver
+from toyforge.toolchain.site import Site
 from toyforge.toolchain.store import Store
 
 _SPACE_TO_BUILD = 1_000_000_000
@@ -41,55 +44,51 @@ class Finding:
 
 
 def examine(project: Project) -> list[Finding]:
-    workspace = project.workspace
-    pins = load_pins(workspace)
-    name = select.selected_name(workspace, pins)
-    toolchain = lock = None
+    workspace, resolver = project.workspace, resolver_for(project.workspace)
+    site, settings = resolver.site, workspace.settings
+    toolchain = packages = None
     try:
-        toolchain, lock = select.find(workspace, pins, name), _lock_of(workspace, pins, name)
-        about_toolchain = list(_installed(project, toolchain)) if toolchain else [_missing(workspace, pins, name)]
+        chosen = resolver.resolve()
+        toolchain, packages = install.find(chosen), _locked_packages(chosen)
+        about_toolchain = list(_installed(project, resolver, toolchain)) if toolchain else [_missing(chosen)]
     except ToyforgeError as error:
         about_toolchain = [Finding("toolchain", "problem", error.cause, error.remedy)]
     return [
-        *_project(workspace),
-        _platform(pins),
+        _project(project.source, workspace.build),
+        _platform(site.catalog.conda.glibc),
         _memory(),
-        *_paths(workspace),
-        _cache(workspace, None if toolchain else lock or prebuilt.typical_lock(workspace, pins)),
-        _compiles(workspace),
+        *_paths(project),
+        _cache(site.cache, None if toolchain else packages or typical_packages(site)),
+        _compiles(site.cache, settings.precompiled_bytes),
         _disk("workspace", workspace.build, _SPACE_TO_BUILD),
         *about_toolchain,
-        *_cxx_library(pins, name, lock, toolchain),
-        *_damaged(workspace),
+        *_cxx_library(site.catalog.conda, resolver.name_of(), packages, toolchain),
+        *_damaged(Store(site)),
         *_strays(toolchain),
-        _engine(workspace),
+        _engine(is_needed=settings.container),
     ]
 
 
-def _lock_of(workspace: Workspace, pins: Pins, name: str) -> Lock | None:
-    """Return the conda packages of the named toolchain, if they are known without the network."""
-    if name == PINNED:
-        entry = read_lock(workspace).platforms.get(host_platform())
-        return entry.conda if entry else None
-    is_locked = name in pins.prebuilt and prebuilt.has_lock(workspace, pins, name)
-    return prebuilt.lock_of(workspace, pins, name) if is_locked else None
+def _locked_packages(chosen: Chosen) -> PackageSet | None:
+    """Return the conda packages that the choice asks for, if they are known without the network."""
+    if isinstance(chosen, Toolchain | BuiltinSource):
+        return None
+    lock = chosen.read_lock()
+    return lock.entry.conda if lock.covers_host else None
 
 
-def _project(workspace: Workspace) -> Iterator[Finding]:
-    if workspace.settings.project and (workspace.source / "CMakeLists.txt").is_file():
-        yield Finding("project", "ok", f"{workspace.source}, built in {workspace.build / 'trees'}")
-    elif workspace.settings.project:
-        yield Finding("project", "problem", f"{workspace.source} has no CMakeLists.txt", "Mend `project: source:`.")
+def _project(source: Path, build: Path) -> Finding:
+    if (source / "CMakeLists.txt").is_file():
+        return Finding("project", "ok", f"{source}, built in {build / 'trees'}")
+    return Finding("project", "problem", f"{source} has no CMakeLists.txt", "Mend `project: source:`.")
 
 
-def _platform(pins: Pins) -> Finding:
+def _platform(oldest_glibc: str) -> Finding:
     library, version = platform.libc_ver()
     text = f"{host_platform()}, {library or 'no glibc'} {version}, Python {platform.python_version()}"
-    if library == "glibc" and list(map(int, version.split("."))) >= list(map(int, pins.conda.glibc.split("."))):
+    if library == "glibc" and list(map(int, version.split("."))) >= list(map(int, oldest_glibc.split("."))):
         return Finding("platform", "ok", text)
-    remedy = (
-        f"The toolchains need Linux with glibc {pins.conda.glibc} or later. Use --container, or --toolchain PREFIX."
-    )
+    remedy = f"The toolchains need Linux with glibc {oldest_glibc} or later. Use --container, or --toolchain PREFIX."
     return Finding("platform", "problem", text, remedy)
 
 
@@ -100,23 +99,22 @@ def _memory() -> Finding:
     return Finding("machine", "warning", text, "A compile may be killed. Raise the limit, or add swap.")
 
 
-def _paths(workspace: Workspace) -> Iterator[Finding]:
+def _paths(project: Project) -> Iterator[Finding]:
     try:
-        workspace.require_buildable()
+        project.workspace.require_buildable()
     except ToyforgeError as error:
         yield Finding("path", "problem", error.cause, error.remedy)
 
 
-def _cache(workspace: Workspace, to_install: Lock | None) -> Finding:
+def _cache(cache: Path, to_install: PackageSet | None) -> Finding:
     """Once it holds the toolchain, the cache need not be this user's to write."""
     if to_install:
-        return _disk("cache", workspace.cache, prebuilt.space_to_install(to_install))
-    return _disk("cache", writable_cache(workspace.cache), _SPACE_TO_BUILD)
+        return _disk("cache", cache, to_install.space_to_install)
+    return _disk("cache", writable_cache(cache), _SPACE_TO_BUILD)
 
 
-def _compiles(workspace: Workspace) -> Finding:
-    headers, limit = header_cache_in(workspace.cache).size(), workspace.settings.precompiled_bytes
-    objects = disk_usage(ccache_folder(workspace.cache))
+def _compiles(cache: Path, limit: int) -> Finding:
+    headers, objects = header_cache_in(cache).size(), disk_usage(ccache_folder(cache))
     precompiled = f"{console.size(headers)} of precompiled headers (at most {console.size(limit)})"
     return Finding("compiles", "ok", f"{precompiled}, {console.size(objects)} in ccache")
 
@@ -132,28 +130,29 @@ def _disk(topic: str, folder: Path, needed: int) -> Finding:
     return Finding(topic, "problem", f"{text}, and {console.size(needed)} is needed", DISK_FULL_REMEDY)
 
 
-def _missing(workspace: Workspace, pins: Pins, name: str) -> Finding:
-    if name in pins.prebuilt or (name == PINNED and provide.needs_no_build(workspace)):
+def _missing(chosen: Chosen) -> Finding:
+    assert isinstance(chosen, NamedPin), "only a pin can lack its toolchain"
+    if chosen.is_downloadable():
         remedy = "The first build installs it, and so does `toyforge toolchain-install`."
-        return Finding("toolchain", "warning", f"{name} is not installed yet", remedy)
-    return Finding("toolchain", "problem", f"{name} is not installed", "Run `toyforge llvm-build`.")
+        return Finding("toolchain", "warning", f"{chosen.name} is not installed yet", remedy)
+    return Finding("toolchain", "problem", f"{chosen.name} is not installed", "Run `toyforge llvm-build`.")
 
 
-def _installed(project: Project, toolchain: Toolchain) -> Iterator[Finding]:
-    workspace = project.workspace
+def _installed(project: Project, resolver: Resolver, toolchain: Toolchain) -> Iterator[Finding]:
+    site = resolver.site
     project.require_supported(toolchain)
-    (result,) = run_probes(workspace, toolchain, ["SDK"])
-    if result.is_acceptable:
-        yield Finding("toolchain", "ok", f"{toolchain}: {result.detail}")
-        if workspace.settings.project:
-            yield from _for_projects(workspace, toolchain)
-    else:
-        yield Finding("toolchain", "problem", f"{toolchain}: {result.detail}", _repair(workspace, toolchain))
+    (result,) = run_probes(site, toolchain, ["SDK"])
+    if not result.is_acceptable:
+        yield Finding("toolchain", "problem", f"{toolchain}: {result.detail}", _repair(Store(site), toolchain))
+        return
+    yield Finding("toolchain", "ok", f"{toolchain}: {result.detail}")
+    if project.workspace.settings.project:
+        yield from _for_projects(site, toolchain, has_pin=bool(resolver.own_pin))
 
 
-def _for_projects(workspace: Workspace, toolchain: Toolchain) -> Iterator[Finding]:
+def _for_projects(site: Site, toolchain: Toolchain, has_pin: bool) -> Iterator[Finding]:
     """Say whether lit suites run, and what the toolchain lacks of the things that projects often use."""
-    (result,) = run_probes(workspace, toolchain, ["lit project"])
+    (result,) = run_probes(site, toolchain, ["lit project"])
     yield Finding("lit", "ok" if result.status == "pass" else "problem", result.detail)
     own = os.pathsep.join(map(str, toolchain.tool_folders))
     absent = [program for program in ("clangd", "mlir-opt", "mlir-runner") if not shutil.which(program, path=own)]
@@ -161,17 +160,19 @@ def _for_projects(workspace: Workspace, toolchain: Toolchain) -> Iterator[Findin
         absent.append("Python bindings")
     if absent:
         remedy = "If the project needs these, name an MLIR that has them with --toolchain."
-        if "clangd" in absent and workspace.has_pin:
+        if "clangd" in absent and has_pin:
             remedy += " For clangd, add clang-tools to `packages`."
         yield Finding("absent", "warning", f"the toolchain has no {', '.join(absent)}", remedy)
 
 
-def _cxx_library(pins: Pins, name: str, lock: Lock | None, toolchain: Toolchain | None) -> Iterator[Finding]:
+def _cxx_library(
+    defaults: CondaDefaults, name: str, locked: PackageSet | None, toolchain: Toolchain | None
+) -> Iterator[Finding]:
     text = "libstdc++ is too new for this LLVM, whose ranges may not compile as C++20 or 23"
     if name == PINNED:
-        if lock and cxx_library.is_too_new_in(pins.conda, lock):
+        if locked and cxx_library.is_too_new_in(defaults, locked):
             yield Finding("C++", "warning", f"the lock's {text}", "Run `toyforge toolchain-lock --update`.")
-    elif toolchain and cxx_library.is_too_new_for(pins.conda, toolchain):
+    elif toolchain and cxx_library.is_too_new_for(defaults, toolchain):
         update = "llvm-build" if toolchain.manifest.kind == "source" else "toolchain-install"
         remedy = f"`toyforge {update}` gives a toolchain with one that fits."
         if name != toolchain.manifest.name:
@@ -179,19 +180,19 @@ def _cxx_library(pins: Pins, name: str, lock: Lock | None, toolchain: Toolchain 
         yield Finding("C++", "warning", f"the toolchain's {text}", remedy)
 
 
-def _repair(workspace: Workspace, toolchain: Toolchain) -> str:
+def _repair(store: Store, toolchain: Toolchain) -> str:
     """Return a remedy that acts on this very copy of the toolchain."""
     manifest = toolchain.manifest
     if manifest.kind == "external":
         return "Install what it lacks, or choose another."
-    if toolchain.prefix.parent != Store(workspace).folder:
+    if toolchain.prefix.parent != store.folder:
         return repair_remedy(toolchain.prefix)
-    again = f"toolchain-install --name {manifest.name}" if manifest.kind == "prebuilt" else "llvm-build"
+    again = f"toolchain-install {manifest.name}" if manifest.kind == "prebuilt" else "llvm-build"
     return f"Run `toyforge toolchain-remove {manifest.id}`, then `toyforge {again}`; or import its archive again."
 
 
-def _damaged(workspace: Workspace) -> Iterator[Finding]:
-    for prefix in Store(workspace).damaged():
+def _damaged(store: Store) -> Iterator[Finding]:
+    for prefix in store.damaged():
         remedy = f"Install it again, or free its space with `toyforge toolchain-remove {prefix.name}`."
         yield Finding("toolchain", "warning", f"{prefix} has lost its manifest", remedy)
 
@@ -205,12 +206,12 @@ def _strays(toolchain: Toolchain | None) -> Iterator[Finding]:
         yield Finding("environment", "warning", f"set: {', '.join(names)}", remedy)
 
 
-def _engine(workspace: Workspace) -> Finding:
+def _engine(is_needed: bool) -> Finding:
     from toyforge.container import engine
 
     try:
         with engine.engine_errors("answering"):
             info = engine.connect().info()
     except ToyforgeError as error:
-        return Finding("engine", "problem" if workspace.settings.container else "warning", error.cause, error.remedy)
+        return Finding("engine", "problem" if is_needed else "warning", error.cause, error.remedy)
     return Finding("engine", "ok", f"Docker {info['ServerVersion']} answers")

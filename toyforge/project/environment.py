@@ -20,13 +20,12 @@ _SOMETIMES_SET = ("TOY_SHARED_COMPILES", "CCACHE_DISABLE")
 @contextmanager
 def open_environment(project: Project, inputs: Sequence[Path] = ()) -> Iterator[BuildEnvironment]:
     """Yield the host or a running container. `inputs` are the files outside the workspace that commands will read."""
-    workspace = project.workspace
-    if not workspace.settings.container:
-        yield host_environment(workspace)
+    if not project.workspace.settings.container:
+        yield host_environment(project)
         return
     from toyforge.project.containers import container_environment
 
-    with container_environment(workspace, inputs) as environment:
+    with container_environment(project, inputs) as environment:
         yield environment
 
 
@@ -39,7 +38,7 @@ def for_users_commands(environment: BuildEnvironment) -> BuildEnvironment:
 
 def shell_environment(project: Project) -> dict[str, str | None]:
     """Return the variables for plain CMake; None means unset. Applying them twice does what applying them once does."""
-    host = host_environment(project.workspace)
+    host = host_environment(project)
     console.say(f"Using {host.toolchain}")
     variables: dict[str, str | None] = {**dict.fromkeys(_SOMETIMES_SET), **host.environment}
     # Last on PATH, toyforge's own environment hides nothing.

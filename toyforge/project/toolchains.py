@@ -1,30 +1,71 @@
-"""Hands a workspace's settings to the toolchain layer."""
+"""Turns a workspace's folders and settings into the values that the toolchain layer takes."""
+
+from pathlib import Path
 
 from toyforge.base.workspace import Workspace
-from toyforge.toolchain import environment, select
-from toyforge.toolchain.environment import BuildEnvironment
-from toyforge.toolchain.model import PINNED, SOURCE_NAMES, Toolchain
-from toyforge.toolchain.pinned import provide
-from toyforge.toolchain.pins import load_pins
+from toyforge.process.host import Host
+from toyforge.project.model import Project
+from toyforge.toolchain import environment, install
+from toyforge.toolchain.compiler_cache import CompilerCache
+from toyforge.toolchain.environment import BuildEnvironment, Folders
+from toyforge.toolchain.inventory import distinct_choices
+from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.project_pin import ProjectPin
+from toyforge.toolchain.resolve import Chosen, Resolver, SourcePin
+from toyforge.toolchain.site import Site
 
 
-def ensure_toolchain(workspace: Workspace) -> Toolchain:
-    """Return the toolchain that the settings choose, installing it if that only takes a download."""
-    return select.ensure(workspace)
+def site_of(workspace: Workspace) -> Site:
+    settings = workspace.settings
+    return Site(workspace.llvm, workspace.cache, settings.conda_mirror, settings.jobs, CompilerCache.of(settings))
 
 
-def host_environment(workspace: Workspace) -> BuildEnvironment:
-    return environment.host_environment(workspace)
+def resolver_for(workspace: Workspace) -> Resolver:
+    site, settings = site_of(workspace), workspace.settings
+    pin = ProjectPin(site, workspace.settings_file, settings.llvm, settings.packages, settings.toolchain_store)
+    return Resolver(site, pin, settings.toolchain)
+
+
+def folders_of(project: Project) -> Folders:
+    return Folders(project.workspace.root, project.source, project.workspace.build)
+
+
+def chosen_toolchain(workspace: Workspace, choice: str | None = None) -> Chosen:
+    """Return what `choice` stands for, or else what the settings choose, without installing it."""
+    return resolver_for(workspace).resolve(choice)
+
+
+def ensure_toolchain(workspace: Workspace, choice: str | None = None) -> Toolchain:
+    """Return the same as a toolchain, installing it if that only takes a download."""
+    return install.ensure(chosen_toolchain(workspace, choice))
+
+
+def host_environment(project: Project) -> BuildEnvironment:
+    project.workspace.require_buildable()
+    resolver = resolver_for(project.workspace)
+    toolchain = install.ensure(resolver.resolve())
+    return environment.host_environment(resolver.site, folders_of(project), toolchain, project.jobs)
+
+
+def build_llvm(workspace: Workspace, pin: SourcePin, prefix: Path | None, fetch: bool) -> Toolchain:
+    """Build the source on the host or in the container, unless the cache or, with `fetch`, the team has it."""
+    if toolchain := install.from_team(pin, prefix, fetch):
+        return toolchain
+    plan = pin.plan()
+    workspace.require_buildable()
+    if workspace.settings.container:
+        from toyforge.container import launch
+
+        return launch.build_llvm(workspace, pin.site, plan, prefix)
+    from toyforge.toolchain.source import builder
+
+    return builder.build(pin.site, plan, Host(), prefix)
 
 
 def require_known(workspace: Workspace, choice: str) -> None:
-    """Refuse a name that no toolchain has, without installing anything."""
-    select.find(workspace, load_pins(workspace), choice)
+    """Refuse a name that no toolchain has, or whose lock is unsound, without installing anything."""
+    install.find(chosen_toolchain(workspace, choice))
 
 
 def usual_choices(workspace: Workspace) -> list[str]:
-    """Return the project's own pin if it is none of the others, toyforge's prebuilt ones, and its source builds."""
-    pins = load_pins(workspace)
-    has_own = workspace.has_pin and not provide.own_name(workspace, pins, provide.host_target(workspace, pins))
-    built = [name for name in SOURCE_NAMES if select.find(workspace, pins, name)]
-    return [*([PINNED] if has_own else []), *pins.prebuilt, *built]
+    return distinct_choices(resolver_for(workspace))

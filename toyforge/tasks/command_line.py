@@ -37,8 +37,8 @@ class DeclaredTask(Task[Any]):
         return arguments
 
     def _has_bare_word(self, arguments: Sequence[Argument]) -> bool:
-        words = _split(sys.argv[1:])[0]
-        own = words[words.index(self.name) :] if self.name in words else []
+        words, name = _split(sys.argv[1:])[0], self.name.replace("_", "-")
+        own = words[words.index(name) :] if name in words else []
         take_values = {f"--{argument.names[0]}" for argument in arguments if argument.takes_value}
         return any(not word.startswith("-") and previous not in take_values for previous, word in pairwise(own))
 

@@ -26,7 +26,8 @@ def docker_build(
 ) -> None:
     """Build the image mlir-dev:bookworm, unless it is up to date."""
     from toyforge.container import launch
-    from toyforge.toolchain.import_export import import_toolchain
+    from toyforge.project.toolchains import resolver_for, site_of
+    from toyforge.toolchain.archive import import_toolchain
 
     if archive and toolchain:
         raise UsageError("--archive and --toolchain each name the image's toolchain", "Give one of them.")
@@ -38,8 +39,9 @@ def docker_build(
         docker_base_image=base_image,
     )
     if archive:
-        workspace = workspace.with_settings(toolchain=import_toolchain(workspace, archive, None, None).manifest.id)
-    tag, was_built = launch.docker_build(workspace)
+        imported = import_toolchain(site_of(workspace), archive, None, None)
+        workspace = workspace.with_settings(toolchain=imported.manifest.id)
+    tag, was_built = launch.docker_build(workspace, resolver_for(workspace))
     console.say(f"Built {tag}" if was_built else f"{tag} is up to date", "green")
     print(tag)
 
@@ -48,5 +50,7 @@ def docker_build(
 def shell(_: Context, command: str | None = None, toolchain: str | None = None) -> None:
     """Open a shell in the container, as yourself, with the workspace at /work."""
     from toyforge.container import launch
+    from toyforge.project.toolchains import resolver_for
 
-    finish(launch.shell(workspace_for(toolchain=toolchain), command))
+    workspace = workspace_for(toolchain=toolchain)
+    finish(launch.shell(workspace, resolver_for(workspace), command))

@@ -1,22 +1,40 @@
-"""Tasks that manage toolchains."""
+"""Tasks that list, install, select, check, move and remove toolchains."""
 
 import shlex
 
 from invoke.context import Context
 
 from toyforge.base import console
+from toyforge.base.errors import UsageError
 from toyforge.tasks.command_line import user_path
 from toyforge.tasks.declaration import finish, task
 from toyforge.tasks.projects import workspace_for
 from toyforge.tasks.render import print_json, print_table, styled
 
+NAME_HELP = "The same as --toolchain."
+_OR_IN_USE = "A toolchain's name, id or prefix; by default the one in use."
+
+
+def one_toolchain(toolchain: str | None, name: str | None) -> str | None:
+    """Return the toolchain that is named by a bare word, by --toolchain or by --name."""
+    if toolchain and name and toolchain != name:
+        raise UsageError("two toolchains are named", "Name one, without --name.")
+    return toolchain or name
+
+
+def _required(choice: str | None) -> str:
+    if not choice:
+        raise UsageError("no toolchain is named", "`toyforge toolchain-list` shows the names.")
+    return choice
+
 
 @task(json="Print JSON.")
 def toolchain_list(_: Context, json: bool = False) -> None:
     """Show the installed and the pinned toolchains; * marks the one in use."""
-    from toyforge.toolchain.manage import list_toolchains
+    from toyforge.project.toolchains import resolver_for
+    from toyforge.toolchain.inventory import list_toolchains
 
-    listings = list_toolchains(workspace_for())
+    listings = list_toolchains(resolver_for(workspace_for()))
     if json:
         print_json(listings)
         return
@@ -36,65 +54,50 @@ def toolchain_list(_: Context, json: bool = False) -> None:
     )
 
 
-@task(name="The toolchain; by default the one in use.")
-def toolchain_install(_: Context, name: str | None = None) -> None:
+@task(optional_word="toolchain", toolchain=_OR_IN_USE, name=NAME_HELP)
+def toolchain_install(_: Context, toolchain: str | None = None, name: str | None = None) -> None:
     """Install a prebuilt or a published toolchain, and print its prefix."""
-    from toyforge.toolchain.select import ensure
+    from toyforge.project.toolchains import chosen_toolchain
+    from toyforge.toolchain.install import ensure
 
-    toolchain = ensure(workspace_for(), name, retry_update=True)
-    console.say(f"{toolchain} is installed")
-    print(toolchain.prefix)
-
-
-@task(name="A toolchain's name or id, or the prefix of any MLIR install.")
-def toolchain_use(_: Context, name: str) -> None:
-    """Make a toolchain this workspace's default."""
-    from toyforge.toolchain.manage import use
-
-    workspace = workspace_for()
-    console.say(f"{workspace.settings_file} now selects {use(workspace, name)}")
+    installed = ensure(chosen_toolchain(workspace_for(), one_toolchain(toolchain, name)), retry_update=True)
+    console.say(f"{installed} is installed")
+    print(installed.prefix)
 
 
 @task(
-    name="Only this one of toyforge's own locks.",
-    platform="A conda platform, such as linux-aarch64; by default this machine's.",
-    update="In a project: take today's packages and defaults, even where the locked ones still fit.",
+    optional_word="toolchain", toolchain="A toolchain's name or id, or the prefix of any MLIR install.", name=NAME_HELP
 )
-def toolchain_lock(_: Context, name: str | None = None, platform: str | None = None, update: bool = False) -> None:
-    """Bring a project's toyforge.lock in line with its settings; in a checkout, solve toyforge's own locks again."""
-    from toyforge.toolchain.manage import lock
-    from toyforge.toolchain.pinned.locking import relock
+def toolchain_use(_: Context, toolchain: str | None = None, name: str | None = None) -> None:
+    """Make a toolchain this workspace's default."""
+    from toyforge.project.toolchains import resolver_for
+    from toyforge.toolchain.inventory import select
 
-    workspace = workspace_for()
-    if name or not workspace.has_pin:
-        print(*lock(workspace, name, platform), sep="\n")
-        return
-    if not relock(workspace, [platform] if platform else [], update):
-        console.say("The lock is up to date" + ("" if update else "; --update would take newer packages"))
-    print(workspace.lock_file)
+    choice, workspace = _required(one_toolchain(toolchain, name)), workspace_for()
+    selected = select(resolver_for(workspace), workspace.settings_file, choice)
+    console.say(f"{workspace.settings_file} now selects {selected}")
 
 
-@task(name="A toolchain's name or id.")
-def toolchain_remove(_: Context, name: str) -> None:
+@task(optional_word="toolchain", toolchain="A toolchain's name or id.", name=NAME_HELP)
+def toolchain_remove(_: Context, toolchain: str | None = None, name: str | None = None) -> None:
     """Delete a toolchain from the cache."""
-    from toyforge.toolchain.manage import remove, remove_damaged
+    from toyforge.project.toolchains import resolver_for
+    from toyforge.toolchain.inventory import remove
 
-    workspace = workspace_for()
-    # Where a healthy toolchain has the same name, the damaged one is the one that is meant.
-    damaged = remove_damaged(workspace, name)
-    console.say(f"Removed {', '.join(map(str, damaged)) or remove(workspace, name)}")
+    choice = _required(one_toolchain(toolchain, name))
+    console.say(f"Removed {remove(resolver_for(workspace_for()), choice)}")
 
 
-@task(json="Print JSON.")
+@task(optional_word="toolchain", toolchain=_OR_IN_USE, json="Print JSON.")
 def toolchain_verify(_: Context, toolchain: str | None = None, json: bool = False) -> None:
     """Run small programs against a toolchain, and show what it can do."""
-    from toyforge.toolchain.probes.verify import run_probes
-    from toyforge.toolchain.select import ensure
+    from toyforge.project.toolchains import ensure_toolchain, site_of
+    from toyforge.toolchain.probes import run_probes
 
-    workspace = workspace_for(toolchain=toolchain)
-    chosen = ensure(workspace)
+    workspace = workspace_for()
+    chosen = ensure_toolchain(workspace, toolchain)
     console.say(f"Using {chosen}")
-    results = run_probes(workspace, chosen)
+    results = run_probes(site_of(workspace), chosen)
     if json:
         print_json(results)
     else:
@@ -104,13 +107,17 @@ def toolchain_verify(_: Context, toolchain: str | None = None, json: bool = Fals
     finish(not all(each.is_acceptable for each in results))
 
 
-@task(name="The toolchain; by default the one in use.", output="The new file, or a folder for it.")
-def toolchain_export(_: Context, name: str | None = None, output: str | None = None) -> None:
+@task(optional_word="toolchain", toolchain=_OR_IN_USE, name=NAME_HELP, output="The new file, or a folder for it.")
+def toolchain_export(
+    _: Context, toolchain: str | None = None, name: str | None = None, output: str | None = None
+) -> None:
     """Pack a toolchain into one file, for other machines."""
     from toyforge.base.files import sha256_of
-    from toyforge.toolchain.import_export import export_toolchain
+    from toyforge.project.toolchains import ensure_toolchain
+    from toyforge.toolchain.archive import export_toolchain
 
-    archive = export_toolchain(workspace_for(), name, user_path(output))
+    target = user_path(output)
+    archive = export_toolchain(ensure_toolchain(workspace_for(), one_toolchain(toolchain, name)), target)
     console.say(f"{console.size(archive.stat().st_size)}, SHA-256 {sha256_of(archive)}")
     print(archive)
 
@@ -122,9 +129,10 @@ def toolchain_export(_: Context, name: str | None = None, output: str | None = N
 )
 def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix: str | None = None) -> None:
     """Install an exported toolchain, and print its prefix."""
-    from toyforge.toolchain.import_export import import_toolchain
+    from toyforge.project.toolchains import site_of
+    from toyforge.toolchain.archive import import_toolchain
 
-    toolchain = import_toolchain(workspace_for(), archive, sha256, user_path(prefix))
+    toolchain = import_toolchain(site_of(workspace_for()), archive, sha256, user_path(prefix))
     choice = shlex.quote(str(toolchain.prefix)) if prefix else toolchain.manifest.name_anywhere
     console.say(f"{toolchain} is installed. To select it: `toyforge toolchain-use {choice}`")
     print(toolchain.prefix)

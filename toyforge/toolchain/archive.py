@@ -1,4 +1,4 @@
-"""A toolchain as one file: a deterministic .tar.zst that ends in its own SHA-256."""
+"""Exports and imports a toolchain as one file: a deterministic .tar.zst that ends in its own SHA-256."""
 
 import filecmp
 import hashlib
@@ -13,9 +13,15 @@ from typing import BinaryIO
 import msgspec
 import zstandard
 
-from toyforge.base import archives, console, documents
-from toyforge.base.errors import ArchiveError, ChecksumError, ToolchainError
+from toyforge.base import addresses, archives, console, documents, download
+from toyforge.base.errors import ArchiveError, ChecksumError, ToolchainError, UsageError
+from toyforge.base.file_locks import locked
+from toyforge.base.files import replacing
+from toyforge.base.locations import writable_cache
+from toyforge.base.paths import absolute
 from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, host_platform
+from toyforge.toolchain.site import Site
+from toyforge.toolchain.store import Store
 
 # The trailer is a frame that zstd skips, so plain `tar --zstd -xf` reads the file too.
 _MAGIC = b"toyforge-toolchain-archive "
@@ -25,6 +31,56 @@ _TRAILER_START = struct.pack("<II", 0x184D2A50, len(_LABEL) + _DIGEST_SIZE) + _L
 _TRAILER_SIZE = len(_TRAILER_START) + _DIGEST_SIZE
 _MAX_MANIFEST_SIZE = 1 << 20
 _REMEDY = "Copy or download it again, or make a new one with `toyforge toolchain-export`."
+
+
+def export_toolchain(toolchain: Toolchain, output: Path | None) -> Path:
+    """Write the archive, and return it. `output` is a new file, or a folder for one."""
+    manifest = toolchain.manifest
+    if manifest.kind == "external":
+        raise UsageError(f"{toolchain.prefix} was not made by toyforge, so it may need files from anywhere")
+    if output is None or output.is_dir():
+        output = (output or Path()) / f"toyforge-{manifest.id}-{manifest.version}-{manifest.platform}.tar.zst"
+    if output.exists():
+        raise UsageError(f"{output} exists", "Remove it, or choose another --output.")
+    with replacing(output) as draft, draft.open("w+b") as file:
+        write_archive(toolchain, file)
+    return output
+
+
+def import_toolchain(site: Site, location: str, sha256: str | None, prefix: Path | None) -> Toolchain:
+    """Install from a file or a URL, into `prefix` or the cache."""
+    location = addresses.url_or_path(location, "the archive to import")
+    downloads = downloads_folder(site)
+    if sha256:
+        archive = download.fetch(location, download.checked_sha256(sha256), downloads)
+        return install_archive(site, archive, prefix)
+    if not addresses.is_url(location):
+        if not (archive := absolute(location)).is_file():
+            raise UsageError(f"there is no file {archive}")
+        return install_archive(site, archive, prefix)
+    # The archive's own checksum tells whether a resumed download is whole.
+    archive = downloads / f"{documents.fingerprint(location)}.part"
+    with locked(downloads, "downloading"):
+        download.download(location, archive)
+        try:
+            return install_archive(site, archive, prefix)
+        finally:
+            archive.unlink()
+
+
+def install_archive(site: Site, archive: Path, prefix: Path | None, checked: Manifest | None = None) -> Toolchain:
+    """`checked` is the archive's manifest, if the caller has read it: reading it hashes the whole file."""
+    manifest = checked or read_manifest(archive)
+
+    def fill(folder: Path) -> Manifest:
+        unpack_archive(archive, folder)
+        return manifest
+
+    return Store(site).install(manifest.id, fill, prefix, lambda folder: is_unpacked_in(archive, folder))
+
+
+def downloads_folder(site: Site) -> Path:
+    return writable_cache(site.cache) / "downloads"
 
 
 def write_archive(toolchain: Toolchain, file: BinaryIO) -> None:

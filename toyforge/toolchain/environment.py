@@ -7,14 +7,22 @@ from pathlib import Path
 from typing import Self
 
 from toyforge.base import documents
-from toyforge.base.workspace import Workspace
 from toyforge.process.command import Command, Executor, command
 from toyforge.process.host import Host
-from toyforge.toolchain import compiler_cache, select
 from toyforge.toolchain.model import Toolchain, require_usable_prefix
 from toyforge.toolchain.overlay import IMAGE_OVERLAY, ensure_overlay, variables_of
+from toyforge.toolchain.site import Site
 
 IMAGE_ENTRYPOINT = Path("/opt/toyforge/entrypoint.sh")
+
+
+@dataclass(frozen=True)
+class Folders:
+    """Where one project is."""
+
+    root: Path
+    source: Path
+    build: Path
 
 
 @dataclass(frozen=True)
@@ -43,26 +51,23 @@ class BuildEnvironment:
         return command(*argv, cwd=cwd, env=self.environment)
 
 
-def host_environment(workspace: Workspace) -> BuildEnvironment:
-    workspace.require_buildable()
-    toolchain = select.ensure(workspace)
+def host_environment(site: Site, folders: Folders, toolchain: Toolchain, jobs: int) -> BuildEnvironment:
     require_usable_prefix(toolchain.prefix)
     place = "image" if IMAGE_ENTRYPOINT.exists() else "host"
-    overlay = ensure_overlay(workspace, toolchain)
-    variables = build_variables(workspace, toolchain, place) | variables_of(overlay, toolchain)
-    return BuildEnvironment(toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, workspace.jobs, overlay)
+    overlay = ensure_overlay(site, toolchain)
+    variables = build_variables(site, folders, toolchain, place) | variables_of(overlay, toolchain)
+    return BuildEnvironment(toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, jobs, overlay)
 
 
-def build_variables(workspace: Workspace, toolchain: Toolchain, place: str) -> dict[str, str]:
-    settings = workspace.settings
+def build_variables(site: Site, folders: Folders, toolchain: Toolchain, place: str) -> dict[str, str]:
+    """Return what a build needs wherever it runs. `place` says where that is, and starts the name of its tree."""
+    manifest, compiler_cache = toolchain.manifest, site.compiler_cache
     # A CMake cache is good for one set of paths, so each set has its own tree and none is ever stale.
-    paths = [toolchain.manifest.identity, str(toolchain.prefix), str(workspace.source), str(workspace.build)]
-    tree = (
-        f"{place}-{toolchain.manifest.name}-{documents.fingerprint([*paths, compiler_cache.is_shared(settings)])[:8]}"
-    )
+    paths = (toolchain.prefix, folders.source, folders.build)
+    key = documents.fingerprint([manifest.identity, *map(str, paths), compiler_cache.is_shared])
     return {
         "CMAKE_PREFIX_PATH": str(toolchain.prefix),
-        "TOY_BUILD_TREE": tree,
-        **compiler_cache.compiler_cache_environment(settings, workspace.cache, workspace.root),
-        **({} if settings.ccache else {"CCACHE_DISABLE": "1"}),
+        "TOY_BUILD_TREE": f"{place}-{manifest.name}-{key[:8]}",
+        **compiler_cache.variables(site.cache, folders.root),
+        **({} if compiler_cache.enabled else {"CCACHE_DISABLE": "1"}),
     }

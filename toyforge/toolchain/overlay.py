@@ -17,8 +17,8 @@ from toyforge.base.file_locks import remove_if_idle, temporary_folder
 from toyforge.base.files import sha256_of
 from toyforge.base.locations import writable_cache
 from toyforge.base.machine import HOST
-from toyforge.base.workspace import Workspace
 from toyforge.toolchain.model import TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
+from toyforge.toolchain.site import Site
 
 IMAGE_OVERLAY = Path("/opt/toyforge/overlay")
 LAUNCHER = "toyforge-compile"
@@ -31,26 +31,26 @@ _PYTHON_PACKAGES = ("lit", "psutil")
 _NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
 
 
-def ensure_overlay(workspace: Workspace, toolchain: Toolchain) -> Path:
+def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
     """Return the toolchain's overlay in the cache. Its name follows from its contents, so it never changes."""
     if (IMAGE_OVERLAY / _TOOLCHAIN_LINK).resolve() == toolchain.prefix:
         return IMAGE_OVERLAY
-    templates = sorted(path for path in (workspace.llvm / "overlay").rglob("*.*") if path.suffix != ".pyc")
+    templates = sorted(path for path in (site.data / "overlay").rglob("*.*") if path.suffix != ".pyc")
     sources = [*templates, Path(__file__), *(_package(name) / "__init__.py" for name in _PYTHON_PACKAGES)]
     inputs = [toolchain.manifest.identity, str(toolchain.prefix), _python(), str(_find(toolchain, "clang"))]
     name = f"{toolchain.manifest.name}-{documents.fingerprint([*inputs, *map(sha256_of, sources)])[:12]}"
-    if (shared := workspace.cache / _FOLDER_NAME / name).exists():
+    if (shared := site.cache / _FOLDER_NAME / name).exists():
         return shared
-    overlay = writable_cache(workspace.cache, _FOLDER_NAME) / name
+    overlay = writable_cache(site.cache, _FOLDER_NAME) / name
     if not overlay.exists():
-        remove_orphans(workspace)
-        write_overlay(workspace.llvm, toolchain, overlay)
+        remove_orphans(site.cache)
+        write_overlay(site.data, toolchain, overlay)
     return overlay
 
 
-def remove_orphans(workspace: Workspace) -> None:
+def remove_orphans(cache: Path) -> None:
     """Remove the overlays whose toolchain has gone."""
-    for overlay in writable_cache(workspace.cache, _FOLDER_NAME).glob("*/"):
+    for overlay in writable_cache(cache, _FOLDER_NAME).glob("*/"):
         # Inside the image, the host's toolchains may be out of sight.
         is_gone = (overlay / _TOOLCHAIN_LINK).is_symlink() and not (overlay / _TOOLCHAIN_LINK).exists()
         if is_gone and not IMAGE_OVERLAY.exists():

@@ -7,10 +7,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from toyforge.base import console, documents
-from toyforge.base.errors import LaterFormatError
-from toyforge.base.file_locks import locked, remove_if_idle, temporary_folder
-from toyforge.base.workspace import Workspace
-from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, open_prefix, read_manifest, toolchain_id
+from toyforge.base.errors import LaterFormatError, UsageError
+from toyforge.base.file_locks import LOCK_NAME, locked, remove_if_idle, temporary_folder
+from toyforge.base.paths import require_buildable
+from toyforge.toolchain.model import (
+    MANIFEST_NAME,
+    Manifest,
+    Toolchain,
+    open_prefix,
+    read_manifest,
+    require_usable_prefix,
+    toolchain_id,
+)
+from toyforge.toolchain.site import Site
 
 Fill = Callable[[Path], Manifest]
 """Makes a toolchain in the empty folder that it is given."""
@@ -20,27 +29,13 @@ IsIntact = Callable[[Path], bool]
 
 ID_PATTERN = r"\w[\w.-]*-[0-9a-f]{12}"
 _DISCARDED = ".discarded-"
-
-
-def fill_and_verify(workspace: Workspace, draft: Path, fill: Fill) -> None:
-    """Leave a verified toolchain with its manifest in `draft`, or nothing."""
-    from toyforge.toolchain.probes.verify import require_basics
-
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir()
-    try:
-        manifest = fill(draft)
-        require_basics(workspace, Toolchain(draft, manifest))
-        documents.write_json(draft / MANIFEST_NAME, manifest)
-    except BaseException:
-        shutil.rmtree(draft, ignore_errors=True)
-        raise
+_STAGING_IN_PREFIX = ".toyforge-staging"
 
 
 class Store:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self.folder = workspace.cache / "toolchains"
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.folder = site.cache / "toolchains"
 
     def installed(self) -> list[Toolchain]:
         """Return every toolchain, the most recently installed first."""
@@ -52,6 +47,13 @@ class Store:
         lost = (prefix for prefix, manifest in self._manifests().items() if not manifest)
         return [prefix for prefix in lost if re.fullmatch(ID_PATTERN, prefix.name) and not prefix.is_symlink()]
 
+    def newest_named(self, name: str) -> Toolchain | None:
+        """Return the toolchain with this id, or of those with this name the one that was installed last."""
+        for toolchain in self.installed():
+            if name.lower() in (toolchain.manifest.name.lower(), toolchain.manifest.id.lower()):
+                return toolchain
+        return None
+
     def get(self, toolchain_id: str) -> Toolchain | None:
         prefix = self.folder / toolchain_id
         manifest = read_manifest(prefix)
@@ -62,15 +64,34 @@ class Store:
         found = (self.get(prefix.name) for prefix in sorted(self.folder.glob(toolchain_id("[!.]*", identity))))
         return next((each for each in found if each and each.manifest.identity == identity), None)
 
-    def install(self, toolchain_id: str, fill: Fill, is_intact: IsIntact | None = None) -> Toolchain:
-        """Make the toolchain, unless another run gets there first. It takes the place of a damaged one."""
+    def install(
+        self, toolchain_id: str, fill: Fill, prefix: Path | None = None, is_intact: IsIntact | None = None
+    ) -> Toolchain:
+        """Make the toolchain in `prefix` or else in the cache, unless it is there. A damaged copy is repaired."""
+        require_buildable(self._site.cache, "the cache", "Point TOYFORGE_HOME at another folder.", holds_tools=True)
+        if prefix:
+            return self._install_in(prefix, toolchain_id, fill, is_intact)
+        return self._install_in_cache(toolchain_id, fill, is_intact)
+
+    def scratch(self, toolchain_id: str) -> Path:
+        """Return a folder for `fill` that outlasts a failed attempt, and goes with the one that succeeds."""
+        return self._staging(toolchain_id) / "scratch"
+
+    def remove(self, prefix: Path) -> None:
+        staging = self._staging(prefix.name)
+        self._sweep()
+        with locked(staging, f"installing {prefix.name}"):
+            self._discard(prefix)
+        remove_if_idle(staging)
+
+    def _install_in_cache(self, toolchain_id: str, fill: Fill, is_intact: IsIntact | None) -> Toolchain:
         prefix, staging = self.folder / toolchain_id, self._staging(toolchain_id)
         self._sweep()
         with locked(staging, f"installing {toolchain_id}"):
             if not self.get(toolchain_id) or (is_intact and not is_intact(prefix)):
                 if prefix.exists():
                     console.say(f"Repairing {prefix}")
-                fill_and_verify(self._workspace, staging / "prefix", fill)
+                self._fill_and_verify(staging / "prefix", fill)
                 self._discard(prefix)
                 (staging / "prefix").rename(prefix)
             # A name that several toolchains share means the one that was asked for last.
@@ -78,19 +99,36 @@ class Store:
         remove_if_idle(staging)
         return open_prefix(prefix)
 
-    def scratch(self, toolchain_id: str) -> Path:
-        """Return a folder for `fill` that outlasts a failed attempt, and goes with the one that succeeds."""
-        return self._staging(toolchain_id) / "scratch"
+    def _install_in(self, prefix: Path, toolchain_id: str, fill: Fill, is_intact: IsIntact | None) -> Toolchain:
+        require_usable_prefix(prefix)
+        _holds(prefix, toolchain_id)
+        # Stages inside `prefix`, whose parent may be closed to us, as /opt is.
+        staging = prefix / _STAGING_IN_PREFIX
+        with locked(prefix, f"installing into {prefix}"):
+            # A killed run may have moved in half of what it had staged, and that may be another toolchain.
+            if (staging / MANIFEST_NAME).exists():
+                _move_in(staging, prefix)
+            if not _holds(prefix, toolchain_id) or (is_intact and not is_intact(prefix)):
+                if (prefix / MANIFEST_NAME).exists():
+                    console.say(f"Repairing {prefix}")
+                self._fill_and_verify(staging, fill)
+                _move_in(staging, prefix)
+            shutil.rmtree(staging, ignore_errors=True)
+        return open_prefix(prefix)
 
-    def remove(self, toolchain: Toolchain) -> None:
-        self.remove_folder(toolchain.prefix)
+    def _fill_and_verify(self, draft: Path, fill: Fill) -> None:
+        """Leave a verified toolchain with its manifest in `draft`, or nothing."""
+        from toyforge.toolchain.probes import require_basics
 
-    def remove_folder(self, prefix: Path) -> None:
-        staging = self._staging(prefix.name)
-        self._sweep()
-        with locked(staging, f"installing {prefix.name}"):
-            self._discard(prefix)
-        remove_if_idle(staging)
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        try:
+            manifest = fill(draft)
+            require_basics(self._site, Toolchain(draft, manifest))
+            documents.write_json(draft / MANIFEST_NAME, manifest)
+        except BaseException:
+            shutil.rmtree(draft, ignore_errors=True)
+            raise
 
     def _discard(self, prefix: Path) -> None:
         """Move it out of sight first: a removal that is cut short must not leave half a toolchain."""
@@ -114,3 +152,29 @@ class Store:
 
     def _staging(self, toolchain_id: str) -> Path:
         return self.folder / ".staging" / toolchain_id
+
+
+def _holds(prefix: Path, toolchain_id: str) -> bool:
+    """Say whether `prefix` holds the toolchain. Refuse a folder that is neither free for it nor toyforge's."""
+    if manifest := read_manifest(prefix):
+        if manifest.id != toolchain_id:
+            raise UsageError(f"{prefix} already holds {manifest.id}", "Remove it yourself, or choose another folder.")
+        return True
+    is_ours = (prefix / MANIFEST_NAME).exists() or (prefix / _STAGING_IN_PREFIX / MANIFEST_NAME).exists()
+    if (
+        prefix.exists()
+        and not is_ours
+        and any(path.name not in (_STAGING_IN_PREFIX, LOCK_NAME) for path in prefix.iterdir())
+    ):
+        raise UsageError(f"{prefix} is not empty", "Choose an empty or new folder.")
+    return False
+
+
+def _move_in(source: Path, target: Path) -> None:
+    """Move a folder's contents into another, the manifest last. Files that only `target` has stay."""
+    for path in sorted(source.iterdir(), key=lambda path: path.name == MANIFEST_NAME):
+        place = target / path.name
+        if all(each.is_dir() and not each.is_symlink() for each in (path, place)):
+            _move_in(path, place)
+        else:
+            path.replace(place)

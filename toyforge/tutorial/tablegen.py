@@ -23,7 +23,7 @@ def generated_for(toy: Toy, op: str, kind: str) -> str:
     }
     if _OPS not in records:
         raise UsageError(f"chapter {chapter} has no operations", "They come in chapter 2.")
-    environment = host_environment(toy.workspace)
+    environment = host_environment(toy)
     prefix = environment.toolchain.prefix
     with TemporaryDirectory() as scratch:
         for name, file in records.items():

@@ -10,6 +10,7 @@ from toyforge.base.locations import IS_INSTALLED
 from toyforge.tasks.projects import workspace_for
 
 _SHELLS = ("bash", "fish", "zsh")
+_NAME_A_TOOLCHAIN = tuple(f"toolchain-{verb}" for verb in ("export", "install", "lock", "remove", "use", "verify"))
 
 
 def script_for(shell: str) -> str:
@@ -36,7 +37,8 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 
 def _values(task: str, previous: str) -> Iterable[str]:
     from toyforge.base.workspace import open_workspace
-    from toyforge.toolchain import manage
+    from toyforge.project.toolchains import resolver_for
+    from toyforge.toolchain.inventory import list_toolchains
     from toyforge.tutorial import stages, targets
     from toyforge.tutorial.examples.cases import examples_in
     from toyforge.tutorial.exercises.catalog import list_exercises
@@ -52,10 +54,8 @@ def _values(task: str, previous: str) -> Iterable[str]:
         from toyforge.development.bench import PARTS
 
         return PARTS
-    if previous in ("--toolchain", "toolchain-use", "toolchain-remove") or (
-        previous == "--name" and task.startswith("toolchain-")
-    ):
-        return {each.name for each in manage.list_toolchains(workspace_for())}
+    if previous == "--toolchain" or (task in _NAME_A_TOOLCHAIN and previous in (task, "--name")):
+        return {each.name for each in list_toolchains(resolver_for(workspace_for()))}
     if task == "exercise" and previous in ("exercise", "--check", "--container", "--solution"):
         return [exercise.name for exercise in list_exercises(open_workspace().data)]
     return {"--gpu": ("cuda",), "--tool": targets.TOOLS}.get(previous, ())

@@ -1,1 +1,1 @@
-"""The `source` toolchain: LLVM and MLIR built from an archive."""
+"""Builds LLVM and MLIR from an archive or a commit."""

@@ -3,42 +3,73 @@
 import os
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from toyforge.base import console, download
+from toyforge.base import console, download, machine
 from toyforge.base.documents import DoneMark
-from toyforge.base.errors import BuildError
-from toyforge.base.files import link_tree, write_if_changed
-from toyforge.base.workspace import Workspace
+from toyforge.base.errors import BuildError, ToolchainError
+from toyforge.base.file_locks import locked
+from toyforge.base.files import link_tree, require_space, write_if_changed
 from toyforge.process.build_log import run_logged
-from toyforge.process.cmake import request_graph
+from toyforge.process.cmake import read_graph, request_graph
 from toyforge.process.command import Command, Executor
-from toyforge.toolchain.lockfile import Lock
-from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, cmake_config, describe
-from toyforge.toolchain.source import closure, git, patches
-from toyforge.toolchain.source.plan import SourcePlan
-from toyforge.toolchain.source.unpack import is_unpacked, source_version, unpack_source
+from toyforge.toolchain.conda import client
+from toyforge.toolchain.conda.packages import PackageSet
+from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, Toolchain, cmake_config, describe
+from toyforge.toolchain.site import Site
+from toyforge.toolchain.source import git, patches
+from toyforge.toolchain.source.plan import MEMORY_PER_COMPILE, Commit, SourcePlan
+from toyforge.toolchain.source.unpack import source_version, unpack_source
+from toyforge.toolchain.store import Store
 
 _COMPILES_BEFORE_ESTIMATE = 20
 
 
-class Builder:
+def build(site: Site, plan: SourcePlan, executor: Executor, prefix: Path | None = None) -> Toolchain:
+    """Build into the cache, or into `prefix`. A finished build costs nothing."""
+
+    def fill(folder: Path) -> Manifest:
+        builder = _Builder(site, plan, executor)
+        with locked(plan.work, "building LLVM"):
+            _require_resources(plan)
+            console.say(f"From nothing, this takes {plan.cost}. If you stop it, it can go on later.")
+            return builder.build_into(folder)
+
+    return Store(site).install(plan.id, fill, prefix)
+
+
+def _require_resources(plan: SourcePlan) -> None:
+    if (memory := machine.memory()) < MEMORY_PER_COMPILE:
+        raise ToolchainError(
+            f"LLVM's largest files need {console.size(MEMORY_PER_COMPILE)} of memory to compile, "
+            f"and this machine allows {console.size(memory)}",
+            "Build elsewhere and use `toolchain-export` and `toolchain-import`, or use the prebuilt toolchain.",
+        )
+    if plan.patches and not shutil.which("git"):
+        raise ToolchainError("applying patches needs git, which is not on PATH")
+    spent = sum(path.lstat().st_size for path in plan.work.rglob("*"))
+    require_space(plan.work, plan.disk_needed - spent, "building LLVM")
+
+
+class _Builder:
     """The caller holds the lock on `plan.work`."""
 
-    def __init__(self, workspace: Workspace, plan: SourcePlan, executor: Executor, env: Mapping[str, str]) -> None:
-        self._workspace = workspace
+    def __init__(self, site: Site, plan: SourcePlan, executor: Executor) -> None:
+        self._site = site
         self._plan = plan
         self._executor = executor
-        self._env = {**env, "PATH": f"{plan.work / 'tools/bin'}:/usr/bin:/bin"}
+        self._env = site.compiler_cache.variables(site.cache, plan.work)
+        self._env["PATH"] = f"{plan.work / 'tools/bin'}:/usr/bin:/bin"
         self._source = plan.work / "src"
-        self.log = plan.work / "build.log"
+        self._log = plan.work / "build.log"
 
     def build_into(self, prefix: Path) -> Manifest:
         self._prepare_source()
         self._prepare_tools()
-        console.say(f"Building LLVM {source_version(self._source)}, {self._plan.compile_jobs} jobs; log: {self.log}")
+        console.say(f"Building LLVM {source_version(self._source)}, {self._plan.compile_jobs} jobs; log: {self._log}")
         omitted = self._configure()
         self._run(self._plan.compile(), "Compiling LLVM")
         self._install(prefix, omitted)
@@ -48,12 +79,12 @@ class Builder:
         plan = self._plan
         if not self._source.exists():
             shutil.rmtree(plan.work / "originals", ignore_errors=True)
-            if plan.commit:
-                git.check_out(plan.commit, plan.pins, self._source)
+            if isinstance(plan.origin, Commit):
+                git.check_out(plan.origin, plan.folders, self._source)
             else:
-                archive = download.fetch(plan.archive, plan.sha256, plan.cache / "downloads")
-                unpack_source(archive, plan.pins, self._source)
-        patches.apply(plan.patches, self._source, plan.work / "originals", lambda name: is_unpacked(name, plan.pins))
+                archive = download.fetch(plan.origin.location, plan.origin.sha256, self._site.cache / "downloads")
+                unpack_source(archive, plan.folders, self._source)
+        patches.apply(plan.patches, self._source, plan.work / "originals", plan.folders.holds)
 
     def _prepare_tools(self) -> None:
         work = self._plan.work
@@ -63,13 +94,11 @@ class Builder:
             self._install_packages(self._plan.tools, work / "tools.draft")
             (work / "tools.draft").rename(work / "tools")
         # Copied, because their path is in every compile command and must not depend on the workspace.
-        for path in (self._workspace.llvm / "accelerate").rglob("*.*"):
-            write_if_changed(work / path.relative_to(self._workspace.llvm), path.read_bytes())
+        for path in (self._site.data / "accelerate").rglob("*.*"):
+            write_if_changed(work / path.relative_to(self._site.data), path.read_bytes())
 
-    def _install_packages(self, lock: Lock, folder: Path) -> None:
-        from toyforge.toolchain import conda
-
-        conda.install(lock, folder, self._plan.work / "packages", self._workspace.settings.conda_mirror)
+    def _install_packages(self, packages: PackageSet, folder: Path) -> None:
+        client.install(self._site, packages, folder, self._plan.work / "packages")
         shutil.rmtree(self._plan.work / "packages")
 
     def _configure(self) -> tuple[str, ...]:
@@ -84,10 +113,9 @@ class Builder:
             precompile = self._configure_whole()
         omitted: tuple[str, ...] = ()
         if not plan.full:
-            graph = closure.read_closure(plan.work / "build", plan.pins.targets)
-            omitted = graph.omitted
+            needed, omitted = _closure(plan.work / "build", plan.targets)
             if not is_current:
-                self._run(plan.configure((*graph.needed, *plan.pins.components), precompile), "Configuring LLVM")
+                self._run(plan.configure((*needed, *plan.components), precompile), "Configuring LLVM")
         mark.set()
         return omitted
 
@@ -108,7 +136,7 @@ class Builder:
         if omitted:
             config = cmake_config(installed, "mlir", "MLIRConfig.cmake")
             config.with_name("omitted-libraries.txt").write_text("\n".join(omitted) + "\n")
-            shutil.copyfile(self._workspace.llvm / "ExplainOmissions.cmake", config.with_name("ExplainOmissions.cmake"))
+            shutil.copyfile(self._site.data / "ExplainOmissions.cmake", config.with_name("ExplainOmissions.cmake"))
             with config.open("a") as file:
                 file.write('include("${CMAKE_CURRENT_LIST_DIR}/ExplainOmissions.cmake")\n')
         link_tree(installed, prefix)
@@ -132,4 +160,34 @@ class Builder:
                 estimate = f", about {console.duration(left)} left" if compiles >= _COMPILES_BEFORE_ESTIMATE else ""
                 meter.update(done, total, f"step {done} of {total}{estimate}")
 
-            run_logged(self._executor, Command(step.argv, env=self._env), self.log, title, on_step)
+            run_logged(self._executor, Command(step.argv, env=self._env), self._log, title, on_step)
+
+
+def _closure(build: Path, roots: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the roots with every installable library that they link, and the libraries that are left over.
+
+    LLVM's distributions add no dependencies, so these are read from CMake's graph.
+    """
+    targets = read_graph(build, with_abstract=True)
+    by_name = {target["name"]: target for target in targets.values()}
+    if unknown := sorted(set(roots) - set(by_name)):
+        raise ToolchainError(
+            f"this source has no target {', '.join(unknown)}",
+            "Change `targets` in toyforge.yaml or llvm/toolchains.yaml, or build the whole SDK.",
+        )
+    reached: set[str] = set()
+    pending = [by_name[name] for name in roots]
+    while pending:
+        target = pending.pop()
+        if target["name"] not in reached:
+            reached.add(target["name"])
+            links = [*target.get("linkLibraries", ()), *target.get("interfaceLinkLibraries", ())]
+            pending += [targets[link["id"]] for link in links if link.get("id") in targets]
+    libraries = {name for name, target in by_name.items() if _is_installable_library(target)}
+    return tuple(sorted({*roots, *(reached & libraries)})), tuple(sorted(libraries - reached))
+
+
+def _is_installable_library(target: dict[str, Any]) -> bool:
+    if target["type"] == "INTERFACE_LIBRARY":
+        return not target.get("imported")
+    return target["type"] in ("STATIC_LIBRARY", "SHARED_LIBRARY") and "install" in target

@@ -1,22 +1,19 @@
-"""From one commit of a git repository to the folders that the build reads."""
+"""Asks git which commit of llvm-project is meant, and fetches the folders of it that the build reads."""
 
 import os
 import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.base import console
+from toyforge.base import addresses, console
 from toyforge.base.errors import ArchiveError, ChecksumError, DownloadError, ToolchainError, UsageError
 from toyforge.base.file_locks import temporary_folder
 from toyforge.process.command import Finished, command
 from toyforge.process.host import Host
-from toyforge.toolchain.pins import SourcePins
+from toyforge.toolchain.source.plan import COMMIT_PATTERN, Commit, SourceFolders
 from toyforge.toolchain.source.unpack import source_version
-
-COMMIT_PATTERN = "[0-9a-f]{40}"
 
 # These would lead git to the repository of whatever started toyforge, such as a hook.
 _OTHER_REPOSITORY = re.compile("GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|SHALLOW_FILE)")
@@ -28,23 +25,17 @@ _REMEDY = (
 )
 
 
-@dataclass(frozen=True)
-class Commit:
-    repository: str
-    id: str
-
-
 class _GitFailed(DownloadError):
     def __init__(self, commit: Commit, output: str) -> None:
         super().__init__(f"cannot fetch {commit.id} from {commit.repository}", _REMEDY, output)
 
 
-def check_out(commit: Commit, pins: SourcePins, target: Path) -> None:
+def check_out(commit: Commit, folders: SourceFolders, target: Path) -> None:
     """Make `target` in one step. git checks each object against its hash as it arrives."""
     console.say(f"Fetching {commit.id[:12]} from {commit.repository}")
     with temporary_folder(target.parent, "fetching-") as scratch:
         draft = scratch / "source"
-        _fetch_least(commit, pins, draft)
+        _fetch_least(commit, folders, draft)
         shutil.rmtree(draft / ".git")
         try:
             source_version(draft)
@@ -55,14 +46,14 @@ def check_out(commit: Commit, pins: SourcePins, target: Path) -> None:
         draft.rename(target)
 
 
-def _fetch_least(commit: Commit, pins: SourcePins, draft: Path) -> None:
+def _fetch_least(commit: Commit, folders: SourceFolders, draft: Path) -> None:
     """Check the commit out in `draft`, asking for more of the repository only as the server makes it necessary."""
     # Version 0 may refuse the files that a filter put off. From a shallow repository, git then starts itself for ever.
     is_version_2 = _speaks_version_2(commit, draft.with_name("packets"))
     # With a filter, the checkout fetches the files of the build's folders alone.
     filters = ["--filter=blob:none"] if is_version_2 else []
     try:
-        _fetch(commit, pins, draft, ("--depth=1", *filters, "origin", commit.id))
+        _fetch(commit, folders, draft, ("--depth=1", *filters, "origin", commit.id))
         return
     except _GitFailed as failure:
         # With version 2, git serves every object that it has. Version 0, an sshd's default, serves branches and tags.
@@ -71,11 +62,11 @@ def _fetch_least(commit: Commit, pins: SourcePins, draft: Path) -> None:
     references = _commits_by_reference(_git(commit.repository, "ls-remote", "origin", cwd=draft).stdout)
     if tip := next((name for name, found in references.items() if found == commit.id), None):
         with suppress(_GitFailed):
-            _fetch(commit, pins, draft, ("--depth=1", "origin", tip.removesuffix("^{}")))
+            _fetch(commit, folders, draft, ("--depth=1", "origin", tip.removesuffix("^{}")))
             return
     console.say("The server does not send that commit alone, so its whole history is fetched, as by `git clone`")
     wanted = ["+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*", *references.keys() & {"HEAD", tip}]
-    _fetch(commit, pins, draft, ("--update-shallow", "origin", *wanted))
+    _fetch(commit, folders, draft, ("--update-shallow", "origin", *wanted))
 
 
 def _speaks_version_2(commit: Commit, log: Path) -> bool:
@@ -87,7 +78,7 @@ def _speaks_version_2(commit: Commit, log: Path) -> bool:
     return b"< version 2" in log.read_bytes()
 
 
-def _fetch(commit: Commit, pins: SourcePins, draft: Path, what: Sequence[str]) -> None:
+def _fetch(commit: Commit, folders: SourceFolders, draft: Path, what: Sequence[str]) -> None:
     """Fetch `what` into a new repository, and check the commit out."""
 
     def run(title: str, *words: str) -> str:
@@ -106,8 +97,8 @@ def _fetch(commit: Commit, pins: SourcePins, draft: Path, what: Sequence[str]) -
 
     shutil.rmtree(draft, ignore_errors=True)
     (draft / ".git/info").mkdir(parents=True)
-    folders = [*(f"/{folder}/" for folder in pins.unpack), *(f"!/{folder}/" for folder in pins.skip)]
-    (draft / ".git/info/sparse-checkout").write_text("".join(f"{line}\n" for line in folders), encoding="utf-8")
+    patterns = [*(f"/{folder}/" for folder in folders.unpack), *(f"!/{folder}/" for folder in folders.skip)]
+    (draft / ".git/info/sparse-checkout").write_text("".join(f"{line}\n" for line in patterns), encoding="utf-8")
     (draft / ".git/info/attributes").write_text(_AS_COMMITTED, encoding="utf-8")
     run("Fetching", "init", "--quiet", "--template=")
     run("Fetching", "fetch", "--progress", "--no-tags", *what)
@@ -142,8 +133,43 @@ def llvm_submodule(root: Path) -> Commit | None:
             path = values.get(key.removesuffix("url") + "path", "")
             staged = _git("", "--literal-pathspecs", "ls-files", "--stage", "--", path, cwd=root).stdout
             if link := re.match(f"160000 ({COMMIT_PATTERN}) ", staged):
-                return Commit(url, link[1])
+                return Commit(addresses.repository(submodule_url(root, url), "the LLVM submodule's URL"), link[1])
     return None
+
+
+def submodule_url(root: Path, url: str) -> str:
+    """Resolve a relative URL, such as ../llvm-project.git, as git does.
+
+    It starts from the remote of the current branch, or else from `origin`, or else from the folder.
+    """
+    if not url.startswith(("./", "../")):
+        return url
+    branch = _ask_project(root, "symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+    remote = (branch and _ask_project(root, "config", "--get", f"branch.{branch}.remote")) or "origin"
+    base = _ask_project(root, "config", "--get", f"remote.{remote}.url") or str(root)
+    base = addresses.repository(base, f"the URL of the remote {remote}", root)
+    if not (addresses.is_url(base) or addresses.is_for_ssh(base)):
+        return os.path.normpath(root / base / url)
+    base, separator = base.removesuffix("/"), "/"
+    while url.startswith(("./", "../")):
+        step, _, url = url.partition("/")
+        if step == "..":
+            base, separator = _one_up(base)
+    return f"{base}{separator}{url}".removesuffix("/")
+
+
+def _one_up(base: str) -> tuple[str, str]:
+    """Return the address less its last name, and what stood before that name."""
+    above, separator, _ = base.rpartition("/" if "/" in base else ":")
+    if not separator:
+        remedy = "Name the repository and the commit, with --repository and --commit."
+        raise UsageError("the URL of the LLVM submodule leads above the project's remote", remedy)
+    return above, separator
+
+
+def _ask_project(root: Path, *words: str) -> str:
+    """Unlike `_git`, this leaves the project's own `origin` as it is."""
+    return Host(os.environ).capture(command("git", *words, cwd=root)).stdout.removesuffix("\n")
 
 
 def _commits_by_reference(listing: str) -> dict[str, str]:

@@ -1,18 +1,19 @@
-"""What a source build will do, as plain data."""
+"""What a source build will do, as plain data, and what that costs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from toyforge.base import documents
+from toyforge.base import console, documents
 from toyforge.base.machine import HOST
 from toyforge.process.command import Command, command
-from toyforge.toolchain.lockfile import Lock
-from toyforge.toolchain.model import PINNED, SOURCE, SOURCE_PATCHED, toolchain_id
-from toyforge.toolchain.pins import SourcePins
-from toyforge.toolchain.source.git import Commit
+from toyforge.toolchain.catalog import SourceDefaults
+from toyforge.toolchain.conda.packages import PackageSet
+from toyforge.toolchain.model import toolchain_id
 from toyforge.toolchain.source.patches import Patch
 
+COMMIT_PATTERN = "[0-9a-f]{40}"
 BINUTILS_PREFIX = f"{HOST.conda_triple}-"
 RESERVED_OPTIONS = frozenset(
     [
@@ -30,64 +31,103 @@ RESERVED_OPTIONS = frozenset(
 )
 """Those that follow from the machine and the work folder."""
 
+MEMORY_PER_COMPILE = 2_000_000_000
+MEMORY_PER_LINK = 4_000_000_000
+_DISK = 6_000_000_000
+_DISK_FULL = 15_000_000_000
+# docs/toolchains.md says how these were measured.
+_CPU_HOURS = 2.0
+_CPU_HOURS_FULL = 3.7
+
 
 @dataclass(frozen=True)
-class SourcePlan:
-    pins: SourcePins
-    archive: str
+class Commit:
+    repository: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Archive:
+    location: str
     """A path or a URL."""
     sha256: str
-    tools: Lock
+
+
+@dataclass(frozen=True)
+class SourceFolders:
+    """The part of llvm-project that a build reads. It changes nothing in the result, so no lock holds it."""
+
+    unpack: tuple[str, ...]
+    skip: tuple[str, ...]
+
+    @classmethod
+    def for_options(cls, defaults: SourceDefaults, options: Mapping[str, str]) -> Self:
+        projects = ";".join(options.get(name, "") for name in ("LLVM_ENABLE_PROJECTS", "LLVM_ENABLE_RUNTIMES")).split(
+            ";"
+        )
+        runtimes = ["runtimes"] if options.get("LLVM_ENABLE_RUNTIMES") else []
+
+        def is_skipped(folder: str) -> bool:
+            kind = folder.rpartition("/")[2].removeprefix("unit").removesuffix("s")
+            return options.get(f"LLVM_INCLUDE_{kind.upper()}S", "ON").upper() in ("OFF", "0", "FALSE", "NO")
+
+        # Later commits of LLVM take some headers from libc/.
+        unpack = dict.fromkeys(filter(None, (*defaults.unpack, "libc", *projects, *runtimes)))
+        return cls(tuple(unpack), (*filter(is_skipped, defaults.skip), "libc/docs", "libc/test"))
+
+    def holds(self, name: str) -> bool:
+        """Say whether the build keeps this path, which is relative to llvm-project."""
+
+        def is_under(folders: tuple[str, ...]) -> bool:
+            return any(f"{name}/".startswith(f"{folder}/") for folder in folders)
+
+        return is_under(self.unpack) and not is_under(self.skip)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourcePlan:
+    name: str
+    inputs: dict[str, Any]
+    """All that the toolchain's contents depend on."""
+    origin: Commit | Archive
+    folders: SourceFolders
     patches: tuple[Patch, ...]
-    full: bool
+    options: dict[str, str]
+    targets: tuple[str, ...]
+    """Without any, the whole SDK is built."""
+    components: tuple[str, ...]
+    tools: PackageSet
+    packages: PackageSet | None
+    """The tools together with a project's own packages. The toolchain gets these, and LLVM's build does not."""
+    work: Path
     compile_jobs: int
     link_jobs: int
-    cache: Path
     python: str
     """For LLVM's own build scripts."""
-    commit: Commit | None = None
-    """If there is one, it is the source, and there is no archive."""
-    is_pinned: bool = False
-    """Whether it is a project's own."""
-    packages: Lock | None = None
-    """The tools together with a project's own packages. The toolchain gets these, and LLVM's build does not."""
-
-    @property
-    def name(self) -> str:
-        if self.is_pinned:
-            return PINNED
-        return SOURCE_PATCHED if self.patches else SOURCE
-
-    @property
-    def inputs(self) -> dict[str, Any]:
-        return self._object_inputs | {
-            "patches": [{"name": patch.name, "sha256": patch.sha256} for patch in self.patches],
-            "components": "all" if self.full else sorted([*self.pins.targets, *self.pins.components]),
-            **(self.packages.inputs if self.packages else {}),
-        }
 
     @property
     def id(self) -> str:
         return toolchain_id(self.name, documents.fingerprint(self.inputs))
 
     @property
-    def work(self) -> Path:
-        """Builds that differ only in patches or components share this folder, and so their objects."""
-        return self.cache / "llvm-builds" / documents.fingerprint(self._object_inputs)[:12]
+    def full(self) -> bool:
+        return not self.targets
 
     @property
-    def _object_inputs(self) -> dict[str, Any]:
-        return {
-            **({"commit": self.commit.id} if self.commit else {"archive": self.sha256}),
-            "options": self.pins.options,
-            "compiler": self.tools.digest,
-            "platform": self.tools.platform,
-        }
+    def disk_needed(self) -> int:
+        return _DISK_FULL if self.full else _DISK
+
+    @property
+    def cost(self) -> str:
+        """What the build takes from nothing. For a part of LLVM, that is only a guide: the targets change it."""
+        hours = _CPU_HOURS_FULL if self.full else _CPU_HOURS
+        time, disk = console.duration(hours * 3600 / self.compile_jobs), console.size(self.disk_needed)
+        return f"roughly {hours:g} CPU hours ({time} with {self.compile_jobs} jobs) and up to {disk} of disk"
 
     def configure(self, components: tuple[str, ...], precompile: bool = True) -> Command:
         """With no components, all of LLVM can be installed."""
         tools = self.work / "tools" / "bin"
-        options = {"CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit": "ON"} | self.pins.options
+        options = {"CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit": "ON"} | self.options
         if self.full:
             # Projects embed MLIR's C API in a library of their own, from these objects. It changes no compile.
             options["MLIR_INSTALL_AGGREGATE_OBJECTS"] = "ON"

@@ -11,21 +11,12 @@ from pathlib import Path
 
 from toyforge.base import archives, console
 from toyforge.base.errors import ArchiveError
-from toyforge.toolchain.pins import SourcePins
+from toyforge.toolchain.source.plan import SourceFolders
 
 _REMEDY = "llvm-build takes a .tar.xz or .tar.gz of the whole llvm-project, inside one top folder."
 
 
-def is_unpacked(name: str, pins: SourcePins) -> bool:
-    """Say whether the build keeps this path, which is relative to llvm-project."""
-
-    def is_under(folders: tuple[str, ...]) -> bool:
-        return any(f"{name}/".startswith(f"{folder}/") for folder in folders)
-
-    return is_under(pins.unpack) and not is_under(pins.skip)
-
-
-def unpack_source(archive: Path, pins: SourcePins, target: Path) -> None:
+def unpack_source(archive: Path, folders: SourceFolders, target: Path) -> None:
     """Make `target` in one step, so that its presence means that it is whole."""
     draft = target.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
@@ -38,7 +29,7 @@ def unpack_source(archive: Path, pins: SourcePins, target: Path) -> None:
                 for member in tar:
                     meter.update(file.tell(), total)
                     name = member.name.removeprefix("./").partition("/")[2]
-                    if is_unpacked(name, pins):
+                    if folders.holds(name):
                         yield member, name
 
             archives.unpack(tar, wanted(), draft)

@@ -13,6 +13,7 @@ from toyforge.base.workspace import Workspace
 from toyforge.container import engine
 from toyforge.container.launch import ready_image
 from toyforge.container.sandbox import Limits, Sandboxes
+from toyforge.project.toolchains import chosen_toolchain
 from toyforge.project.trees import create_tree
 from toyforge.tutorial.generator.catalog import load_catalog
 from toyforge.tutorial.grading.building import build_submission
@@ -78,7 +79,7 @@ def grade_all(workspace: Workspace, assignment: Assignment, folder: Path, gradeb
 @contextmanager
 def _open_grader(workspace: Workspace, assignment: Assignment, tests: Files) -> Iterator[Grader]:
     client = engine.connect()
-    image, toolchain = ready_image(workspace, client)
+    image, toolchain = ready_image(workspace, chosen_toolchain(workspace), client)
     console.say(f"Using {toolchain} in the container")
     sandboxes = Sandboxes(client, image)
     catalog = load_catalog(workspace.toy)

@@ -1,0 +1,88 @@
+"""Tasks that make a pin and its lock, and that share its toolchain with a team."""
+
+from invoke.context import Context
+
+from toyforge.base import console
+from toyforge.base.addresses import without_secrets
+from toyforge.base.errors import UsageError
+from toyforge.tasks.declaration import task
+from toyforge.tasks.projects import workspace_for
+from toyforge.tasks.toolchains import NAME_HELP, one_toolchain
+
+
+@task(
+    llvm="A release that conda-forge has. By default the commit of an LLVM submodule, or else toyforge's own release.",
+    commit="Build LLVM from this commit, or from the one that this tag or branch names today.",
+    repository="Where that commit is; by default LLVM's own repository.",
+    source="Build LLVM from this archive of llvm-project, a file or a URL.",
+    sha256="The hash of --source.",
+    package="One more conda-forge package. May be repeated.",
+    store="The folder or URL through which your team shares the toolchain.",
+    platform="Lock this conda platform; by default this machine's. May be repeated.",
+)
+def init(
+    _: Context,
+    llvm: str | None = None,
+    commit: str | None = None,
+    repository: str | None = None,
+    source: str | None = None,
+    sha256: str | None = None,
+    package: list[str] | None = None,
+    store: str | None = None,
+    platform: list[str] | None = None,
+) -> None:
+    """Pin the project's LLVM in toyforge.yaml and toyforge.lock."""
+    from toyforge.base.workspace import open_project_here
+    from toyforge.project.toolchains import site_of
+    from toyforge.toolchain.init import Request, pin_project
+
+    workspace = open_project_here()
+    request = Request(llvm, repository, commit, source, sha256, tuple(package or ()), store)
+    lock = pin_project(site_of(workspace), workspace.root, request, platform or ())
+    if workspace.settings_above:
+        console.warn(f"the project has its own settings now, so {workspace.settings_above} no longer applies to it")
+    pin = lock.pin
+    subject = pin.version or (f"at commit {pin.commit}" if pin.commit else "from the archive")
+    console.say(f"Pinned LLVM {subject} for {', '.join(lock.platforms)}. Commit toyforge.yaml and toyforge.lock.")
+    if not pin.version:
+        console.say("`toyforge llvm-build --dry-run` says what building it costs.")
+
+
+@task(
+    optional_word="toolchain",
+    toolchain="In a checkout: only the lock of this built-in toolchain.",
+    name=NAME_HELP,
+    platform="A conda platform, such as linux-aarch64; by default this machine's.",
+    update="In a project: take today's packages and defaults, even where the locked ones still fit.",
+)
+def toolchain_lock(
+    _: Context, toolchain: str | None = None, name: str | None = None, platform: str | None = None, update: bool = False
+) -> None:
+    """Bring a project's toyforge.lock in line with its settings; in a checkout, solve toyforge's own locks again."""
+    from toyforge.project.toolchains import resolver_for
+    from toyforge.toolchain.builtin_pin import solve_shipped
+
+    choice, workspace = one_toolchain(toolchain, name), workspace_for()
+    resolver = resolver_for(workspace)
+    choice = choice and resolver.name_of(choice)
+    if (pin := resolver.own_pin) and choice in (None, pin.name):
+        if not pin.relock([platform] if platform else [], update):
+            console.say("The lock is up to date" + ("" if update else "; --update would take newer packages"))
+        print(pin.lock_file)
+    else:
+        print(*solve_shipped(resolver.site, workspace.root, choice, platform), sep="\n")
+
+
+@task()
+def toolchain_publish(_: Context) -> None:
+    """Put the project's pinned toolchain in its store, and record its hash in the lock."""
+    from toyforge.project.toolchains import resolver_for
+    from toyforge.toolchain.install import ensure
+    from toyforge.toolchain.team_store import TeamStore
+
+    if not (pin := resolver_for(workspace_for()).own_pin):
+        remedy = "`toyforge init` pins one, and `toyforge toolchain-export` packs any toolchain into a file."
+        raise UsageError("only a project's own pinned toolchain can be published", remedy)
+    location, is_new = TeamStore(pin).publish(ensure(pin))
+    console.say(f"Published. Commit {pin.lock_file.name}, which has its hash." if is_new else "Already published")
+    print(without_secrets(location))

@@ -1,0 +1,262 @@
+"""The pins that toyforge comes with. llvm/toolchains.yaml states them, and llvm/locks/ has one file for each entry."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from toyforge.base import addresses, console, documents, download
+from toyforge.base.errors import ToolchainError, UnsolvableError, UsageError, suggest
+from toyforge.base.file_locks import locked
+from toyforge.base.locations import writable_cache
+from toyforge.base.settings import LlvmSettings
+from toyforge.toolchain.catalog import Catalog
+from toyforge.toolchain.conda import cxx_library, solver
+from toyforge.toolchain.conda.packages import PackageSet
+from toyforge.toolchain.lock import Entry, Lock, Recipe
+from toyforge.toolchain.model import (
+    SOURCE,
+    SOURCE_NAMES,
+    SOURCE_PATCHED,
+    Manifest,
+    Toolchain,
+    host_platform,
+    toolchain_id,
+)
+from toyforge.toolchain.named_pin import NamedPin
+from toyforge.toolchain.pin import Pin, pin_of
+from toyforge.toolchain.site import Site
+from toyforge.toolchain.source import patches
+from toyforge.toolchain.source.plan import SourcePlan
+from toyforge.toolchain.store import Store
+
+_BUILD_TOOLS = "build-tools"
+"""The name of the lock that all built-in sources share."""
+
+_SOLVED_FOLDER = "toyforge-locks"
+
+
+@dataclass(frozen=True)
+class _BuiltinPin(NamedPin):
+    site: Site
+
+    @property
+    @abstractmethod
+    def _lock_name(self) -> str: ...
+
+    @abstractmethod
+    def _solve_for_host(self) -> PackageSet: ...
+
+    def _recipe(self) -> Recipe | None:
+        return None
+
+    @property
+    def shipped_lock_name(self) -> str:
+        """Where a checkout has this machine's entry, if toyforge comes with one."""
+        return str(self._shipped_file.relative_to(self.site.data.parent))
+
+    @property
+    def lock_file(self) -> Path:
+        """This machine's entry: the one that toyforge comes with, or else the one that is solved on first use."""
+        if self._shipped_file.is_file():
+            return self._shipped_file
+        file = f"{self._lock_name}.{host_platform()}.{documents.fingerprint(sorted(self._specs))[:12]}.json"
+        shared = self.site.cache / _SOLVED_FOLDER / file
+        return shared if shared.exists() else writable_cache(self.site.cache, _SOLVED_FOLDER) / file
+
+    def read_lock(self) -> Lock:
+        pin, packages = self.pin(), self._stored_packages()
+        return Lock(pin, {host_platform(): Entry(packages)} if packages else {}, self._recipe())
+
+    def lock_for_host(self) -> Lock:
+        if (lock := self.read_lock()).covers_host:
+            return lock
+        solver.require_lockable_host()
+        with locked((file := self.lock_file).parent, "solving a lock"):
+            if not (packages := self._stored_packages()):
+                console.say(f"{self._lock_name} has no lock for {host_platform()}, so one is solved now")
+                documents.write_json(file, packages := self._solve_for_host())
+                console.say(f"Stored it as {file}")
+        return lock.with_entry(host_platform(), Entry(packages))
+
+    @property
+    def _shipped_file(self) -> Path:
+        return _shipped_file(self.site, self._lock_name, host_platform())
+
+    @property
+    def _specs(self) -> tuple[str, ...]:
+        return _specs_by_lock(self.site.catalog)[self._lock_name]
+
+    def _stored_packages(self) -> PackageSet | None:
+        """An entry that was solved on first use does not count if its C++ library is too new."""
+        if not (file := self.lock_file).is_file():
+            return None
+        catalog, packages = self.site.catalog, documents.read(file, PackageSet)
+        if file != self._shipped_file and cxx_library.is_too_new_in(catalog.conda, packages):
+            return None
+        # A channel need not have had these.
+        optional = set(catalog.conda.project_specs(catalog.prebuilt.get(self._lock_name, "")))
+        if set(packages.specs) - optional != set(self._specs) - optional:
+            remedy = f"Run `toyforge toolchain-lock {self._lock_name}`."
+            raise ToolchainError(f"{file} does not match llvm/toolchains.yaml", remedy)
+        return packages
+
+
+@dataclass(frozen=True)
+class BuiltinRelease(_BuiltinPin):
+    """One of the catalog's `prebuilt`."""
+
+    catalog_name: str
+
+    @property
+    def name(self) -> str:
+        return self.catalog_name
+
+    @property
+    def version(self) -> str:
+        return self.site.catalog.prebuilt[self.name]
+
+    @property
+    def is_release(self) -> bool:
+        return True
+
+    def pin(self) -> Pin:
+        return Pin(version=self.version)
+
+    def installed(self) -> Toolchain | None:
+        """Return the toolchain of today's lock, or else of one that it extends."""
+        if not (packages := self._stored_packages()):
+            return None
+        found = (Store(self.site).get(toolchain_id(self.name, each)) for each in packages.serving_identities)
+        return next(filter(None, found), None)
+
+    def earlier(self) -> Toolchain | None:
+        """Another release of LLVM never stands in."""
+        wanted = (self.name, "prebuilt", self.version, host_platform())
+        for toolchain in Store(self.site).installed():
+            manifest = toolchain.manifest
+            if (manifest.name, manifest.kind, manifest.version, manifest.platform) == wanted:
+                return toolchain
+        return None
+
+    def expected_manifest(self) -> Manifest:
+        """Describe the toolchain without installing it. conda-forge builds with RTTI and without assertions."""
+        lock = self.lock_for_host()
+        return Manifest(
+            name=self.name,
+            kind="prebuilt",
+            version=self.version,
+            platform=lock.entry.conda.platform,
+            assertions=False,
+            rtti=True,
+            inputs=lock.inputs_of(lock.entry),
+            identity=lock.identity,
+        )
+
+    @property
+    def _lock_name(self) -> str:
+        return self.name
+
+    def _solve_for_host(self) -> PackageSet:
+        return solver.solve_release(self.site, self.version, host_platform())
+
+
+@dataclass(frozen=True)
+class SourceRequest:
+    """What `llvm-build` is asked to change about the catalog's source."""
+
+    archive: str | None = None
+    sha256: str | None = None
+    full: bool = False
+    patch_series: bool = False
+    patch_names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class BuiltinSource(_BuiltinPin):
+    """The catalog's `source`."""
+
+    request: SourceRequest = field(default_factory=SourceRequest)
+
+    @property
+    def name(self) -> str:
+        return SOURCE_PATCHED if self.request.patch_series or self.request.patch_names else SOURCE
+
+    @property
+    def is_release(self) -> bool:
+        return False
+
+    def pin(self) -> Pin:
+        source, request = self.site.catalog.source, self.request
+        if request.sha256 and not request.archive:
+            raise UsageError("--sha256 is the hash of the archive that --source names, and there is no --source")
+        sha256 = download.checked_sha256(request.sha256 or source.sha256)
+        return pin_of(LlvmSettings(sha256=sha256, targets=() if request.full else source.targets), self._patches())
+
+    def plan(self) -> SourcePlan:
+        archive = self.request.archive
+        address = addresses.url_or_path(archive, "--source") if archive else self.site.catalog.source.url
+        return self._plan(address, self._patches())
+
+    def installed(self) -> Toolchain | None:
+        """A build takes hours, so the name means the last one, whatever its archive, patches and tools were."""
+        return Store(self.site).newest_named(self.name)
+
+    @property
+    def _lock_name(self) -> str:
+        return _BUILD_TOOLS
+
+    def _solve_for_host(self) -> PackageSet:
+        return solver.solve(self.site, self._specs, host_platform())
+
+    def _recipe(self) -> Recipe:
+        """The catalog's own targets are all that is built."""
+        source = self.site.catalog.source
+        return Recipe(source.compiler, source.options, essential_targets=(), components=source.components)
+
+    def _patches(self) -> tuple[patches.Patch, ...]:
+        return patches.choose(self.site.data / "patches", self.request.patch_series, self.request.patch_names)
+
+
+def shipped_packages(site: Site, platform: str) -> dict[str, PackageSet]:
+    """Return the entries that toyforge comes with for this platform, by the name of their lock."""
+    files = {name: _shipped_file(site, name, platform) for name in _specs_by_lock(site.catalog)}
+    return {name: documents.read(file, PackageSet) for name, file in files.items() if file.is_file()}
+
+
+def typical_packages(site: Site) -> PackageSet | None:
+    """Return the default toolchain's packages for any platform, as a measure for one that is not solved yet."""
+    files = (_shipped_file(site, site.catalog.default, platform) for platform in solver.PLATFORMS)
+    return next(filter(None, (documents.read_or_none(file, PackageSet) for file in files)), None)
+
+
+def solve_shipped(site: Site, root: Path, name: str | None, platform: str | None) -> list[Path]:
+    """Solve one of the locks in llvm/locks/ again, or all of them, and return the files."""
+    if not site.is_checkout_at(root):
+        remedy = "`toyforge init` gives a project a lock of its own."
+        raise UsageError("toyforge's own locks can only be changed in a checkout of it", remedy)
+    specs = _specs_by_lock(site.catalog)
+    name = _BUILD_TOOLS if name in SOURCE_NAMES else name
+    if name and name not in specs:
+        raise UsageError(f"there is no lock named {name}", suggest(name, specs))
+    platform = platform or host_platform()
+    solver.require_lockable(platform)
+    files = []
+    for each in [name] if name else specs:
+        console.say(f"Solving {each} for {platform}")
+        try:
+            solved = solver.solve(site, specs[each], platform, site.catalog.conda.left_out)
+        except UnsolvableError:
+            # What is left out names one platform's build, and conflicts with another's.
+            solved = solver.solve(site, specs[each], platform)
+        files.append(file := _shipped_file(site, each, platform))
+        documents.write_json(file, solved.after(documents.read_or_none(file, PackageSet)))
+    return files
+
+
+def _shipped_file(site: Site, lock_name: str, platform: str) -> Path:
+    return site.data / "locks" / f"{lock_name}.{platform}.json"
+
+
+def _specs_by_lock(catalog: Catalog) -> dict[str, tuple[str, ...]]:
+    releases = {name: catalog.conda.release_specs(version) for name, version in catalog.prebuilt.items()}
+    return {_BUILD_TOOLS: catalog.conda.tool_specs(catalog.source.compiler)} | releases

@@ -1,0 +1,65 @@
+"""The contents of llvm/toolchains.yaml: the built-in pins, and the defaults that a project's lock starts from."""
+
+from typing import Annotated
+
+import msgspec
+
+from toyforge.base import documents
+from toyforge.toolchain.model import PINNED, SOURCE_NAMES
+
+
+class CondaDefaults(documents.Record, frozen=True):
+    channel: str
+    glibc: str
+    linux: str
+    build_tools: tuple[str, ...]
+    libstdcxx: dict[int, int] = msgspec.field(default_factory=dict)
+    left_out: tuple[Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+ \d[\d.]* \w+$")], ...] = ()
+    for_projects: tuple[str, ...] = ()
+
+    def tool_specs(self, version: str) -> tuple[str, ...]:
+        """Return the compiler of this release, and the other tools of a build."""
+        return (f"clangxx=={version}", f"lld=={version}", *self.build_tools)
+
+    def project_specs(self, version: str) -> tuple[str, ...]:
+        """Return the packages that projects use and Toy does not need."""
+        return tuple(spec.replace("{version}", version) for spec in self.for_projects)
+
+    def release_specs(self, version: str) -> tuple[str, ...]:
+        return (f"mlir=={version}", f"llvmdev=={version}", *self.tool_specs(version), *self.project_specs(version))
+
+    def left_out_of(self, version: str) -> tuple[str, ...]:
+        return tuple(each for each in self.left_out if each.split()[1] == version)
+
+
+class SourceDefaults(documents.Record, frozen=True):
+    version: str
+    tag: str
+    commit: str
+    url: str
+    sha256: str
+    compiler: str
+    unpack: tuple[str, ...]
+    skip: tuple[str, ...]
+    options: dict[str, str]
+    targets: tuple[str, ...]
+    components: tuple[str, ...]
+    repository: str = ""
+    essential_targets: tuple[str, ...] = ()
+
+
+class Catalog(documents.Record, frozen=True):
+    default: str
+    basic_probes: tuple[str, ...]
+    conda: CondaDefaults
+    prebuilt: dict[str, str]
+    """The version of each built-in release, by its name."""
+    source: SourceDefaults
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.prebuilt, *SOURCE_NAMES)
+
+    def spelled(self, choice: str) -> str:
+        """Return a pin's name in its own letter case, and any other choice, such as a path, as it is."""
+        return {name.lower(): name for name in (*self.names, PINNED)}.get(choice.lower(), choice)

@@ -1,0 +1,157 @@
+"""Gives a project its own pin: writes toyforge.yaml, or adds to it, and locks it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from toyforge.base import addresses, console, documents, download, settings
+from toyforge.base.addresses import shareable
+from toyforge.base.errors import UsageError
+from toyforge.base.files import sha256_of, write_if_changed
+from toyforge.base.paths import absolute
+from toyforge.base.settings import Settings
+from toyforge.toolchain.catalog import Catalog
+from toyforge.toolchain.lock import Lock
+from toyforge.toolchain.model import PINNED
+from toyforge.toolchain.project_pin import ProjectPin
+from toyforge.toolchain.relock.lock_maker import make_lock
+from toyforge.toolchain.relock.salvage import salvage
+from toyforge.toolchain.site import Site
+from toyforge.toolchain.source import git
+from toyforge.toolchain.source.plan import Commit
+
+_STORE_HINT = "~/.netrc or TOYFORGE_TOOLCHAIN_STORE can hold them"
+
+
+@dataclass(frozen=True)
+class Request:
+    version: str | None = None
+    repository: str | None = None
+    commit: str | None = None
+    """A commit, a tag or a branch."""
+    source: str | None = None
+    sha256: str | None = None
+    packages: tuple[str, ...] = ()
+    store: str | None = None
+
+    @property
+    def names_llvm(self) -> bool:
+        return any((self.version, self.repository, self.commit, self.source, self.sha256))
+
+
+def pin_project(site: Site, root: Path, request: Request, platforms: Sequence[str]) -> Lock:
+    """Write both files into `root`, or if the pin cannot be locked, neither."""
+    if site.is_checkout_at(root):
+        raise UsageError("this is toyforge itself, whose pins are in llvm/toolchains.yaml", "Run this in your project.")
+    file = root / settings.FILE_NAME
+    project = ProjectPin(site, file)
+    with project.changing_lock():
+        stored, request = settings.load(file, {}, {}), _checked(request)
+        if not stored.llvm:
+            request = _as_locked(project.lock_file, stored, request)
+        values = _new_values(site.catalog, file, stored, request)
+        text = settings.edited(file, values) if values else file.read_bytes()
+        new = documents.convert(values, Settings, str(file))
+        project = replace(project, llvm=new.llvm or stored.llvm, packages=new.packages or stored.packages)
+        lock = make_lock(site, project.pin(), project.lock_file, platforms)
+        write_if_changed(file, text)
+        project.write_lock(lock)
+    return lock
+
+
+def _checked(request: Request) -> Request:
+    store = request.store and addresses.url_or_path(request.store, "--store")
+    if store and addresses.is_url(store) and not store.startswith(("http://", "https://", "file://")):
+        raise UsageError("--store is not a folder, or an http:// or https:// URL")
+    return replace(
+        request,
+        store=store,
+        source=request.source and addresses.url_or_path(request.source, "--source"),
+        repository=request.repository and addresses.repository(request.repository, "--repository"),
+    )
+
+
+def _as_locked(lock_file: Path, stored: Settings, request: Request) -> Request:
+    """Where the settings have lost their pin and the lock still has it, that is the default."""
+    locked = salvage(lock_file)
+    if request.names_llvm or not (locked.versions or locked.sources):
+        return request
+    if locked.sources or len(locked.versions) > 1:
+        raise UsageError(
+            f"{lock_file} pins {' or '.join(locked.versions + locked.sources)}, and there is no `llvm:`",
+            f"Restore {settings.FILE_NAME} with git, or say what to pin, with --llvm, --commit or --source.",
+        )
+    packages = request.packages if stored.packages else tuple(dict.fromkeys((*locked.specs, *request.packages)))
+    return replace(request, version=locked.versions[0], packages=packages)
+
+
+def _new_values(catalog: Catalog, file: Path, stored: Settings, request: Request) -> dict[str, Any]:
+    """Return the keys to set in the file, which has `stored`."""
+    for key, is_given in (("llvm", request.names_llvm), ("packages", request.packages)):
+        if is_given and getattr(stored, key):
+            raise UsageError(f"{file} has `{key}:` already", "Edit it there, and run `toyforge toolchain-lock`.")
+    values: dict[str, Any] = {}
+    if not stored.llvm:
+        values["llvm"] = _llvm(catalog, file, stored, request)
+        if stored.toolchain:
+            values["toolchain"] = PINNED
+    if request.packages:
+        values["packages"] = list(request.packages)
+    if request.store:
+        values["toolchain_store"] = _for_the_file(file.parent, request.store, _STORE_HINT)
+    if not file.exists():
+        values["project"] = {}
+    return values
+
+
+def _llvm(catalog: Catalog, file: Path, stored: Settings, request: Request) -> dict[str, str]:
+    root = file.parent
+    if sum(map(bool, (request.version, request.repository or request.commit, request.source or request.sha256))) > 1:
+        raise UsageError("--llvm, --commit and --source each name the LLVM", "Give one of them.")
+    if request.version:
+        return {"version": request.version}
+    if request.source or request.sha256:
+        return _archive(root, request)
+    if request.repository or request.commit:
+        if not request.commit:
+            raise UsageError("--repository needs --commit", "That takes a commit, a tag or a branch.")
+        repository = request.repository or catalog.source.repository
+        is_remote = addresses.is_url(repository) or addresses.is_for_ssh(repository)
+        repository = repository if is_remote else str(absolute(repository))
+        return _commit(root, Commit(repository, git.resolve(repository, request.commit)))
+    if not stored.toolchain and (commit := git.llvm_submodule(root)):
+        console.say("Pinning the commit of the project's LLVM submodule; `--llvm VERSION` would pin a prebuilt release")
+        return _commit(root, commit)
+    if (name := catalog.spelled(stored.toolchain or catalog.default)) not in catalog.prebuilt:
+        remedy = "Say what to pin, with --llvm, --commit or --source."
+        raise UsageError(f"{file} selects the toolchain {name}, which cannot be locked", remedy)
+    return {"version": catalog.prebuilt[name]}
+
+
+def _commit(root: Path, commit: Commit) -> dict[str, str]:
+    repository = commit.repository
+    if not addresses.is_for_ssh(repository):
+        repository = _for_the_file(root, repository, "git's credential helper can hold them")
+    return {"repository": repository, "commit": commit.id}
+
+
+def _archive(root: Path, request: Request) -> dict[str, str]:
+    if not request.source or (addresses.is_url(request.source) and not request.sha256):
+        raise UsageError("--source and --sha256 go together", "Only for a local file is the hash found out.")
+    sha256 = download.checked_sha256(request.sha256) if request.sha256 else sha256_of(absolute(request.source))
+    return {"source": _for_the_file(root, request.source, "download the archive yourself"), "sha256": sha256}
+
+
+def _for_the_file(root: Path, address: str, hint: str) -> str:
+    """The file gets committed: so no secret, and a path that holds in any clone where there is one."""
+    if addresses.is_url(address):
+        if shareable(address) != address:
+            console.warn(f"the credentials of {address} are left out of {settings.FILE_NAME}; {hint}")
+        return shareable(address)
+    path = absolute(address)
+    if not path.is_relative_to(root):
+        return str(path)
+    relative = os.path.relpath(path, root)
+    return f"./{relative}" if set(relative) & set(":@?") else relative

@@ -1,0 +1,223 @@
+"""A lock: all that a pin's toolchain is made from, by hash, for each platform. It alone gives the identity.
+
+Reading a lock refuses by the rules here, and making one keeps by the same. Each `*_fault` function returns the first
+fault, in words that follow "the entry", or None.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import msgspec
+
+from toyforge.base import documents
+from toyforge.toolchain.conda.packages import PackageSet, Sha256, name_in, names_in
+from toyforge.toolchain.model import host_platform
+from toyforge.toolchain.pin import Pin
+
+_COMPILER = ("clangxx", "lld")
+_RELEASE = ("mlir", "llvmdev", *_COMPILER)
+# These come only as dependencies, under such names as libllvm21 and clang-21.
+_PARTS_OF_COMPILER = ("clang",)
+_PARTS_OF_RELEASE = ("clang", "libllvm", "libmlir", "llvm-tools")
+
+
+class Recipe(documents.Record, frozen=True):
+    """toyforge's own part in a source build, as it was when the lock was made."""
+
+    compiler: str
+    options: dict[str, str]
+    essential_targets: tuple[str, ...]
+    components: tuple[str, ...]
+
+
+class Published(documents.Record, frozen=True):
+    identity: Sha256
+    sha256: Sha256
+    """Of the archive in the store."""
+
+
+class Entry(documents.Record, frozen=True, omit_defaults=True):
+    conda: PackageSet
+    """A release's packages, or the tools that build a source."""
+    with_packages: PackageSet | None = None
+    """For a source: those tools together with the project's own packages."""
+    published: Published | None = None
+
+
+class Lock(documents.Record, frozen=True, omit_defaults=True):
+    pin: Pin
+    platforms: dict[str, Entry]
+    recipe: Recipe | None = None
+    """None for a prebuilt release."""
+
+    @property
+    def covers_host(self) -> bool:
+        return host_platform() in self.platforms
+
+    @property
+    def entry(self) -> Entry:
+        """This machine's."""
+        return self.platforms[host_platform()]
+
+    @property
+    def identity(self) -> str:
+        """Of this machine's toolchain."""
+        return self.identity_of(self.entry)
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The CMake options of a source."""
+        return self.recipe.options | self.pin.options if self.recipe else {}
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """What is built of a source. Without any, that is the whole SDK."""
+        if not (self.recipe and self.pin.targets):
+            return ()
+        return tuple(sorted({*self.pin.targets, *self.recipe.essential_targets}))
+
+    def with_entry(self, platform: str, entry: Entry) -> Self:
+        return msgspec.structs.replace(self, platforms=dict(sorted({**self.platforms, platform: entry}.items())))
+
+    def identity_of(self, entry: Entry) -> str:
+        return documents.fingerprint(self.inputs_of(entry))
+
+    def inputs_of(self, entry: Entry) -> dict[str, Any]:
+        """Return all that the toolchain's contents depend on. A change here orphans every stored toolchain."""
+        if not self.recipe:
+            return entry.conda.inputs
+        return self.object_inputs_of(entry) | {
+            "patches": [{"name": patch.name, "sha256": patch.sha256} for patch in self.pin.patches],
+            "components": sorted([*self.targets, *self.recipe.components]) if self.targets else "all",
+            **(entry.with_packages.inputs if entry.with_packages else {}),
+        }
+
+    def object_inputs_of(self, entry: Entry) -> dict[str, Any]:
+        """Return the inputs that two builds of a source must have in common in order to share their objects."""
+        return {
+            **({"commit": self.pin.commit} if self.pin.commit else {"archive": self.pin.sha256}),
+            "options": self.options,
+            "compiler": entry.conda.digest,
+            "platform": entry.conda.platform,
+        }
+
+
+@dataclass(frozen=True)
+class Demand:
+    """What the pin asks of one list of packages."""
+
+    version: str
+    is_release: bool
+    """Whether it is all of LLVM and MLIR, or only the compiler that builds a source."""
+    packages: tuple[str, ...] = ()
+
+    @property
+    def llvm_specs(self) -> set[str]:
+        return {f"{name}=={self.version}" for name in (_RELEASE if self.is_release else _COMPILER)}
+
+    def has_llvm_of(self, specs: tuple[str, ...]) -> bool:
+        return {spec for spec in specs if name_in(spec) in _RELEASE and "==" in spec} == self.llvm_specs
+
+
+def demand_of(lock: Lock) -> Demand:
+    """Return what each entry's `conda` must be."""
+    if lock.recipe:
+        return Demand(lock.recipe.compiler, is_release=False)
+    return Demand(lock.pin.version or "", is_release=True, packages=lock.pin.packages)
+
+
+def differences(one: msgspec.Struct, other: msgspec.Struct) -> str:
+    """Name the keys in which two pins, or two recipes, differ."""
+    return ", ".join(key for key in one.__struct_fields__ if getattr(one, key) != getattr(other, key))
+
+
+def contradiction_in(lock: Lock) -> str | None:
+    """Say how the parts of the lock do not fit each other, if they do not."""
+    if bool(lock.pin.version) == bool(lock.recipe):
+        return "its `recipe` does not fit its `pin`"
+    for platform, entry in lock.platforms.items():
+        if fault := entry_fault(lock, platform, entry, is_needed=platform == host_platform()):
+            return f"the entry for {platform} {fault}"
+    # A release is known by its packages. Only `published` can show that a source's entry is of another commit.
+    published = lock.entry.published if lock.recipe and lock.covers_host else None
+    if published and published.identity != lock.identity:
+        return f"what it has as published for {host_platform()} was built from another pin"
+    return None
+
+
+def entry_fault(lock: Lock, platform: str, entry: Entry, is_needed: bool) -> str | None:
+    """`is_needed` says that its packages are to run on `platform`. Only there can they be replaced for certain."""
+    for each in filter(None, (entry.conda, entry.with_packages)):
+        if each.platform != platform:
+            return f"was made for {each.platform}"
+        if is_needed and (fault := platform_fault(each)):
+            return fault
+    if fault := conda_fault(entry.conda, demand_of(lock)):
+        return fault
+    on_top = lock.pin.packages if lock.recipe else ()
+    if entry.with_packages and on_top:
+        return on_top_fault(entry.with_packages, entry.conda, on_top)
+    if on_top:
+        return f"lacks {', '.join(on_top)}"
+    return "has `with_packages`, which the pin does not ask for" if entry.with_packages else None
+
+
+def platform_fault(found: PackageSet) -> str | None:
+    strays = (each for each in found.packages if each.subdir not in (found.platform, "noarch"))
+    return next((f"has {each.file}, which is for {each.subdir}" for each in strays), None)
+
+
+def conda_fault(found: PackageSet, demand: Demand) -> str | None:
+    if fault := next(_llvm_faults(found, demand), None):
+        return fault
+    return _request_fault(found, demand.packages) or own_fault(found)
+
+
+def on_top_fault(found: PackageSet, tools: PackageSet, packages: tuple[str, ...]) -> str | None:
+    if lacking := [each.file for each in tools.packages if each not in found.packages]:
+        return f"has {lacking[0]} in `conda` and not in `with_packages`"
+    return _request_fault(found, packages) or own_fault(found)
+
+
+def own_fault(found: PackageSet) -> str | None:
+    """The packages must be one answer to their own specs."""
+    by_name = {each.name: each for each in found.packages}
+    for name, count in Counter(each.name for each in found.packages).items():
+        if count > 1:
+            return f"has {name} twice"
+    for sha256, count in Counter(each.sha256 for each in found.packages).items():
+        if count > 1:
+            return f"gives the hash {sha256[:12]} to two files"
+    # The solver takes names such as __glibc from the system.
+    for spec in (spec for spec in found.specs if not spec.startswith("__")):
+        if not (package := by_name.get(name_in(spec))):
+            return f"lacks {spec}"
+        if not package.meets(spec):
+            return f"has {package.file} for {spec}"
+    return None
+
+
+def _llvm_faults(found: PackageSet, demand: Demand) -> Iterator[str]:
+    families: dict[tuple[str, bool], list[str]] = {}
+    for package in found.packages:
+        stem = package.name.rstrip("0123456789-")
+        if stem in ((*_RELEASE, *_PARTS_OF_RELEASE) if demand.is_release else (*_COMPILER, *_PARTS_OF_COMPILER)):
+            families.setdefault((stem, stem == package.name), []).append(package.version)
+    # Another package may bring a second LLVM's libraries along.
+    for (stem, _), versions in families.items():
+        if demand.version not in versions:
+            yield f"has {stem} {versions[0]}, not {demand.version}"
+    if not demand.llvm_specs <= set(found.specs):
+        yield f"was not solved for {min(demand.llvm_specs - set(found.specs))}"
+    if not demand.is_release and "mlir" in names_in(found.specs):
+        yield "holds a prebuilt release, and the pin is a source"
+
+
+def _request_fault(found: PackageSet, packages: tuple[str, ...]) -> str | None:
+    if lacking := [spec for spec in packages if spec not in found.specs or name_in(spec) not in found.added]:
+        return f"was not solved for {', '.join(lacking)}"
+    if unasked := sorted(set(found.added) - set(names_in(packages))):
+        return f"adds {', '.join(unasked)}, which the pin does not ask for"
+    return None

@@ -1,1 +1,0 @@
-"""Small real programs that show what a toolchain can do."""
