@@ -19,7 +19,7 @@ COPY requirements/run.txt /opt/toyforge/venv/installed-run.txt
 RUN python3 -m venv /opt/toyforge/venv \
  && /opt/toyforge/venv/bin/pip install --no-cache-dir --require-hashes -r /opt/toyforge/venv/installed-run.txt
 
-# All but the toolchain. `toyforge docker-build` stops here and installs it in a container, which spares the copy below.
+# All but the toolchain, so that the images of different toolchains share these layers.
 FROM system AS base
 COPY --from=python /opt/toyforge/venv /opt/toyforge/venv
 COPY docker/entrypoint.sh docker/profile.sh /opt/toyforge/
@@ -56,7 +56,11 @@ WORKDIR /work
 ENTRYPOINT ["/opt/toyforge/entrypoint.sh"]
 CMD ["bash"]
 
-FROM python AS toolchain
+# This does not start from the stage python, so that removing it leaves that one in the builder's cache.
+FROM system AS toolchain
+COPY --from=python /opt/toyforge/venv /opt/toyforge/venv
+COPY --from=python /trusted.pem /trusted.pem
+ENV SSL_CERT_FILE=/trusted.pem
 ARG TOOLCHAIN=prebuilt
 ARG TOYFORGE_CONDA_MIRROR=
 WORKDIR /src
@@ -70,6 +74,9 @@ COPY docker/local/README.md docker/local/*.tar.zst /local/
 RUN TOYFORGE_HOME=/cache /opt/toyforge/venv/bin/python -m toyforge.container.provision \
       "${TOOLCHAIN}" /opt/llvm-mlir /local/toolchain.tar.zst \
  && rm -rf /cache
+# By this label, `toyforge docker-build` finds its own copy of this stage afterwards, and removes it.
+ARG BUILD_ID=
+LABEL org.toyforge.build=${BUILD_ID}
 
 FROM base AS development
 COPY --from=toolchain /opt/llvm-mlir /opt/llvm-mlir

@@ -26,8 +26,13 @@ _LOST_REMEDY = "Start the engine and run this again; finished work is kept."
 
 
 class Client(docker.APIClient):
-    def _set_auth_headers(self, headers: dict[str, str]) -> None:
-        """For a build, the SDK asks every credential helper, and fails on any broken one. We pull beforehand."""
+    def __init__(self, address: str, api_version: str = "auto") -> None:
+        self.address = address
+        super().__init__(address, api_version, timeout=600, max_pool_size=64)
+
+    def clone(self) -> "Client":
+        """Return a client of the same engine, with connections and settings of its own."""
+        return Client(self.address, self.api_version)
 
     def prepare_request(self, request: requests.Request) -> requests.PreparedRequest:
         """Keep HTTP_PROXY from sending requests for a loopback address to another machine."""
@@ -119,7 +124,9 @@ def connect() -> Client:
     """Connect to the engine that the docker client would use."""
     address = local_address(os.environ)
     try:
-        return Client(base_url=address, version="auto", timeout=600, max_pool_size=64)
+        return Client(address)
+    except docker.errors.InvalidConfigFile as error:
+        raise EngineError(f"cannot read Docker's config.json: {error}", "Mend or remove its `auths`.") from None
     except docker.errors.DockerException as error:
         if "Permission denied" in str(error):
             raise EngineError(
@@ -155,9 +162,3 @@ def identity_for(info: dict[str, Any]) -> Identity:
         return Identity("0:0", None)
     # Under userns-remap no id in a container is the caller's, unless that container opts out.
     return Identity(f"{os.getuid()}:{os.getgid()}", "host" if "name=userns" in options else None)
-
-
-def is_podman(client: Client) -> bool:
-    """Return whether Podman answers in Docker's place."""
-    with engine_errors("answering"):
-        return any("Podman" in component["Name"] for component in client.version().get("Components") or ())

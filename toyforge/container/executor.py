@@ -5,43 +5,37 @@ import os
 import shutil
 import signal
 import socket
-import struct
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import docker.errors
 import docker.types
 import requests
+from docker.utils.socket import STDERR, STDOUT, frames_iter
 
 from toyforge.base.errors import EngineError
 from toyforge.container import engine
+from toyforge.container.mounts import Mount
 from toyforge.process.command import Command, Finished, command
 from toyforge.process.host import Host
 
 OWNER_LABEL = "org.toyforge.owner"
 
-_STDOUT, _STDERR = 1, 2
 _TIMEOUT_STATUS = 124
 _LOOKS_AFTER_A_KILL, _SECONDS_BETWEEN_LOOKS = 100, 0.03
 # The SDK loses output that arrives together with the engine's reply. So a command waits for our first line.
 _ON_SIGNAL = ("/bin/sh", "-c", 'read -r start && exec "$@"', "sh")
 
 
-@dataclass(frozen=True)
-class Mount:
-    source: Path
-    target: Path
-    read_only: bool = False
-
-
 class Container:
+    """The `Executor` for a running container."""
+
     def __init__(self, client: engine.Client, container_id: str, identity: engine.Identity) -> None:
         self._client = client
         self.id = container_id
@@ -49,7 +43,7 @@ class Container:
 
     def capture(self, command: Command, timeout: float | None = None) -> Finished:
         limit = ("timeout", "--kill-after=5", str(timeout)) if timeout else ()
-        output = {_STDOUT: bytearray(), _STDERR: bytearray()}
+        output = {STDOUT: bytearray(), STDERR: bytearray()}
         limited = Command((*limit, *command.argv), command.cwd, command.env)
         status = self._exec(limited, lambda stream, data: output[stream].extend(data))
         stdout, stderr = (data.decode(errors="replace") for data in output.values())
@@ -80,11 +74,15 @@ class Container:
             return self._attach_terminal(command)
 
         def on_data(stream: int, data: bytes) -> None:
-            output = (sys.stdout if stream == _STDOUT else sys.stderr).buffer
+            output = (sys.stdout if stream == STDOUT else sys.stderr).buffer
             output.write(data)
             output.flush()
 
         return self._exec(command, on_data, with_stdin=True)
+
+    def is_running(self) -> bool:
+        with engine.engine_errors("running a command"):
+            return bool(self._client.containers(filters={"id": self.id, "status": "running"}))
 
     def _attach_terminal(self, inner: Command) -> int:
         """The docker client knows raw mode and window sizes."""
@@ -108,14 +106,13 @@ class Container:
                 environment=dict(command.env),
                 workdir=str(command.cwd) if command.cwd else None,
             )["Id"]
-            with _own(self._client.exec_start(created, socket=True)) as connection:
+            with _socket_of(self._client, lambda client: client.exec_start(created, socket=True)) as connection:
                 with suppress(BrokenPipeError):
                     connection.sendall(b"\n")
                 threading.Thread(target=_feed, args=(connection, with_stdin), daemon=True).start()
-                with connection.makefile("rb") as frames, suppress(ConnectionResetError):
-                    while len(header := frames.read(8)) == 8:
-                        stream, size = struct.unpack(">BxxxL", header)
-                        on_data(stream, frames.read(size))
+                with suppress(ConnectionResetError):
+                    for stream, data in frames_iter(connection, tty=False):
+                        on_data(stream, data)
             try:
                 status: int | None = self._client.exec_inspect(created)["ExitCode"]
             except docker.errors.NotFound:
@@ -129,12 +126,11 @@ class Container:
         """A command that fails because its container was taken away has no fault of its own to report."""
         if not status:
             return
-        with engine.engine_errors("running a command"):
-            # The engine learns of a container's death a moment after its commands have been killed.
-            for _ in range(_LOOKS_AFTER_A_KILL if status == 128 + signal.SIGKILL else 1):
-                if not self._client.containers(filters={"id": self.id, "status": "running"}):
-                    raise engine.lost("running a command")
-                time.sleep(_SECONDS_BETWEEN_LOOKS)
+        # The engine learns of a container's death a moment after its commands have been killed.
+        for _ in range(_LOOKS_AFTER_A_KILL if status == 128 + signal.SIGKILL else 1):
+            if not self.is_running():
+                raise engine.lost("running a command")
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 @contextmanager
@@ -155,8 +151,7 @@ def open_container(
         return start_container(client, image, mounts, network, identity, as_root, environment or {})
 
     with engine.engine_errors("starting a container"):
-        # Without mounts there is no reason to leave the engine's user namespace.
-        identity = engine.identity_for(client.info()) if mounts else engine.Identity("0:0", None)
+        identity = engine.identity_for(client.info())
     with start(identity) as container:
         user = _caller_inside(container, mounts)
         if user == identity.user:
@@ -207,25 +202,27 @@ def start_container(
             security_opt=["label=disable", *security_options],
             **host_options,
         )
-        config = client.create_container_config(
-            image,
-            command=[],
-            entrypoint=["/bin/sh", "-c", "read -r end"],
-            user=None if as_root else identity.user,
-            environment=dict(environment),
-            stdin_open=True,
-            labels={OWNER_LABEL: str(os.getpid())},
-            host_config=host_config,
-        )
     # The engine makes the container even if Ctrl-C ends our wait. A thread is not interrupted, and so learns its id.
     creator = ThreadPoolExecutor(1)
-    creation = creator.submit(client.create_container_from_config, config)
+    creation = creator.submit(
+        client.create_container,
+        image,
+        command=[],
+        entrypoint=["/bin/sh", "-c", "read -r end"],
+        user=None if as_root else identity.user,
+        environment=dict(environment),
+        stdin_open=True,
+        labels={OWNER_LABEL: str(os.getpid())},
+        host_config=host_config,
+        use_config_proxy=False,
+    )
     try:
-        with engine.engine_errors("starting a container"):
-            container_id = creation.result()["Id"]
-            lifeline = _own(client.attach_socket(container_id, {"stdin": 1, "stdout": 1, "stream": 1}))
-            client.start(container_id)
-        with lifeline:
+        with ExitStack() as lifeline:
+            with engine.engine_errors("starting a container"):
+                container_id = creation.result()["Id"]
+                streams = {"stdin": 1, "stdout": 1, "stream": 1}
+                lifeline.enter_context(_socket_of(client, lambda own: own.attach_socket(container_id, streams)))
+                client.start(container_id)
             yield Container(client, container_id, identity)
     finally:
         creator.shutdown()
@@ -242,12 +239,17 @@ def _remove(client: engine.Client, container_id: str) -> None:
             client.wait(container_id, condition="removed", timeout=30)
 
 
-def _own(attached: Any) -> socket.socket:
-    """Take a plain, blocking socket over from the SDK."""
-    connection = socket.socket(fileno=os.dup(attached.fileno()))
-    connection.setblocking(True)
-    attached._response.close()
-    return connection
+@contextmanager
+def _socket_of(client: engine.Client, attach: Callable[[engine.Client], Any]) -> Iterator[socket.socket]:
+    """Yield a plain, blocking socket for the connection that `attach` asks the SDK for.
+
+    Closing what the SDK returns leaves the connection open. So `attach` gets a client whose responses we close.
+    """
+    with client.clone() as own, ExitStack() as responses:
+        own.hooks["response"].append(lambda response, **_: responses.enter_context(response))
+        with socket.socket(fileno=os.dup(attach(own).fileno())) as connection:
+            connection.setblocking(True)
+            yield connection
 
 
 def _feed(connection: socket.socket, with_stdin: bool) -> None:

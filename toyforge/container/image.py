@@ -4,44 +4,41 @@ import os
 import re
 import tarfile
 import tempfile
+import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from docker.utils.config import load_general_config
-from docker.utils.proxy import ProxyConfig
-
 from toyforge.base import console, documents
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of
-from toyforge.base.locations import PACKAGE, writable_cache
+from toyforge.base.locations import PACKAGE
 from toyforge.base.paths import absolute
 from toyforge.base.text import read_text
-from toyforge.base.workspace import Workspace
-from toyforge.container import engine, images
-from toyforge.process.command import command
+from toyforge.container import builder, engine
+from toyforge.toolchain import install
 from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.resolve import Chosen, as_builtin_release
 
 TAG = "mlir-dev:bookworm"
 PREFIX = Path("/opt/llvm-mlir")
+PYTHON = "/opt/toyforge/venv/bin/python"
+SYSTEM_PYTHON = "/usr/bin/python3"
 
 _INPUTS_LABEL = "org.toyforge.inputs"
 _BASE_LABEL = "org.toyforge.base"
+_BUILD_LABEL = "org.toyforge.build"
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
-# The Dockerfile's toolchain stage, for a folder that holds the build context and is removed afterwards.
-_INSTALL_SCRIPT = """
-find /etc/ssl/certs/ca-certificates.crt docker/local -name '*.crt' -exec cat {} + > trusted.pem
-export SSL_CERT_FILE="$PWD/trusted.pem" HOME="$PWD" TOYFORGE_HOME="$PWD/cache"
-unset CMAKE_PREFIX_PATH TOYFORGE_TOOLCHAIN
-exec /opt/toyforge/venv/bin/python -m toyforge.container.provision "$TOOLCHAIN" "$1" docker/local/toolchain.tar.zst
-"""
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that decides what an image holds, apart from its base image."""
+
     tag: str
     stage: str
-    files: dict[str, Path]
+    files: Mapping[str, Path]
     """By their names in the build context."""
     toolchain_name: str = ""
     local_toolchain: Toolchain | None = None
@@ -54,99 +51,132 @@ class Recipe:
         return documents.fingerprint([self.stage, files, self.toolchain_name, identity])
 
 
-def system_recipe(workspace: Workspace) -> Recipe:
-    """Bookworm and Python alone: where LLVM is built."""
-    return Recipe(f"{TAG}-system", "system", {"Dockerfile": workspace.data / "Dockerfile"})
+@dataclass(frozen=True)
+class BuildOptions:
+    """How a build gets what it needs. Apart from the base image, none of this stays in the image."""
+
+    base_image: str
+    scratch: Path
+    """A folder with room for a toolchain, which /tmp may lack."""
+    network: str | None = None
+    proxy: str | None = None
+    ca_bundle: str | None = None
+    conda_mirror: str | None = None
 
 
-def development_recipe(workspace: Workspace, name: str, local: Toolchain | None) -> Recipe:
-    files = system_recipe(workspace).files | _copied_files(workspace)
-    return Recipe(f"{TAG}-{name}", "development", files, name, local)
+@dataclass(frozen=True)
+class Image:
+    """A development image that an engine has, and that is up to date."""
+
+    client: engine.Client
+    tag: str
+    toolchain: Toolchain
+    """As seen from inside."""
 
 
-def ensure_image(workspace: Workspace, client: engine.Client, recipe: Recipe, check_base: bool = False) -> bool:
-    """Build the image if it is missing or stale, and return whether that was needed.
+def system_recipe(data: Path) -> Recipe:
+    """Bookworm and Python alone: where LLVM is built. `data` is the folder of the Dockerfile."""
+    return Recipe(f"{TAG}-system", "system", {"Dockerfile": data / "Dockerfile"})
 
-    The way to the network is no input: it leaves nothing in the image.
+
+def development_recipe(data: Path, chosen: Chosen) -> tuple[Recipe, Toolchain]:
+    """Return the recipe of the chosen toolchain's image, and that toolchain as seen from inside.
+
+    The image installs a built-in release itself. Any other toolchain is installed on this machine, and copied in.
     """
-    settings = workspace.settings
-    present = images.inspect(client, recipe.tag)
+    files = {"Dockerfile": data / "Dockerfile", **copied_files(data)}
+    if release := as_builtin_release(chosen):
+        name, manifest, local = release.name, release.expected_manifest(), None
+        # On a platform for which toyforge has no lock, the image must get the one that was solved here.
+        files[release.shipped_lock_name] = release.lock_file
+    else:
+        local = install.ensure(chosen)
+        name, manifest = local.manifest.name_anywhere, local.manifest
+        if manifest.kind == "external":
+            raise UsageError(
+                f"{local.prefix} was not made by toyforge, so it cannot be moved into the container",
+                "Work on the host, or choose another --toolchain.",
+            )
+    return Recipe(f"{TAG}-{name}", "development", files, name, local), Toolchain(PREFIX, manifest)
+
+
+def ensure_image(client: engine.Client, recipe: Recipe, options: BuildOptions, check_base: bool = False) -> bool:
+    """Build the image if it is missing or stale, and return whether that was needed."""
+    present = builder.inspect(client, recipe.tag)
     labels = (present and present["Config"].get("Labels")) or {}
     fingerprint = recipe.fingerprint
     if labels.get(_INPUTS_LABEL) == fingerprint and not check_base:
         return False
-    ca_bundle = _ca_bundle(workspace)
-    wanted = {_INPUTS_LABEL: fingerprint, _BASE_LABEL: images.ensure_base(client, settings.docker_base_image)}
+    certificates = _certificates(options.ca_bundle)
+    wanted = {_INPUTS_LABEL: fingerprint, _BASE_LABEL: builder.ensure_base(client, options.base_image)}
     if wanted.items() <= labels.items():
         return False
 
     console.say(f"Building the image {recipe.tag}" + (", whose inputs have changed" if present else ""))
-    arguments = {"BASE_IMAGE": settings.docker_base_image, "TOOLCHAIN": recipe.toolchain_name, **_proxies(workspace)}
-    if settings.conda_mirror:
-        arguments["TOYFORGE_CONDA_MIRROR"] = settings.conda_mirror
-    # The cache, and not /tmp, has room for a toolchain.
-    writable_cache(workspace.cache).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryFile(dir=writable_cache(workspace.cache)) as context:
-        _write_context(workspace, recipe, ca_bundle, context)
-        _build(client, context, recipe, arguments, wanted, settings.docker_network)
+    build_id = uuid.uuid4().hex
+    arguments = {"BASE_IMAGE": options.base_image, "TOOLCHAIN": recipe.toolchain_name, "BUILD_ID": build_id}
+    arguments |= _proxies(options.proxy)
+    if options.conda_mirror:
+        arguments["TOYFORGE_CONDA_MIRROR"] = options.conda_mirror
+    options.scratch.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=options.scratch) as context:
+        _write_context({**recipe.files, **certificates}, recipe.local_toolchain, options.scratch, context)
+        try:
+            builder.build(
+                client,
+                context,
+                recipe.tag,
+                target=recipe.stage,
+                arguments=arguments,
+                labels=wanted,
+                network=options.network,
+            )
+        finally:
+            # That stage holds a second copy of the toolchain.
+            builder.remove_stage(client, f"{_BUILD_LABEL}={build_id}")
     return True
 
 
-def _build(
-    client: engine.Client,
-    context: IO[bytes],
-    recipe: Recipe,
-    arguments: dict[str, str],
-    labels: dict[str, str],
-    network: str | None,
-) -> None:
-    """Build the image, with one copy of the toolchain where the Dockerfile's stages would store two."""
-    context.seek(0)
-    # Podman gives containers its own proxy variables, and would save them with the image.
-    if recipe.stage != "development" or engine.is_podman(client):
-        images.build(
-            client, context, recipe.tag, target=recipe.stage, arguments=arguments, labels=labels, network=network
-        )
-        return
-    base = images.build(client, context, None, target="base", arguments=arguments, labels={}, network=network)
-    context.seek(0)
-    install = command("sh", "-ec", _INSTALL_SCRIPT, "sh", PREFIX, env=arguments)
-    step = f"Installing the toolchain {recipe.toolchain_name}"
-    images.add_layer(client, base, context, recipe.tag, step=step, command=install, labels=labels, network=network)
+def tag_as_default(client: engine.Client, recipe: Recipe) -> None:
+    """Make TAG, which a plain `docker run` names, stand for this recipe's image."""
+    repository, tag = TAG.split(":")
+    with engine.engine_errors("tagging the image"):
+        client.tag(recipe.tag, repository, tag, force=True)
 
 
-def _copied_files(workspace: Workspace) -> dict[str, Path]:
+def copied_files(data: Path) -> dict[str, Path]:
     """Return what the Dockerfile's COPY lines name. Certificates and archives are added apart, and are no inputs."""
-    dockerfile = read_text(workspace.data / "Dockerfile").replace("\\\n", " ")
+    dockerfile = read_text(data / "Dockerfile").replace("\\\n", " ")
     sources = [word for line in re.findall(r"(?m)^COPY (?!--from)(.*)", dockerfile) for word in line.split()[:-1]]
     files = {}
     for source in (each for each in sources if "*" not in each):
-        base = PACKAGE.parent if source.startswith("toyforge/") else workspace.data
+        base = PACKAGE.parent if source.startswith("toyforge/") else data
         for path in sorted([base / source, *(base / source).rglob("[!.]*")]):
             if path.is_file() and "__pycache__" not in path.parts:
                 files[str(path.relative_to(base))] = path
     return files
 
 
-def _ca_bundle(workspace: Workspace) -> Path | None:
-    """What this machine needs to reach the package servers, the image's build needs too."""
-    chosen = workspace.settings.docker_ca_bundle or os.environ.get("SSL_CERT_FILE")
+def _certificates(ca_bundle: str | None) -> dict[str, Path]:
+    """Return the bundle by its name in the build context. What this machine must trust, the build must trust too."""
+    chosen = ca_bundle or os.environ.get("SSL_CERT_FILE")
     if chosen and not absolute(chosen).is_file():
         raise UsageError(f"the CA bundle {chosen} is not a file")
-    return absolute(chosen) if chosen else None
+    return {"docker/local/ca-bundle.crt": absolute(chosen)} if chosen else {}
 
 
-def _proxies(workspace: Workspace) -> dict[str, str]:
-    """Return the proxy variables for a build. Docker keeps arguments of these names out of an image's history."""
-    configured = ProxyConfig.from_dict(load_general_config().get("proxies", {}).get("default", {})).get_environment()
+def _proxies(proxy: str | None) -> dict[str, str]:
+    """Return the proxy variables for a build. The SDK fills in the rest from Docker's config.json.
+
+    Docker keeps arguments of these names out of an image's history.
+    """
     proxies = {name: os.environ.get(name) or os.environ.get(name.upper()) for name in _PROXY_VARIABLES}
-    if proxy := workspace.settings.docker_proxy:
+    if proxy:
         proxies |= {"http_proxy": proxy, "https_proxy": proxy}
-    chosen = {spelling: value for name, value in proxies.items() if value for spelling in (name, name.upper())}
-    return {name: str(value) for name, value in configured.items()} | chosen
+    return {spelling: value for name, value in proxies.items() if value for spelling in (name, name.upper())}
 
 
-def _write_context(workspace: Workspace, recipe: Recipe, ca_bundle: Path | None, context: IO[bytes]) -> None:
+def _write_context(files: Mapping[str, Path], toolchain: Toolchain | None, scratch: Path, context: IO[bytes]) -> None:
     def add(name: str, content: IO[bytes]) -> None:
         member = tarfile.TarInfo(name)
         member.size, member.mode = content.seek(0, os.SEEK_END), 0o755 if name.endswith(".sh") else 0o644
@@ -154,12 +184,13 @@ def _write_context(workspace: Workspace, recipe: Recipe, ca_bundle: Path | None,
         tar.addfile(member, content)
 
     with tarfile.open(fileobj=context, mode="w") as tar:
-        for name, path in (recipe.files | ({"docker/local/ca-bundle.crt": ca_bundle} if ca_bundle else {})).items():
+        for name, path in files.items():
             with path.open("rb") as file:
                 add(name, file)
-        if recipe.local_toolchain:
+        if toolchain:
             from toyforge.toolchain.archive import write_archive
 
-            with tempfile.TemporaryFile(dir=writable_cache(workspace.cache)) as archive:
-                write_archive(recipe.local_toolchain, archive)
+            with tempfile.TemporaryFile(dir=scratch) as archive:
+                write_archive(toolchain, archive)
                 add("docker/local/toolchain.tar.zst", archive)
+    context.seek(0)

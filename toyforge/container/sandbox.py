@@ -13,7 +13,8 @@ import docker.types
 from toyforge.base import console
 from toyforge.base.errors import EngineError
 from toyforge.container import engine
-from toyforge.container.executor import Container, Mount, start_container
+from toyforge.container.executor import Container, start_container
+from toyforge.container.mounts import Mount
 from toyforge.container.time_limit import TimeLimit
 from toyforge.process.command import Command, command
 
@@ -34,7 +35,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ended:
     has_succeeded: bool
     output: str = ""
     breach: str = ""
@@ -53,13 +54,13 @@ class Sandbox:
         self._container = container
         self._limits = limits
 
-    def run(self, command: Command) -> Outcome:
+    def run(self, command: Command) -> Ended:
         """Run a command, and keep its merged output."""
         output = io.BytesIO()
-        outcome = self.save_output(command, output, _OUTPUT_BYTES)
-        return replace(outcome, output=output.getvalue().decode(errors="replace"))
+        ended = self.save_output(command, output, _OUTPUT_BYTES)
+        return replace(ended, output=output.getvalue().decode(errors="replace"))
 
-    def save_output(self, command: Command, file: BinaryIO, most_bytes: int) -> Outcome:
+    def save_output(self, command: Command, file: BinaryIO, most_bytes: int) -> Ended:
         """Run a command, and write its merged output to a new file. The time and the count are kept outside."""
 
         def on_data(data: bytes) -> None:
@@ -73,17 +74,13 @@ class Sandbox:
                 time_limit.check_cpu_time()
                 breach = self._kernels_refusal() if status else ""
             except _TooMuchOutputError:
-                return Outcome(False, breach=f"over {console.size(most_bytes)} of output")
+                return Ended(False, breach=f"over {console.size(most_bytes)} of output")
             except EngineError:
                 # The container alone may go when its memory is full. Any other fault is the engine's, and no score.
-                if not time_limit.breach and self._is_running():
+                if not time_limit.breach and self._container.is_running():
                     raise
                 status, breach = 1, "its container was stopped"
-        return Outcome(status == 0 and not time_limit.breach, breach=time_limit.breach or breach)
-
-    def _is_running(self) -> bool:
-        with engine.engine_errors("running a command"):
-            return bool(self._client.containers(filters={"id": self._container.id, "status": "running"}))
+        return Ended(status == 0 and not time_limit.breach, breach=time_limit.breach or breach)
 
     def _kernels_refusal(self) -> str:
         counts = self._container.capture(command("grep", "-H", "", *_COUNTERS, cwd=Path("/sys/fs/cgroup"))).stdout

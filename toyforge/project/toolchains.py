@@ -1,9 +1,6 @@
 """Turns a workspace's folders and settings into the values that the toolchain layer takes."""
 
-from pathlib import Path
-
 from toyforge.base.workspace import Workspace
-from toyforge.process.host import Host
 from toyforge.project.model import Project
 from toyforge.toolchain import environment, install
 from toyforge.toolchain.compiler_cache import CompilerCache
@@ -11,7 +8,7 @@ from toyforge.toolchain.environment import BuildEnvironment, Folders
 from toyforge.toolchain.inventory import distinct_choices
 from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.project_pin import ProjectPin
-from toyforge.toolchain.resolve import Chosen, Resolver, SourcePin
+from toyforge.toolchain.resolve import Chosen, Resolver
 from toyforge.toolchain.site import Site
 
 
@@ -45,21 +42,6 @@ def host_environment(project: Project) -> BuildEnvironment:
     resolver = resolver_for(project.workspace)
     toolchain = install.ensure(resolver.resolve())
     return environment.host_environment(resolver.site, folders_of(project), toolchain, project.jobs)
-
-
-def build_llvm(workspace: Workspace, pin: SourcePin, prefix: Path | None, fetch: bool) -> Toolchain:
-    """Build the source on the host or in the container, unless the cache or, with `fetch`, the team has it."""
-    if toolchain := install.from_team(pin, prefix, fetch):
-        return toolchain
-    plan = pin.plan()
-    workspace.require_buildable()
-    if workspace.settings.container:
-        from toyforge.container import launch
-
-        return launch.build_llvm(workspace, pin.site, plan, prefix)
-    from toyforge.toolchain.source import builder
-
-    return builder.build(pin.site, plan, Host(), prefix)
 
 
 def require_known(workspace: Workspace, choice: str) -> None:

@@ -25,8 +25,9 @@ def docker_build(
     base_image: str | None = None,
 ) -> None:
     """Build the image mlir-dev:bookworm, unless it is up to date."""
-    from toyforge.container import launch
-    from toyforge.project.toolchains import resolver_for, site_of
+    from toyforge.container.image import TAG
+    from toyforge.project import containers
+    from toyforge.project.toolchains import site_of
     from toyforge.toolchain.archive import import_toolchain
 
     if archive and toolchain:
@@ -41,16 +42,13 @@ def docker_build(
     if archive:
         imported = import_toolchain(site_of(workspace), archive, None, None)
         workspace = workspace.with_settings(toolchain=imported.manifest.id)
-    tag, was_built = launch.docker_build(workspace, resolver_for(workspace))
-    console.say(f"Built {tag}" if was_built else f"{tag} is up to date", "green")
-    print(tag)
+    console.say(f"Built {TAG}" if containers.docker_build(workspace) else f"{TAG} is up to date", "green")
+    print(TAG)
 
 
 @task(command="Run this with `bash -c`, in place of an interactive shell.")
 def shell(_: Context, command: str | None = None, toolchain: str | None = None) -> None:
     """Open a shell in the container, as yourself, with the workspace at /work."""
-    from toyforge.container import launch
-    from toyforge.project.toolchains import resolver_for
+    from toyforge.project import containers
 
-    workspace = workspace_for(toolchain=toolchain)
-    finish(launch.shell(workspace, resolver_for(workspace), command))
+    finish(containers.shell(workspace_for(toolchain=toolchain), command))

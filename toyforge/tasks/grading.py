@@ -38,9 +38,8 @@ def grade(
 ) -> None:
     """Build and test students' versions of toy/, each in a sandbox, and write their scores."""
     from toyforge.container.sandbox import Limits
-    from toyforge.tutorial.grading.grade import Assignment, grade_all
-    from toyforge.tutorial.grading.gradebook import Gradebook
-    from toyforge.tutorial.grading.results import printable
+    from toyforge.tutorial.grading.gradebook import Gradebook, printable
+    from toyforge.tutorial.grading.grader import Assignment, grade_all
 
     if not (tests and output):
         raise UsageError("grade needs --tests FOLDER and --output FILE.csv")
@@ -49,12 +48,11 @@ def grade(
     toy = open_toy(chapter, toolchain=toolchain, jobs=jobs)
     assignment = Assignment(
         absolute(tests),
-        toy.last_chapter,
         build_limits=Limits(_limit("--build-seconds", build_seconds, least=1), memory_bytes, most_processes),
         test_limits=Limits(_limit("--test-seconds", test_seconds, least=1), memory_bytes, most_processes),
     )
     gradebook = Gradebook(absolute(output))
-    grades = grade_all(toy.workspace, assignment, absolute(submissions), gradebook)
+    grades = grade_all(toy, assignment, absolute(submissions), gradebook)
     print_table(
         ("submission", "score", "reason"),
         ((printable(each.name), str(each.score), styled(each.reason, "red")) for each in grades),

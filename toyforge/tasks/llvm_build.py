@@ -41,7 +41,8 @@ def llvm_build(
     fetch: bool = True,
 ) -> None:
     """Build LLVM and MLIR from the project's pinned source or from toyforge's, or go on with an interrupted build."""
-    from toyforge.project.toolchains import build_llvm, resolver_for
+    from toyforge.project.llvm_build import build_llvm
+    from toyforge.project.toolchains import resolver_for
     from toyforge.toolchain.builtin_pin import SourceRequest
     from toyforge.toolchain.inventory import select_unless_chosen
     from toyforge.toolchain.store import Store

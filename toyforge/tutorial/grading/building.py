@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from toyforge.container.sandbox import Limits, Outcome, Sandbox, Sandboxes, as_nobody
+from toyforge.container.sandbox import Ended, Limits, Sandbox, Sandboxes, as_nobody
 from toyforge.process.command import Command, command
 from toyforge.tutorial.grading.folders import write_folder
 from toyforge.tutorial.grading.handout import CHECKOUT, TREE, Handout
@@ -61,17 +61,17 @@ def _fetch_programs(sandbox: Sandbox, handout: Handout, folder: Path) -> Path:
         (folder / link).symlink_to((handout.tree / link).readlink())
     for name, target in handout.programs.items():
         with (folder / "bin" / name).open("wb") as file:
-            outcome = sandbox.save_output(as_nobody(command("cat", TREE / "bin" / target)), file, _MOST_PROGRAM_BYTES)
-        _require(outcome, f"the build made no {name}")
+            ended = sandbox.save_output(as_nobody(command("cat", TREE / "bin" / target)), file, _MOST_PROGRAM_BYTES)
+        _require(ended, f"the build made no {name}")
     return folder
 
 
-def _require(outcome: Outcome, failure: str) -> str:
+def _require(ended: Ended, failure: str) -> str:
     """Return a step's output, or raise with the limit that it broke or its first error."""
-    output = _PATH_TO_TOY.sub("", outcome.output)
-    if outcome.has_succeeded:
+    output = _PATH_TO_TOY.sub("", ended.output)
+    if ended.has_succeeded:
         return output
-    if outcome.breach:
-        raise SubmissionError(f"the build was stopped: {outcome.breach}", details=output)
+    if ended.breach:
+        raise SubmissionError(f"the build was stopped: {ended.breach}", details=output)
     error = _FIRST_ERROR.search(output)
     raise SubmissionError(f"{failure}: {error[0]}" if error else failure, details=output)

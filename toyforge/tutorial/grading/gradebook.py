@@ -1,21 +1,60 @@
-"""The CSV file and the logs beside it."""
+"""What each submission got, and the CSV file and logs that record it."""
 
 import csv
 import hashlib
 import io
 import os
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of, write_if_changed
-from toyforge.tutorial.grading.results import Grade, printable
+from toyforge.project.testing.results import Case, Outcome, TestRun
 
 _LEDGER_NAME = ".toyforge-written-1"
 _NOT_RUN = "not run"
+_REASON_LENGTH = 300
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _TRUTH_OR_DATE = re.compile(rf"(?i)true|false|{_MONTH}[ ./,-]*\d[\d ./,-]*")
+
+
+@dataclass(frozen=True)
+class Grade:
+    name: str
+    build_output: str
+    run: TestRun = field(default_factory=lambda: TestRun(()))
+    """A case's reason is the limit that it broke, if any."""
+    obstacle: str = ""
+    """Why no test was run."""
+
+    @property
+    def score(self) -> int:
+        return len(self.run.having(Outcome.PASSED))
+
+    @property
+    def reason(self) -> str:
+        """Why points were lost, in one line."""
+        tests_by_result: dict[str, list[str]] = {}
+        for case in self.run.failures:
+            tests_by_result.setdefault(_result_of(case), []).append(case.name)
+        losses = ". ".join(f"{result}: {', '.join(tests)}" for result, tests in tests_by_result.items())
+        return printable(textwrap.shorten(self.obstacle or losses, _REASON_LENGTH, placeholder=" ..."))
+
+    @property
+    def feedback(self) -> str:
+        """For the student. It holds nothing that was printed where the tests could be read."""
+        results = [f"{case.name}: {_result_of(case)}" for case in self.run.cases]
+        summary = self.obstacle or f"{self.score} of {len(results)} tests passed"
+        return _page([f"{self.name}: {summary}", *results, "", self.build_output])
+
+    @property
+    def details(self) -> str:
+        """For the teacher: lit's output too, which quotes the tests."""
+        failures = [f"{case.name}: {_result_of(case)}\n{case.output}" for case in self.run.failures]
+        return _page([self.feedback, *failures])
 
 
 class Gradebook:
@@ -57,7 +96,20 @@ class Gradebook:
             )
 
 
-def as_text(name: str) -> str:
+def printable(text: str) -> str:
+    """Spell out control characters, which could steer a terminal, and bytes that are not UTF-8."""
+    return text if text.isprintable() else "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def _result_of(case: Case) -> str:
+    return "passed" if case.outcome is Outcome.PASSED else case.reason or "failed"
+
+
+def _page(parts: list[str]) -> str:
+    return "\n".join(map(printable, "\n".join(parts).expandtabs().rstrip().split("\n"))) + "\n"
+
+
+def _as_text(name: str) -> str:
     """Put an apostrophe before a name that a spreadsheet would take for a formula, a number, a date or a truth."""
     name = printable(name)
     return name if name[0].isalpha() and not _TRUTH_OR_DATE.fullmatch(name) else f"'{name}"
@@ -66,9 +118,10 @@ def as_text(name: str) -> str:
 def _as_csv(tests: Sequence[str], grades: Sequence[Grade]) -> bytes:
     text = io.StringIO()
     rows = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    rows.writerow(["submission", "score", "out of", "reason", *map(as_text, tests)])
+    rows.writerow(["submission", "score", "out of", "reason", *map(_as_text, tests)])
     for grade in grades:
-        results = [grade.verdicts[test].result if grade.verdicts else _NOT_RUN for test in tests]
-        rows.writerow([as_text(grade.name), grade.score, len(tests), grade.reason, *results])
+        by_test = {case.name: _result_of(case) for case in grade.run.cases}
+        results = [by_test.get(test, _NOT_RUN) for test in tests]
+        rows.writerow([_as_text(grade.name), grade.score, len(tests), grade.reason, *results])
     # Without the BOM, Excel does not read UTF-8.
     return text.getvalue().encode("utf-8-sig")

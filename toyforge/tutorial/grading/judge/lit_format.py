@@ -10,8 +10,9 @@ from .script import SUBMITTED_PROGRAMS, Line, UnsafeTestError, parse_script, ste
 from .shell import Shell
 from .vetting import vet
 
+SURVEY = "survey"
+"""With this parameter, lit skips each test once it is vetted. Its output is VETTED and the submitted programs in it."""
 VETTED = "vetted, and runs:"
-"""With --no-execute, a test's output is this and the submitted programs that it runs."""
 
 
 class JudgedTest(formats.FileBasedTest):  # type: ignore[misc]
@@ -30,9 +31,9 @@ class JudgedTest(formats.FileBasedTest):  # type: ignore[misc]
             vet(lines, cwd)
         except UnsafeTestError as error:
             return Test.Result(Test.UNRESOLVED, str(error))
-        if lit_config.noExecute:
+        if SURVEY in lit_config.params:
             programs = {step.program for step in steps_of(lines)}.intersection(SUBMITTED_PROGRAMS)
-            return Test.Result(Test.PASS, " ".join([VETTED, *programs]))
+            return Test.Result(Test.UNSUPPORTED, " ".join([VETTED, *programs]))
         Path(TestRunner.getTempPaths(test)[0]).mkdir(parents=True, exist_ok=True)
         shell = Shell(lines, cwd, test.config.environment)
         return Test.Result(Test.PASS if shell.passes() else Test.FAIL, "\n".join(shell.log))

@@ -1,19 +1,20 @@
-"""Pulls and builds images."""
+"""Has the engine pull and build images, and says why that failed."""
 
+import json
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import docker.credentials.errors
 import docker.errors
+import requests
 
 from toyforge.base import console
 from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import DISK_FULL_REMEDY, EngineError
 from toyforge.container import engine
-from toyforge.container.executor import OWNER_LABEL, open_container
-from toyforge.process.command import Command
 
 # Docker prints "Step 2/4 : RUN ...". Podman prints "STEP 2/4: RUN ...", after "[1/3] " if there are several stages.
 _STEP = re.compile(r"(?:\[\d+/\d+\] )?(?:Step|STEP) (\d+)/(\d+) ?: (.*)")
@@ -24,7 +25,6 @@ _NO_NETWORK = re.compile(
     r"|Unable to locate package|cannot download|NewConnectionError|ProxyError|ConnectTimeoutError"
 )
 _DETAIL_LINES = 25
-_SECONDS_TO_COMMIT = 3600
 
 
 def inspect(client: engine.Client, name: str) -> dict[str, Any] | None:
@@ -60,7 +60,7 @@ def ensure_base(client: engine.Client, name: str) -> str:
 def build(
     client: engine.Client,
     context: IO[bytes],
-    tag: str | None,
+    tag: str,
     *,
     target: str,
     arguments: Mapping[str, str],
@@ -70,8 +70,12 @@ def build(
     """Build a stage of the Dockerfile in the tar file `context`, and return the image's id."""
     step = image_id = ""
     output: list[str] = []
-    with engine.engine_errors("building the image"), console.progress("Building the image") as meter:
-        pieces = client.build(
+    with (
+        engine.engine_errors("building the image"),
+        _without_credentials(client) as anonymous,
+        console.progress("Building the image") as meter,
+    ):
+        pieces = anonymous.build(
             fileobj=context,
             custom_context=True,
             tag=tag,
@@ -104,56 +108,22 @@ def build(
     return image_id
 
 
-def add_layer(
-    client: engine.Client,
-    base: str,
-    context: IO[bytes],
-    tag: str,
-    *,
-    step: str,
-    command: Command,
-    labels: Mapping[str, str],
-    network: str | None,
-) -> None:
-    """Make the image `tag` from `base` by running `command` in a folder that holds the tar file `context`.
-
-    Unlike with a Dockerfile's COPY and ARG, neither that folder nor the command's variables stay in the image.
-    """
-    folder = "/toyforge-context"
-    output: list[str] = []
-    console.say(step, "dim")
-    with open_container(client, base, [], network, as_root=True) as container, console.progress(step) as meter:
-
-        def on_line(line: str) -> None:
-            output.append(line)
-            meter.note(without_secrets(line)[:50])
-
-        def run(inner: Command) -> None:
-            if status := container.stream(inner, on_line):
-                raise _failure(step, output, f"The exit status was {status}.")
-
-        run(Command(("mkdir", folder)))
-        with engine.engine_errors("building the image"):
-            client.put_archive(container.id, folder, context)
-        run(Command(command.argv, Path(folder), command.env))
-        run(Command(("rm", "-rf", folder)))
-        meter.note("saving the layer")
-        with engine.engine_errors("saving the image"):
-            _commit(client, container.id, base, tag, labels)
+def remove_stage(client: engine.Client, label: str) -> None:
+    """Remove the untagged image that has this label, given as NAME=VALUE, and the layers that nothing else uses."""
+    # The engine refuses while another prune runs. A stage that stays costs only disk space.
+    with suppress(requests.RequestException):
+        client.prune_images({"dangling": True, "label": label})
 
 
-def _commit(client: engine.Client, container_id: str, base: str, tag: str, labels: Mapping[str, str]) -> None:
-    """Save the container as an image that starts as `base` does."""
-    config = client.inspect_image(base)["Config"]
-    # The engine adds the container's labels, except those that are given here.
-    config["Labels"] = {**(config.get("Labels") or {}), **labels, OWNER_LABEL: ""}
-    repository, version = tag.split(":")
-    # The engine is silent while it compresses gigabytes.
-    timeout, client.timeout = client.timeout, _SECONDS_TO_COMMIT
-    try:
-        client.commit(container_id, repository, version, pause=False, conf=config)
-    finally:
-        client.timeout = timeout
+@contextmanager
+def _without_credentials(client: engine.Client) -> Iterator[engine.Client]:
+    """For a build, the SDK asks every credential helper, and fails on a broken one. Only `ensure_base` needs any."""
+    with client.clone() as anonymous, tempfile.NamedTemporaryFile("w") as config:
+        # Given no registry at all, the SDK would read the user's file again.
+        json.dump({"auths": {"none.invalid": {}}}, config)
+        config.flush()
+        anonymous.reload_config(config.name)
+        yield anonymous
 
 
 def _lines(pieces: Iterable[dict[str, Any]]) -> Iterator[tuple[str, bool]]:

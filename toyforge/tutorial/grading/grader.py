@@ -9,28 +9,22 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.file_locks import locked, temporary_folder
-from toyforge.base.workspace import Workspace
-from toyforge.container import engine
-from toyforge.container.launch import ready_image
 from toyforge.container.sandbox import Limits, Sandboxes
-from toyforge.project.toolchains import chosen_toolchain
+from toyforge.project.containers import ready_image
 from toyforge.project.trees import create_tree
-from toyforge.tutorial.generator.catalog import load_catalog
 from toyforge.tutorial.grading.building import build_submission
 from toyforge.tutorial.grading.folders import Files
-from toyforge.tutorial.grading.gradebook import Gradebook
+from toyforge.tutorial.grading.gradebook import Grade, Gradebook, printable
 from toyforge.tutorial.grading.handout import Handout, build_handout, grading_tree, programs_of
-from toyforge.tutorial.grading.judging import judge
 from toyforge.tutorial.grading.members import SubmissionError
-from toyforge.tutorial.grading.results import Grade, printable
 from toyforge.tutorial.grading.submissions import Submission, find_submissions, read_change
 from toyforge.tutorial.grading.suite import Suite, prepare_suite, read_tests
+from toyforge.tutorial.project import Toy
 
 
 @dataclass(frozen=True)
 class Assignment:
     tests: Path
-    chapter: int
     build_limits: Limits
     test_limits: Limits
 
@@ -53,19 +47,17 @@ class Grader:
                 )
             except SubmissionError as error:
                 return Grade(submission.name, error.details, obstacle=error.cause)
-            limits = self.assignment.test_limits
-            verdicts = {test: judge(self.sandboxes, limits, self.suite, test, programs) for test in self.suite.tests}
-            return Grade(submission.name, output, verdicts)
+            return Grade(submission.name, output, self.suite.run(self.sandboxes, self.assignment.test_limits, programs))
 
 
-def grade_all(workspace: Workspace, assignment: Assignment, folder: Path, gradebook: Gradebook) -> list[Grade]:
-    """Each grade is recorded as soon as it is known, so an interruption loses none."""
-    _require_hidden(assignment.tests, workspace.toy)
+def grade_all(toy: Toy, assignment: Assignment, folder: Path, gradebook: Gradebook) -> list[Grade]:
+    """Grade against `toy`, which is the handout. Each grade is recorded at once, so an interruption loses none."""
+    _require_hidden(assignment.tests, toy.folder)
     tests = read_tests(assignment.tests)
     submissions = find_submissions(folder, not_submitted=(assignment.tests, gradebook.file, gradebook.logs))
     gradebook.require_writable(submission.name for submission in submissions)
     grades: list[Grade] = []
-    with _open_grader(workspace, assignment, tests) as grader:
+    with _open_grader(toy, assignment, tests) as grader:
         for submission in submissions:
             started = time.monotonic()
             grades.append(grader.grade(submission))
@@ -77,24 +69,22 @@ def grade_all(workspace: Workspace, assignment: Assignment, folder: Path, gradeb
 
 
 @contextmanager
-def _open_grader(workspace: Workspace, assignment: Assignment, tests: Files) -> Iterator[Grader]:
-    client = engine.connect()
-    image, toolchain = ready_image(workspace, chosen_toolchain(workspace), client)
-    console.say(f"Using {toolchain} in the container")
-    sandboxes = Sandboxes(client, image)
-    catalog = load_catalog(workspace.toy)
-    tree = grading_tree(workspace, toolchain, assignment.chapter)
+def _open_grader(toy: Toy, assignment: Assignment, tests: Files) -> Iterator[Grader]:
+    chapter = toy.last_chapter
+    image = ready_image(toy.workspace)
+    console.say(f"Using {image.toolchain} in the container")
+    sandboxes = Sandboxes(image.client, image.tag)
+    tree = grading_tree(toy.workspace.build, image.toolchain, chapter)
     create_tree(tree)
     with locked(tree, "grading this chapter"), temporary_folder(tree, "scratch-") as scratch:
         # What is inside is open to the sandbox's users, and must not be to this machine's.
         scratch.chmod(0o700)
-        suite = prepare_suite(sandboxes, tests, catalog.features_of(assignment.chapter), scratch)
-        offered = programs_of(catalog, assignment.chapter)
-        programs = {name: file for name, file in offered.items() if name in suite.programs}
+        suite = prepare_suite(sandboxes, tests, toy.catalog.features_of(chapter), scratch)
+        programs = {name: file for name, file in programs_of(toy.catalog, chapter).items() if name in suite.programs}
         if not programs:
             raise UsageError(f"no RUN: line in {assignment.tests} runs toyc or toy-opt")
-        handout = build_handout(workspace, sandboxes, tree, programs)
-        yield Grader(assignment, sandboxes, handout, suite, workspace.jobs, scratch)
+        handout = build_handout(toy, image, tree, programs)
+        yield Grader(assignment, sandboxes, handout, suite, toy.jobs, scratch)
 
 
 def _require_hidden(tests: Path, toy: Path) -> None:
