@@ -1,32 +1,10 @@
-"""These tests need a Docker engine. As root, they run toyforge as a plain user."""
+"""Every test that needs a Docker engine is slow. They share one image, and as root they also act as a plain user."""
 
 import os
-import shutil
-import sys
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
-from support.checkout import Checkout
-from support.harness import ROOT, require, run, toyforge, unavailable
-
-STRANGER = 4321
-
-
-@dataclass
-class UsersCheckout(Checkout):
-    uid: int = 0
-    prefix: tuple = ()
-
-    def argv(self, *arguments):
-        return [*self.prefix, self / "tasks.py", *map(str, arguments)]
-
-    def __call__(self, *arguments, env=None, **options):
-        return run(*self.argv(*arguments), cwd=self.root, env=self.env | (env or {}), **options)
-
-    def foreign_files(self):
-        return [path for path in self.root.parent.rglob("*") if path.lstat().st_uid != self.uid]
+from support.containers import StrangersCheckout, strangers_folder
+from support.harness import require, run, toyforge, unavailable
 
 
 @pytest.fixture(scope="session")
@@ -36,35 +14,35 @@ def engine():
 
 
 @pytest.fixture(scope="session")
-def image(engine):
-    return toyforge("docker-build").check().stdout.strip()
+def image(engine, once):
+    """The image's id, since any `docker-build` may move its tag."""
+
+    def build(folder):
+        tag = toyforge("docker-build", "--toolchain", "prebuilt").check().stdout.strip()
+        (folder / "id").write_text(run("docker", "inspect", "--format={{.Id}}", tag).check().stdout.strip())
+
+    return (once("image", build) / "id").read_text()
 
 
 @pytest.fixture(scope="session")
-def strangers_python(image):
-    """Root's Python may be out of a plain user's reach, so this is the system's, with a copy of our packages."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o755)
-        run("/usr/bin/python3", "-m", "venv", folder).check()
-        run(f"{folder}/bin/pip", "install", "--require-hashes", "-r", ROOT / "requirements/run.txt").check()
-        yield f"{folder}/bin/python"
+def saved_base_image(image, once):
+    """A file from which another engine can load debian:bookworm."""
+
+    def save(folder):
+        run("docker", "save", "debian:bookworm", "--output", folder / "bookworm.tar").check()
+
+    return once("base-image", save) / "bookworm.tar"
 
 
 @pytest.fixture
-def mine(image, request):
-    """A checkout and a cache that belong to a user who is not root."""
-    home = Path(tempfile.mkdtemp())
-    root = Checkout.copy_to(home / "my clone").root
-    environment = {"HOME": str(home), "TOYFORGE_HOME": str(home / "cache"), "TOYFORGE_TOOLCHAIN": ""}
-    if os.geteuid():
-        environment["DOCKER_CONFIG"] = str(Path.home() / ".docker")
-        yield UsersCheckout(root, environment, os.geteuid(), (sys.executable,))
-    else:
-        run("chown", "-R", f"{STRANGER}:{STRANGER}", home).check()
-        socket = Path(os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://"))
-        become = ("setpriv", f"--reuid={STRANGER}", f"--regid={STRANGER}", f"--groups={socket.stat().st_gid}")
-        yield UsersCheckout(root, environment, STRANGER, (*become, request.getfixturevalue("strangers_python")))
-    shutil.rmtree(home)
+def public_folder():
+    with strangers_folder() as folder:
+        yield folder
+
+
+@pytest.fixture
+def mine(image, public_folder):
+    return StrangersCheckout.copy_into(public_folder)
 
 
 @pytest.fixture

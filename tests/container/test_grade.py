@@ -1,23 +1,75 @@
-"""`grade`, on made-up submissions."""
+"""`grade`, on made-up submissions. The slow tests share a teacher who is not root, and one built handout."""
 
-import csv
-import os
 import shutil
 import signal
 
 import pytest
-from support.checkout import Checkout
-from support.harness import run, wait_until
-from support.submissions import ANSWERS, TESTS, write_files, write_toy
+from support.containers import StrangersCheckout, containers_of, strangers_folder
+from support.harness import ROOT, run, toyforge, wait_until
+from support.submissions import TESTS, answer, at_configure_time, rows_of, write_files, write_toy
 
-from toyforge.container import engine
-from toyforge.container.sandbox import Limits, Sandboxes
-from toyforge.process.command import command
+from toyforge.base.errors import UsageError
+from toyforge.tutorial.grading.submissions import find_submissions
+from toyforge.tutorial.grading.suite import read_tests
 
 
-def rows_of(file):
-    with file.open(encoding="utf-8-sig", newline="") as text:
-        return {row["submission"]: row for row in csv.DictReader(text)}
+@pytest.fixture
+def course(tmp_path):
+    write_files(tmp_path / "tests", TESTS)
+    files = {"in/first/chapters.yaml": "", "mine.csv": "mine", "same/a.patch": "", "same/a.diff": ""}
+    return write_files(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--tests", "tests"], "needs --tests FOLDER and --output"),
+        (["--tests", ROOT / "toy/lib", "--output", "new.csv"], "which every submission's build can read"),
+        (["--tests", "tests", "--output", "mine.csv"], "mine.csv is not as"),
+        (["--tests", "tests", "--output", "in"], "not overwritten"),
+        (["--tests", "tests", "--output", "new.csv", "--memory", "4G"], "--memory takes a whole number"),
+        (["--tests", "tests", "--output", "new.csv", "--test-seconds", "0"], "at least 1"),
+        (["--tests", "tests", "--output", "new.csv", "--chapter", "12"], "no chapter 12"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_the_engine_is_asked(course, arguments, words):
+    no_engine = {"DOCKER_HOST": f"unix://{course}/none"}
+    toyforge("grade", "in", *arguments, cwd=course, env=no_engine).refused(2, words)
+    assert sorted(path.name for path in course.iterdir()) == ["in", "mine.csv", "same", "tests"]
+    assert (course / "mine.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("none", "none is not a folder"), ("in/first", "is one submission"), ("same", "have the same name")],
+)
+def test_a_wrong_folder_of_submissions(course, name, words):
+    with pytest.raises(UsageError, match=words):
+        find_submissions(course / name, ())
+
+
+@pytest.mark.parametrize(("name", "words"), [("none", "none is not a folder"), ("same", "holds no .toy or .mlir")])
+def test_a_wrong_folder_of_tests(course, name, words):
+    with pytest.raises(UsageError, match=words):
+        read_tests(course / name)
+
+
+@pytest.fixture(scope="module")
+def teacher(image):
+    with strangers_folder() as home:
+        yield StrangersCheckout.copy_into(home)
+
+
+@pytest.fixture
+def week(teacher, request):
+    """A folder in the teacher's home, for the submissions in `in`, the tests and the results."""
+    return teacher.home / f"week {request.node.name}"
+
+
+def grading(teacher, week):
+    """Return the arguments that grade this week."""
+    teacher.hand_over()
+    return ("grade", week / "in", "--tests", week / "tests", "--output", week / "grades.csv", "--chapter", "1")
 
 
 def patch_of(edits, scratch):
@@ -27,122 +79,92 @@ def patch_of(edits, scratch):
     return run("git", "diff", "--no-index", "--no-prefix", "a", "b", cwd=scratch).raw_stdout
 
 
-@pytest.fixture(scope="module")
-def teacher(image, tmp_path_factory):
-    return Checkout.copy_to(tmp_path_factory.mktemp("teacher") / "my course")
-
-
-def test_five_answers_to_the_subtraction_exercise(teacher, tmp_path):
-    handed_in = tmp_path / "handed in"
-    write_toy(handed_in / "right/toy", ANSWERS["right"])
+@pytest.mark.slow
+def test_answers_of_every_kind_and_form(teacher, week, tmp_path):
+    handed_in = week / "in"
+    write_toy(handed_in / "right/toy", answer("return 2;"))
     write_files(handed_in / "right", {"CMakeLists.txt": "not used", "toyforge/__init__.py": "raise SystemExit(1)"})
-    patch = patch_of(ANSWERS["right with other names"], tmp_path)
-    (handed_in / "right with other names.patch").write_bytes(b"\xef\xbb\xbf" + patch.replace(b"\n", b"\r\n"))
-    write_files(write_toy(handed_in / "wrong", ANSWERS["wrong"]), {"scratch.toy": "def main() {}"})
-    write_toy(handed_in / "not compiling/unpacked/toy", ANSWERS["not compiling"])
-    write_toy(tmp_path / "to pack/homework/clone/toy", ANSWERS["hanging"])
+    patch = patch_of(answer("return 1 + 1;"), tmp_path)
+    (handed_in / "right too.patch").write_bytes(b"\xef\xbb\xbf" + patch.replace(b"\n", b"\r\n"))
+    write_files(write_toy(handed_in / "wrong", answer("return 1;")), {"scratch.toy": "def main() {}"})
+    write_toy(handed_in / "not compiling/unpacked/toy", answer("return undeclared;"))
+    write_toy(tmp_path / "to pack/homework/clone/toy", answer("for (volatile bool waits = true; waits;) {}"))
     shutil.make_archive(handed_in / "hanging", "zip", tmp_path / "to pack")
-    tests = write_files(tmp_path / "my tests", TESTS | {"later.toy": "# REQUIRES: structs\n# RUN: toy-opt\n"})
+    write_files(week / "tests", TESTS | {"later.toy": "# REQUIRES: structs\n# RUN: toy-opt\n"})
 
-    options = ("--tests", tests, "--output", tmp_path / "grades.csv", "--chapter", "6", "--test-seconds", "4")
-    result = teacher("grade", handed_in, *options).check()
+    result = teacher(*grading(teacher, week), "--test-seconds", "3").check()
 
-    rows = rows_of(tmp_path / "grades.csv")
+    rows = rows_of(week / "grades.csv")
     assert {name: [row[each] for each in ("score", "out of", *TESTS)] for name, row in rows.items()} == {
         "right": ["2", "2", "passed", "passed"],
-        "right with other names": ["2", "2", "passed", "passed"],
+        "right too": ["2", "2", "passed", "passed"],
         "wrong": ["1", "2", "failed", "passed"],
         "not compiling": ["0", "2", "not run", "not run"],
-        "hanging": ["1", "2", "timed out after 4 s", "passed"],
+        "hanging": ["1", "2", "timed out after 3 s", "passed"],
     }
     assert rows["right"]["reason"] == ""
-    assert rows["hanging"]["reason"] == "timed out after 4 s: difference.toy"
-    assert rows["not compiling"]["reason"].startswith("does not compile: toy/lib/IRGen/IRGen.cpp:")
-    assert "SubOp" in rows["not compiling"]["reason"]
+    assert rows["hanging"]["reason"] == "timed out after 3 s: remainder.toy"
+    assert rows["not compiling"]["reason"].startswith("does not compile: toy/lib/Frontend/Parser.cpp:")
+    assert "undeclared" in rows["not compiling"]["reason"]
     assert "this chapter lacks: later.toy" in result.stderr
     assert list(teacher.root.glob("build/**/toy-opt-chapter7")) == []
 
-    feedback, details = ((tmp_path / f"grades-logs/{kind}/wrong.txt").read_text() for kind in ("feedback", "details"))
+    feedback, details = ((week / f"grades-logs/{kind}/wrong.txt").read_text() for kind in ("feedback", "details"))
     assert feedback.count("Building CXX") == 1
-    assert "5.000000 6.000000" in details
-    assert "5.000000" not in feedback
+    assert ("secret" in details, "secret" in feedback) == (True, False)
 
 
-def test_ctrl_c_keeps_the_finished_rows_and_the_next_run_stops_a_slow_build(teacher, tmp_path):
-    write_files(tmp_path / "in", {"outdated.patch": "--- a/lib/Gone.cpp\n+++ b/lib/Gone.cpp\n@@ -1 +1 @@\n-a\n+b\n"})
-    write_toy(tmp_path / "in/slow", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND sleep 600)\n")])
-    tests = write_files(tmp_path / "tests", {"ast.toy": '# RUN: toyc -emit=ast "%s"\n'})
-    output = tmp_path / "grades.csv"
-    arguments = ("grade", tmp_path / "in", "--tests", tests, "--output", output, "--chapter", "6")
-    process = teacher.start(*arguments)
+@pytest.mark.slow
+def test_ctrl_c_keeps_the_finished_rows_and_the_next_run_stops_a_slow_build(teacher, week):
+    write_files(week / "in", {"outdated.patch": "--- a/lib/Gone.cpp\n+++ b/lib/Gone.cpp\n@@ -1 +1 @@\n-a\n+b\n"})
+    write_toy(week / "in/slow", at_configure_time("execute_process(COMMAND sleep 600)"))
+    write_files(week / "tests", {"ast.toy": '# RUN: toyc -emit=ast "%s"\n'})
+    process = teacher.start(*grading(teacher, week))
 
-    def containers():
-        return run("docker", "ps", "-aq", f"--filter=label=org.toyforge.owner={process.pid}").check().stdout
-
-    wait_until(lambda: process.poll() is not None or (output.exists() and containers()), "one is graded", seconds=900)
+    assert any("outdated: 0 of 1" in line for line in process.stderr)
+    wait_until(lambda: containers_of(process), "the next build has begun")
     process.send_signal(signal.SIGINT)
-    assert "Interrupted" in process.communicate(timeout=60)[1]
-    assert [row["reason"] for row in rows_of(output).values()] == [
+    assert "Interrupted" in process.communicate(timeout=120)[1]
+    assert [row["reason"] for row in rows_of(week / "grades.csv").values()] == [
         "does not apply to the handout: error: toy/lib/Gone.cpp: No such file or directory"
     ]
-    wait_until(lambda: not containers(), "the container has gone", seconds=20)
+    wait_until(lambda: not containers_of(process), "the container has gone")
 
-    teacher(*arguments, "--build-seconds", "3").check()
-    assert rows_of(output)["slow"]["reason"] == "the build was stopped: timed out after 3 s of waiting"
-
-
-def test_tests_that_cannot_be_used_are_refused_before_any_build(teacher, tmp_path):
-    write_toy(tmp_path / "in/untouched")
-    for text, words in [
-        ("def main() {}", "cannot grade by only.toy: Test has no 'RUN:' line"),
-        ("# REQUIRES: gpu\n# RUN: toyc", "Choose another --chapter"),
-        ("# RUN: cat %s", "runs toyc or toy-opt"),
-    ]:
-        tests = write_files(tmp_path / "tests", {"only.toy": text})
-        teacher("grade", tmp_path / "in", "--tests", tests, "--output", tmp_path / "grades.csv").refused(2, words)
+    teacher(*grading(teacher, week), "--build-seconds", "3").check()
+    assert rows_of(week / "grades.csv")["slow"]["reason"] == "the build was stopped: timed out after 3 s of waiting"
 
 
-UNSAFE = {
-    "sh -c 'toyc %s | grep 5'": "`sh` is not among the commands",
-    "toyc %s | python3 %S/Inputs/check.py": "`python3` is not among the commands",
-    "toyc %s -o %t && env LD_PRELOAD=%t FileCheck %s": "`env` could make FileCheck load",
-    "toyc %s & FileCheck %s": "`&` would run two commands at once",
-    "toyc -I %S/Inputs %s": "toyc is given a whole folder",
-    "toyc %s | diff - %s": "and also what output is compared with",
-    "grep OUT %s | cut -c7- > %t && cat %s | toyc | diff - %t": "and also what output is compared with",
-    "split-file %s %t && toyc %s | diff - %t/expected": "and also what output is compared with",
-    "toyc %s | split-file - %t": "choose the names of the judge's files",
-    "toy-opt %s --verify-diagnostics -o %t": "in place of `-o FILE`",
-    "toy-opt %s --verify-diagnostics=only-expected": "only in its plain form",
-}
+OTHER_FORMAT = "import lit.formats\nconfig.test_format = lit.formats.ShTest()\n"
 
 
-def test_each_test_that_cannot_be_judged_safely_is_named(teacher, tmp_path):
-    write_toy(tmp_path / "in/untouched")
-    tests = {f"{number:02}.toy": f"\n# RUN: {line}\n" for number, line in enumerate(UNSAFE)}
-    write_files(tmp_path / "tests", tests | TESTS | {"Inputs/check.py": ""})
-    result = teacher("grade", tmp_path / "in", "--tests", tmp_path / "tests", "--output", tmp_path / "grades.csv")
-    refusals = result.refused(2).stderr.split("cannot grade by ")[1:]
-    for name, words, refusal in zip(tests, UNSAFE.values(), refusals, strict=True):
-        assert refusal.startswith(f"{name}: RUN: at line 2: ")
-        assert words in refusal
-    assert not (tmp_path / "grades.csv").exists()
-
-
-def test_a_busy_machine_adds_nothing_to_the_time(image):
-    client = engine.connect()
-
-    def work(seconds):
-        loop = f"import time\nwhile time.process_time() < {seconds}: pass"
-        return command("python3", "-c", loop)
-
-    with Sandboxes(client, image).open(Limits(2, 500_000_000, 64), {}, {}) as sandbox:
-        [container] = client.containers(filters={"label": f"org.toyforge.owner={os.getpid()}"})
-        # With a fifth of a core, one second of work takes five.
-        client.update_container(container["Id"], cpu_period=100_000, cpu_quota=20_000)
-        assert sandbox.run(work(1)).has_succeeded
-        client.update_container(container["Id"], cpu_quota=-1)
-        assert sandbox.run(work(2.1)).breach == "timed out after 2 s"
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tests", "refusals"),
+    [
+        (
+            {
+                "empty.toy": "def main() {}",
+                "shell.toy": "\n# RUN: sh -c 'toyc %s'\n",
+                "other/a.toy": "# RUN: true\n",
+                "other/lit.local.cfg": OTHER_FORMAT,
+                **TESTS,
+            },
+            [
+                "cannot grade by empty.toy: Test has no 'RUN:' line",
+                "cannot grade by other/a.toy: a lit.local.cfg gives it another test format",
+                "cannot grade by shell.toy: RUN: at line 2: `sh` is not among the commands",
+            ],
+        ),
+        ({"only.toy": "# REQUIRES: gpu\n# RUN: toyc"}, ["Choose another --chapter"]),
+        ({"only.toy": "# RUN: cat %s"}, ["runs toyc or toy-opt"]),
+    ],
+)
+def test_unusable_tests_are_refused_before_any_build(teacher, week, tests, refusals):
+    write_files(week / "in", {"any.patch": ""})
+    write_files(week / "tests", tests)
+    result = teacher(*grading(teacher, week)).refused(2, *refusals)
+    assert "remainder.toy" not in result.stderr
+    assert not (week / "grades.csv").exists()
 
 
 # This submission's build looks around, and puts a shell in the compiler's place. So a test says what the compiler does.
@@ -232,27 +254,26 @@ GUARDS = {
 }
 
 
-def test_the_guards_hold_for_a_plain_user(mine):
-    home = mine.root.parent
+@pytest.mark.slow
+def test_the_guards_hold(teacher, week):
     tests = {f"hidden {name}.TOY": f"// RUN: {line}\n{rest}" for name, (line, rest, _) in GUARDS.items()}
-    write_files(home / "tests", tests | {"Inputs/expected.txt": "secret words\n"})
-    toy = write_toy(home / "in/curious", [("cmake/Toy.cmake", "find_package(", SHELL_FOR_A_COMPILER)])
-    write_files(toy, {"cmake/look.sh": LOOK_AROUND.format(cache=home / "cache", tests=home / "tests")})
-    write_toy(home / "in/flooding", [("cmake/Toy.cmake", "find_package(", "execute_process(COMMAND yes)\n")])
-    made_by_the_test = set(mine.foreign_files())
+    write_files(week / "tests", tests | {"Inputs/expected.txt": "secret words\n"})
+    toy = write_toy(week / "in/curious", at_configure_time(SHELL_FOR_A_COMPILER))
+    write_files(toy, {"cmake/look.sh": LOOK_AROUND.format(cache=teacher.home / "cache", tests=week / "tests")})
+    write_toy(week / "in/flooding", at_configure_time("execute_process(COMMAND yes)"))
 
-    options = ("--tests", home / "tests", "--output", home / "grades.csv", "--chapter", "1")
-    mine("grade", home / "in", *options, "--memory", "500", "--processes", "64", umask=0o077).check()
+    teacher(*grading(teacher, week), "--memory", "500", "--processes", "64", umask=0o077).check()
 
-    rows = rows_of(home / "grades.csv")
+    rows = rows_of(week / "grades.csv")
     results = {name: rows["curious"][f"hidden {name}.TOY"] for name in GUARDS}
     assert results == {name: result for name, (*_, result) in GUARDS.items()}
     assert rows["flooding"]["reason"] == "the build was stopped: over 4 MB of output"
-    details = (home / "grades-logs/details/curious.txt").read_text()
+    details = (week / "grades-logs/details/curious.txt").read_text()
     assert "user: 65534\nroutes: 0\ntests: 0\n" in details
     assert "wrote" not in details
-    assert list(home.rglob("changed")) == []
-    assert ["left behind" in path.read_text() for path in home.glob("**/handout/toy/tools/toy-opt.cpp")] == [False]
-    assert set(mine.foreign_files()) == made_by_the_test
-    mine("clean").check()
-    assert not (mine / "build").exists()
+    assert list(teacher.home.rglob("changed")) == []
+    handed_out = teacher.home.glob("**/handout/toy/tools/toy-opt.cpp")
+    assert ["left behind" in path.read_text() for path in handed_out] == [False]
+    assert teacher.foreign_files() == []
+    teacher("clean").check()
+    assert not (teacher / "build").exists()

@@ -11,8 +11,10 @@ import pytest
 from support.harness import require, run, unavailable, wait_until
 
 from toyforge.base.errors import EngineError
-from toyforge.container import images
-from toyforge.container.engine import Client, is_podman
+from toyforge.container import builder
+from toyforge.container.engine import Client
+
+pytestmark = pytest.mark.slow
 
 
 def is_listening(path):
@@ -22,18 +24,17 @@ def is_listening(path):
 
 
 @pytest.fixture(scope="module")
-def podman(engine):
+def podman(saved_base_image):
     if os.geteuid():
         unavailable("only root can start this Podman")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         places = (f"--root={folder}/root", f"--runroot={folder}/run", f"--tmpdir={folder}/tmp")
         program = (require("podman"), *places, "--cgroup-manager=cgroupfs", "--events-backend=none")
-        run("docker", "save", "debian:bookworm", "-o", f"{folder}/bookworm.tar").check()
-        run(*program, "load", "--input", f"{folder}/bookworm.tar").check()
+        run(*program, "load", "--input", saved_base_image).check()
         with subprocess.Popen([*program, "system", "service", "--time=0", f"unix://{folder}/socket"]) as service:
             try:
                 wait_until(lambda: is_listening(f"{folder}/socket"), "Podman listens")
-                yield Client(f"unix://{folder}/socket", version="auto")
+                yield Client(f"unix://{folder}/socket")
             finally:
                 service.terminate()
         run("umount", f"{folder}/root/overlay")
@@ -46,13 +47,16 @@ def build(client, dockerfile):
         member.size = len(dockerfile)
         tar.addfile(member, io.BytesIO(dockerfile.encode()))
     context.seek(0)
-    return images.build(client, context, "made:here", target="last", arguments={}, labels={}, network="host")
+    return builder.build(client, context, "made:here", target="last", arguments={}, labels={}, network="host")
 
 
-def test_a_finished_build_is_recognised(podman):
-    assert is_podman(podman)
-    image_id = build(podman, "FROM debian:bookworm AS last\nRUN true\n")
-    assert image_id in images.inspect(podman, "made:here")["Id"]
+def test_a_finished_build_is_recognised_and_its_stage_can_be_removed(podman):
+    stage = "FROM debian:bookworm AS stage\nRUN touch /made\nLABEL build=1\n"
+    image_id = build(podman, f"{stage}FROM debian:bookworm AS last\nCOPY --from=stage /made /made\n")
+    assert podman.images(filters={"label": "build=1"})
+    builder.remove_stage(podman, "build=1")
+    assert not podman.images(filters={"label": "build=1"})
+    assert image_id in builder.inspect(podman, "made:here")["Id"]
 
 
 @pytest.mark.parametrize("stages", ["FROM debian:bookworm AS last", "FROM debian:bookworm AS a\nFROM a AS last"])

@@ -2,12 +2,15 @@
 
 import json
 import os
-import shutil
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
-from support.harness import require, run, unavailable, wait_until
+from support.containers import STRANGER, containers_of, engines_group
+from support.harness import ROOT, require, run, unavailable, wait_until
+
+from toyforge.container.image import copied_files
+
+pytestmark = pytest.mark.slow
 
 ENTRYPOINT = "/opt/toyforge/entrypoint.sh"
 REPORT = (
@@ -68,11 +71,11 @@ def test_docker_exec_into_the_shell_task(mine):
     with mine.start("shell", "--command", "echo ready; sleep 600") as process:
         try:
             assert process.stdout.readline() == "ready\n"
-            container = run("docker", "ps", "-q", f"--filter=label=org.toyforge.owner={process.pid}").stdout.strip()
+            [container] = containers_of(process)
             assert run("docker", "exec", container, "sh", "-c", script).check().stdout == expected
         finally:
             process.terminate()
-    assert expected.startswith(f"{mine.uid}\n")
+    assert expected.startswith(f"{STRANGER}\n")
 
 
 def test_an_engine_that_maps_the_caller_to_another_id(image, checkout):
@@ -81,25 +84,20 @@ def test_an_engine_that_maps_the_caller_to_another_id(image, checkout):
         unavailable("only root's files are root's in the container")
     checkout.use_empty_cache()
 
-    def mapped(*arguments):
-        argv = ("unshare", "--map-user=1234", "--map-group=1234", *checkout.argv(*arguments))
-        return run(*argv, cwd=checkout.root, env=checkout.env).check()
-
-    assert mapped("shell", "--command", "touch made && id -u").stdout == "0\n"
-    mapped("build", "--chapter", "1", "--container")
-    assert (checkout / "build/chapter1/toyc-ch1").stat().st_uid == 0
+    argv = ("unshare", "--map-user=1234", "--map-group=1234", *checkout.argv("shell", "--command", "touch made; id -u"))
+    assert run(*argv, cwd=checkout.root, env=checkout.env).check().stdout == "0\n"
+    assert (checkout / "made").stat().st_uid == 0
 
 
 # The program needs a name for its own user, so the plain one is nobody.
 @pytest.mark.parametrize("uid", [0, 65534])
-def test_devcontainer_up_without_a_terminal(mine, uid):
+def test_devcontainer_up_without_a_terminal(image, mine, uid):
+    """The Dockerfile is cut down to the finished image, which has cost minutes, and a copy of the build's context."""
     if os.geteuid():
         unavailable("only root can take the network away from the devcontainer program")
-    home = mine.root.parent
-    if bundle := os.environ.get("SSL_CERT_FILE"):
-        shutil.copy(bundle, mine / "docker/local/ca-bundle.crt")
-    socket = Path(os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://"))
-    become = ("setpriv", f"--reuid={uid}", f"--regid={uid}", f"--groups={socket.stat().st_gid}")
+    home = mine.home
+    (mine / "Dockerfile").write_text(f"FROM {image}\nCOPY . /context\n")
+    become = ("setpriv", f"--reuid={uid}", f"--regid={uid}", f"--groups={engines_group()}")
     run("chown", "-R", f"{uid}:{uid}", home).check()
 
     def devcontainer(action, *arguments):
@@ -111,8 +109,12 @@ def test_devcontainer_up_without_a_terminal(mine, uid):
         assert json.loads(devcontainer("up", "--buildkit=never"))["outcome"] == "success"
         script = "id -u; touch made; cmake --preset ninja-clang-lld-linux >&2; command -v mlir-tblgen"
         assert devcontainer("exec", "sh", "-ec", script).split() == [str(uid), "/opt/toyforge/overlay/bin/mlir-tblgen"]
+        context = devcontainer("exec", "find", "/context", "-type", "f", "-printf", "%P\\n").splitlines()
+        assert set(copied_files(ROOT)) <= set(context)
     finally:
         found = run("docker", "ps", "-aq", f"--filter=label=devcontainer.local_folder={mine.root}").stdout.split()
+        built = run("docker", "inspect", "--format={{.Config.Image}}", *found).stdout.split()
         run("docker", "rm", "--force", *found)
+        run("docker", "rmi", *built)
     assert (mine / "made").exists()
     assert {path.lstat().st_uid for path in home.rglob("*")} == {uid}

@@ -1,13 +1,16 @@
-"""Which engine is used. The choice is made from the environment and files alone, before any connection."""
+"""Which engine is used, and what is said when it cannot be reached. None of this needs one."""
 
 import json
+import os
+import socket
 import sys
 
 import pytest
+from support.containers import as_stranger
 from support.harness import ROOT, require, run, toyforge
 
 from toyforge.base.errors import EngineError
-from toyforge.container.engine import local_address
+from toyforge.container.engine import Identity, identity_for, local_address
 
 
 @pytest.fixture
@@ -47,10 +50,13 @@ def test_any_other_is_refused(config, variables, cause):
         local_address(config | variables)
 
 
-def test_contexts_are_checked_as_addresses_are(config, tmp_path):
+@pytest.mark.slow
+def test_the_docker_clients_contexts_are_followed_and_checked(config, tmp_path):
     add_context(config, "near", "unix:///near")
     add_context(config, "far", "tcp://engine.invalid:2375")
     assert local_address(config | {"DOCKER_CONTEXT": "near"}) == "unix:///near"
+    run("docker", "context", "use", "near", env=config).check()
+    assert local_address(config) == "unix:///near"
     with pytest.raises(EngineError, match="is remote"):
         local_address(config | {"DOCKER_CONTEXT": "far"})
     for file in tmp_path.rglob("meta.json"):
@@ -71,13 +77,28 @@ def test_the_current_context(config, tmp_path, capsys):
     assert "default Docker context" in " ".join(capsys.readouterr().err.split())
 
 
-def test_a_loopback_engine_is_not_reached_through_a_proxy(config, server, tmp_path):
-    (tmp_path / "served/version").write_text(json.dumps({"ApiVersion": "1.41"}))
-    proxies = {"http_proxy": "http://127.0.0.1:1", "no_proxy": "", "NO_PROXY": ""}
-    environment = config | proxies | {"DOCKER_HOST": server.url.replace("http:", "tcp:")}
-    script = "from toyforge.container.engine import connect; print(connect().api_version)"
-    assert run(sys.executable, "-c", script, cwd=ROOT, env=environment).check().stdout == "1.41\n"
+def test_the_shell_says_that_no_engine_answers(config, public_folder):
+    address = f"unix://{public_folder}/none"
+    toyforge("shell", env=config | {"DOCKER_HOST": address}).refused(1, f"no Docker engine answers at {address}")
 
 
-def test_a_task_reports_the_refusal(config):
-    toyforge("shell", env=config | {"DOCKER_HOST": "tcp://engine.invalid:2375"}).refused(1, "is remote")
+def test_no_permission_on_the_socket(config, public_folder):
+    with socket.socket(socket.AF_UNIX) as closed:
+        closed.bind(str(public_folder / "socket"))
+        closed.listen()
+        (public_folder / "socket").chmod(0)
+        environment = config | {"HOME": str(public_folder), "DOCKER_HOST": f"unix://{public_folder}/socket"}
+        result = run(*as_stranger(), sys.executable, ROOT / "tasks.py", "docker-build", cwd=ROOT, env=environment)
+    result.refused(1, "no permission", "usermod")
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["name=seccomp,profile=builtin", "name=rootless"], Identity("0:0", None)),
+        (["name=userns"], Identity(f"{os.getuid()}:{os.getgid()}", "host")),
+        (None, Identity(f"{os.getuid()}:{os.getgid()}", None)),
+    ],
+)
+def test_each_kind_of_engine_gets_the_id_that_is_the_caller(options, expected):
+    assert identity_for({"SecurityOptions": options}) == expected

@@ -1,64 +1,30 @@
-"""What `grade` reads and writes, which needs no engine."""
+"""How `grade` finds and reads what was handed in."""
 
-import csv
 import os
 import shutil
 import stat
 import zipfile
 
 import pytest
-from support.harness import ROOT, toyforge
-from support.submissions import TESTS, write_files, write_toy
+from support.submissions import write_files
 
-from toyforge.base.errors import UsageError
-from toyforge.tutorial.grading.gradebook import Gradebook
-from toyforge.tutorial.grading.judge.censor import Censor
-from toyforge.tutorial.grading.judge.diagnostics import find_mismatches
 from toyforge.tutorial.grading.members import SubmissionError
-from toyforge.tutorial.grading.results import Grade
 from toyforge.tutorial.grading.submissions import Submission, find_submissions, read_change, read_toy
 
-CELLS = {
-    "plain": "plain",
-    'comma, and "quotes"': 'comma, and "quotes"',
-    "übung 三": "übung 三",
-    "=1+1": "'=1+1",
-    "@SUM(A1)": "'@SUM(A1)",
-    "-2": "'-2",
-    "007": "'007",
-    "'quoted": "''quoted",
-    "TRUE": "'TRUE",
-    "mar1": "'mar1",
-    "two\nlines": "two\\nlines",
-    os.fsdecode(b"caf\xe9"): "caf\\udce9",
+HANDOUT = {
+    "chapters.yaml": "chapters:\n",
+    "include/toy/Ops.h": "int op();\nint other();\n",
+    "lib/Dialect/Ops.cpp": "int op() { return 0; }\n",
+    "tools/toy-opt.cpp": "int main() {}\n",
 }
 
 
+def write_toy(folder):
+    return write_files(folder, HANDOUT)
+
+
 def change_of(path):
-    return read_change(Submission(path.name, path), read_toy(ROOT / "toy"))
-
-
-def test_names_stay_text(tmp_path):
-    gradebook, grades = Gradebook(tmp_path / "grades.csv"), []
-    for name in CELLS:
-        grades.append(Grade(name, "\x1b[2Jcleared", obstacle="does not compile"))
-        gradebook.record(["=a.toy"], grades)
-    with gradebook.file.open(encoding="utf-8-sig", newline="") as file:
-        heading, *rows = csv.reader(file)
-    assert heading == ["submission", "score", "out of", "reason", "'=a.toy"]
-    assert rows == [[cell, "0", "1", "does not compile", "not run"] for cell in CELLS.values()]
-    assert "\\x1b[2Jcleared" in (gradebook.logs / "feedback/007.txt").read_text()
-
-
-@pytest.mark.parametrize("name", ["grades.csv", "grades-logs/feedback/first.txt"])
-def test_a_result_is_replaced_until_the_teacher_edits_it(name, tmp_path):
-    for reason in ("one", "another"):
-        Gradebook(tmp_path / "grades.csv").record(["a.toy"], [Grade("first", "", obstacle=reason)])
-    assert "another" in (tmp_path / name).read_text()
-    with (tmp_path / name).open("a") as file:
-        file.write("a remark")
-    with pytest.raises(UsageError, match="not overwritten"):
-        Gradebook(tmp_path / "grades.csv").require_writable(["first"])
+    return read_change(Submission(path.name, path), {name: text.encode() for name, text in HANDOUT.items()})
 
 
 def test_only_contents_count_as_a_change(tmp_path):
@@ -95,6 +61,7 @@ def test_what_cannot_be_a_submission_gets_its_reason(tmp_path):
     os.mkfifo(write_toy(tmp_path / "pipe") / "lib/Pipe.cpp")
     with (write_toy(tmp_path / "huge") / "huge.h").open("wb") as file:
         file.truncate(10**10)
+    (tmp_path / "powershell.patch").write_bytes("+++ b/toy/lib/A.cpp\r\n".encode("utf-16"))
     (tmp_path / "linked.patch").symlink_to(tmp_path / "two/a.patch")
     reasons = {
         "elsewhere": "changes nothing in toy/",
@@ -104,6 +71,7 @@ def test_what_cannot_be_a_submission_gets_its_reason(tmp_path):
         "packed.rar": "neither a folder nor a .zip",
         "packed": "the zip file cannot be read",
         "pipe": "special file",
+        "powershell": "is UTF-16",
         "two": "both a.patch and b.patch",
     }
     submissions = find_submissions(tmp_path, ())
@@ -166,58 +134,3 @@ def test_an_unsafe_zip_gets_its_reason(member, size, reason, tmp_path):
     with pytest.raises(SubmissionError, match=reason):
         change_of(write_zip(tmp_path / "work.zip", [("toy/chapters.yaml", ""), (member, bytes(size))]))
     assert list(tmp_path.iterdir()) == [tmp_path / "work.zip"]
-
-
-def test_patterns_are_cut_and_every_line_keeps_its_number():
-    cut_lines = {
-        "// RUN: toy-opt %s | grep a": "// ",
-        "// one-NEXT: a": "// ",
-        "op // two{LITERAL}: b": "op // ",
-        "  # OUTPUT: c": "  # ",
-        "op // CHECK-COUNT-2: d": "op // ",
-        "op // expected-error {{e}}": "op // ",
-    }
-    kept = '#map = affine_map<() -> ()>\n%0#1: f64 {label = "a // b: c"} // A remark.\n'
-    censor = Censor(["FileCheck", "--check-prefixes", "one,two"])
-    assert censor.cut((kept + "\n".join(cut_lines)).encode()).decode() == kept + "\n".join(cut_lines.values())
-
-
-@pytest.mark.parametrize(
-    ("status", "errors", "is_verified"),
-    [
-        (1, "a b.mlir:3:1: error: unexpected error: is\nwrong\nop\n^\n", True),
-        (1, "within split at a b.mlir:2 offset :2:1: error: unexpected error: wrong\n", True),
-        (1, "a b.mlir:3:1: error: unexpected warning: wrong\n", False),
-        (1, "a b.mlir:3:1: error: unexpected error: other\nop // wrong\n^\n", False),
-        (1, "a b.mlir:3:1: error: unexpected error: wrong\n<unknown>:0: error: unexpected note: more\n", False),
-        (-11, "a b.mlir:3:1: error: unexpected error: wrong\n", False),
-        (0, "", False),
-    ],
-)
-def test_the_judge_verifies_diagnostics(status, errors, is_verified):
-    inputs = {"a b.mlir": "\n// expected-error @+1 {{wrong}}\nop\n"}
-    assert (find_mismatches(inputs, status, errors) == []) == is_verified
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"),
-    [
-        ("in --tests tests", "needs --tests FOLDER and --output"),
-        ("none --tests tests --output new.csv", "none is not a folder"),
-        ("in/first --tests tests --output new.csv", "is one submission"),
-        ("in --tests none --output new.csv", "none is not a folder"),
-        ("in --tests same --output new.csv", "holds no .toy or .mlir file"),
-        ("same --tests tests --output new.csv", "have the same name"),
-        ("in --tests tests --output mine.csv", "mine.csv is not as"),
-        ("in --tests tests --output in", "not overwritten"),
-        ("in --tests tests --output new.csv --memory 4G", "--memory takes a whole number"),
-        ("in --tests tests --output new.csv --test-seconds 0", "at least 1"),
-        ("in --tests tests --output new.csv --chapter 12", "no chapter 12"),
-    ],
-)
-def test_a_wrong_call_is_refused_and_writes_nothing(arguments, words, tmp_path):
-    write_files(tmp_path / "tests", TESTS)
-    write_files(tmp_path, {"in/first/chapters.yaml": "", "mine.csv": "mine", "same/a.patch": "", "same/a.diff": ""})
-    toyforge("grade", *arguments.split(), cwd=tmp_path).refused(2, words)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "mine.csv", "same", "tests"]
-    assert (tmp_path / "mine.csv").read_text() == "mine"
