@@ -12,10 +12,9 @@ from types import SimpleNamespace
 import pytest
 from support.harness import ROOT, require, run, toyforge
 
-from toyforge.base.workspace import open_workspace
+from toyforge.tasks.projects import open_toy
 from toyforge.tutorial.examples import check
 from toyforge.tutorial.examples.cases import find_cases
-from toyforge.tutorial.project import Toy
 
 PACKAGES = ("libmlir-22-dev", "mlir-22-tools", "llvm-22-dev", "libstdc++-12-dev", "zlib1g-dev", "libzstd-dev")
 CHAPTERS = range(1, 8)
@@ -86,7 +85,7 @@ def test_the_examples(sysroot, programs, tmp_path, monkeypatch):
         f"toyc-ch{n}": write_script(tmp_path / path.name, *emulated(sysroot, path)) for n, path in programs.items()
     }
     monkeypatch.setattr(check, "build", lambda *_: SimpleNamespace(outputs=scripts, tree=tmp_path))
-    toy = Toy(open_workspace())
+    toy = open_toy()
     verdicts = check.check_examples(toy, find_cases(toy.examples, toy.catalog, CHAPTERS))
     assert check.as_run(verdicts).failures == []
     assert {case.stage for case in verdicts} >= {"ast", "mlir", "llvm", "jit"}

@@ -11,7 +11,8 @@ import pytest
 from support.checkout import Checkout
 from support.harness import ROOT, run, toyforge, unavailable, wait_until
 
-from toyforge.base.workspace import find_project, open_project
+from toyforge.project.discovery import Surroundings
+from toyforge.tasks.projects import project_here
 
 HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(small C CXX)\nfind_package(MLIR REQUIRED CONFIG)\n"
 
@@ -43,7 +44,7 @@ def write(root, files):
 def test_what_is_a_project(tmp_path, monkeypatch, files, found):
     (tmp_path / "lib/deep").mkdir(parents=True)
     monkeypatch.chdir(write(tmp_path, files) / "lib/deep")
-    assert find_project() == (found and tmp_path / found)
+    assert Surroundings().project_root == (found and tmp_path / found)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_toy_is_not_built_in_place_of_a_project_that_cmake_does_not_start_at_its
 
 def test_settings_of_a_folder_above_still_hold(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {"toyforge.yaml": "jobs: 7\n", "mine/CMakeLists.txt": HEAD}) / "mine")
-    assert (open_project().root, open_project().jobs) == (tmp_path / "mine", 7)
+    assert (project_here().workspace.root, project_here().jobs) == (tmp_path / "mine", 7)
 
 
 def test_ctest_with_a_source_folder_a_preset_and_a_build_of_the_users_own(tmp_path, toolchain):

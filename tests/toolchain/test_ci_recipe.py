@@ -4,9 +4,9 @@ import re
 
 from support.harness import ROOT, run
 
-from toyforge.base.workspace import open_workspace
 from toyforge.project.toolchains import site_of
 from toyforge.tasks.program import namespace
+from toyforge.tasks.projects import open_toy
 from toyforge.toolchain.compiler_cache import ccache_folder
 from toyforge.toolchain.conda import client, solver
 from toyforge.toolchain.conda.packages import PackageSet
@@ -17,7 +17,7 @@ WORKFLOW = re.search(r"(?s)## GitHub Actions.*?```yaml\n(.*?)```", (ROOT / "docs
 
 
 def test_it_passes_actionlint(tmp_path):
-    site = site_of(open_workspace())
+    site = site_of(open_toy().workspace)
     nothing = PackageSet("conda-forge", host_platform(), (), ())
     lock = solver.solve_on_top(site, nothing, ("actionlint",))
     client.install(site, lock, tmp_path / "tools", tmp_path / "scratch")
@@ -27,7 +27,7 @@ def test_it_passes_actionlint(tmp_path):
 
 
 def test_it_names_real_tasks_and_folders():
-    site = site_of(open_workspace())
+    site = site_of(open_toy().workspace)
     assert set(re.findall(r"run: toyforge ([\w-]+)", WORKFLOW)) <= set(namespace.task_names)
     kept = re.findall(r"path: ~/.cache/toyforge/(.*)", WORKFLOW)
     assert kept == [Store(site).folder.name, ccache_folder(site.cache).name]

@@ -116,10 +116,6 @@ def located(file: Path, place: str) -> str:
     return str(absolute(place) if place.startswith("~") else file.parent / place)
 
 
-def declares_project(file: Path) -> bool:
-    return read(file).declares_project
-
-
 def stored_toolchain(file: Path) -> str | None:
     return load(file, {}, {}).toolchain
 

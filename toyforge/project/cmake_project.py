@@ -33,6 +33,10 @@ class CMakeProject(Project):
     def settings(self) -> ProjectSettings:
         return self.workspace.settings.project or ProjectSettings()
 
+    @property
+    def source(self) -> Path:
+        return Path(os.path.normpath(self.workspace.root / self.settings.source))
+
     def cmake_options(self) -> Sequence[str]:
         if not (self.source / "CMakeLists.txt").is_file():
             remedy = f"Name the folder that has it under `project: source:` in {self.workspace.settings_file}."

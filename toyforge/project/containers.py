@@ -6,12 +6,12 @@ from pathlib import Path
 
 from toyforge.base.locations import writable_cache
 from toyforge.base.settings import Settings
-from toyforge.base.workspace import Workspace
 from toyforge.container import engine, environment, image
 from toyforge.container.image import BuildOptions, Image
 from toyforge.container.shell import run_shell
 from toyforge.project.model import Project
 from toyforge.project.toolchains import chosen_toolchain, folders_of, resolver_for, site_of
+from toyforge.project.workspace import Workspace
 from toyforge.toolchain.builtin_pin import BuiltinSource
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
@@ -41,13 +41,13 @@ def docker_build(workspace: Workspace) -> bool:
 def container_environment(project: Project, inputs: Sequence[Path]) -> AbstractContextManager[BuildEnvironment]:
     """`inputs` are the files outside the workspace that commands will read."""
     workspace = project.workspace
-    workspace.require_buildable()
+    project.require_buildable()
     return environment.build_environment(
         ready_image(workspace),
         site_of(workspace),
         folders_of(project),
         (workspace.data, *inputs),
-        _network(workspace.settings, project.needs_network),
+        _network(workspace.settings, needs_network=not project.is_self_contained),
         project.jobs,
     )
 

@@ -101,7 +101,7 @@ def _memory() -> Finding:
 
 def _paths(project: Project) -> Iterator[Finding]:
     try:
-        project.workspace.require_buildable()
+        project.require_buildable()
     except ToyforgeError as error:
         yield Finding("path", "problem", error.cause, error.remedy)
 
@@ -146,7 +146,7 @@ def _installed(project: Project, resolver: Resolver, toolchain: Toolchain) -> It
         yield Finding("toolchain", "problem", f"{toolchain}: {result.detail}", _repair(Store(site), toolchain))
         return
     yield Finding("toolchain", "ok", f"{toolchain}: {result.detail}")
-    if project.workspace.settings.project:
+    if not project.is_self_contained:
         yield from _for_projects(site, toolchain, has_pin=bool(resolver.own_pin))
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from toyforge.base.workspace import Workspace
 from toyforge.process.host import Host
+from toyforge.project.workspace import Workspace
 from toyforge.toolchain import install
 from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.resolve import SourcePin

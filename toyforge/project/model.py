@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from toyforge.base.workspace import Workspace
+from toyforge.base import machine
 from toyforge.project.driver import Driver
 from toyforge.project.variant import Variant
+from toyforge.project.workspace import Workspace
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
 
@@ -32,17 +33,21 @@ class Project(ABC):
     """Whether it asks CMake's file API for its targets, which makes configuring slower."""
     uses_launcher: ClassVar[bool] = True
     """Whether toyforge precompiles its headers and calls ccache for it, rather than its own CMake code."""
-    needs_network: ClassVar[bool] = True
-    """Whether its build may fetch what it depends on."""
+    is_self_contained: ClassVar[bool] = False
+    """Whether it is known to need no network, and no tool that a toolchain may lack."""
+    memory_per_job: ClassVar[int] = 2_000_000_000
 
     @property
+    @abstractmethod
     def source(self) -> Path:
         """The folder of the top CMakeLists.txt."""
-        return self.workspace.source
 
     @property
     def jobs(self) -> int:
-        return self.workspace.jobs
+        return self.workspace.settings.jobs or machine.jobs_for(self.memory_per_job)
+
+    def require_buildable(self) -> None:
+        self.workspace.require_buildable(self.source)
 
     def with_settings(self, **changes: object) -> Self:
         return replace(self, workspace=self.workspace.with_settings(**changes))

@@ -51,7 +51,7 @@ class _AnotherUser(Host):
 @contextmanager
 def scratch_folder(project: Project) -> Iterator[Path]:
     """Yield a folder for throwaway builds. It is in the cache, where a toolchain can be copied by hard links."""
-    project.workspace.require_buildable()
+    project.require_buildable()
     with temporary_folder(writable_cache(project.workspace.cache), "toyforge-scratch-") as folder:
         yield folder
 

@@ -1,7 +1,7 @@
 """Turns a workspace's folders and settings into the values that the toolchain layer takes."""
 
-from toyforge.base.workspace import Workspace
 from toyforge.project.model import Project
+from toyforge.project.workspace import Workspace
 from toyforge.toolchain import environment, install
 from toyforge.toolchain.compiler_cache import CompilerCache
 from toyforge.toolchain.environment import BuildEnvironment, Folders
@@ -38,7 +38,7 @@ def ensure_toolchain(workspace: Workspace, choice: str | None = None) -> Toolcha
 
 
 def host_environment(project: Project) -> BuildEnvironment:
-    project.workspace.require_buildable()
+    project.require_buildable()
     resolver = resolver_for(project.workspace)
     toolchain = install.ensure(resolver.resolve())
     return environment.host_environment(resolver.site, folders_of(project), toolchain, project.jobs)

@@ -6,7 +6,7 @@ from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.tasks.declaration import finish, task
-from toyforge.tasks.projects import project_here, workspace_for
+from toyforge.tasks.projects import project_here
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.speed import print_profile
 
@@ -88,7 +88,7 @@ def clean(_: Context, cache: bool = False) -> None:
     from toyforge.project.clean import clean_cache
     from toyforge.tutorial.clean import clean_build
 
-    workspace = workspace_for()
+    workspace = project_here().workspace
     kept = clean_build(workspace.build)
     for path in kept if len(kept) <= _KEPT_FILES_NAMED else [f"{len(kept)} files in {workspace.build}"]:
         console.say(f"Kept {path}: edited, or not made by toyforge")

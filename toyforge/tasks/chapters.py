@@ -4,7 +4,7 @@ from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.base.paths import absolute, require_buildable
-from toyforge.tasks.command_line import user_path, whole_number
+from toyforge.tasks.command_line import user_path
 from toyforge.tasks.declaration import task
 from toyforge.tasks.projects import open_toy
 from toyforge.tasks.render import print_diff
@@ -53,12 +53,10 @@ def diff(_: Context, chapter: str, summary: bool = False) -> None:
 )
 def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
     """Write a chapter as a plain CMake project of your own."""
-    from toyforge.base.workspace import open_workspace
     from toyforge.tutorial.generator.trees import Generator
     from toyforge.tutorial.new_project import write_project
-    from toyforge.tutorial.project import Toy
 
-    toy = Toy(open_workspace(), whole_number("--chapter", chapter))
+    toy = open_toy(chapter, is_quiet=True)
     folder, number = absolute(dir), toy.last_chapter
     name = write_project(Generator(toy.folder), folder, name, number)
     console.say(f"Wrote {name}, from chapter {number}. Its README.md says how to build and test it.", "green")

@@ -5,7 +5,7 @@ from invoke.context import Context
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.tasks.declaration import finish, task
-from toyforge.tasks.projects import workspace_for
+from toyforge.tasks.projects import project_here
 
 
 @task(
@@ -32,13 +32,13 @@ def docker_build(
 
     if archive and toolchain:
         raise UsageError("--archive and --toolchain each name the image's toolchain", "Give one of them.")
-    workspace = workspace_for(
+    workspace = project_here(
         toolchain=toolchain,
         docker_network=network,
         docker_ca_bundle=ca_bundle,
         docker_proxy=proxy,
         docker_base_image=base_image,
-    )
+    ).workspace
     if archive:
         imported = import_toolchain(site_of(workspace), archive, None, None)
         workspace = workspace.with_settings(toolchain=imported.manifest.id)
@@ -51,4 +51,4 @@ def shell(_: Context, command: str | None = None, toolchain: str | None = None) 
     """Open a shell in the container, as yourself, with the workspace at /work."""
     from toyforge.project import containers
 
-    finish(containers.shell(workspace_for(toolchain=toolchain), command))
+    finish(containers.shell(project_here(toolchain=toolchain).workspace, command))

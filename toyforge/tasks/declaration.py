@@ -58,7 +58,6 @@ def _handled(body: Body) -> Body:
         with console.exit_on_failure():
             require_all_used(sys.argv[1:], _DECLARED)
             body(*args, **kwargs)
-            sys.stdout.flush()
 
     return handled
 

@@ -10,7 +10,7 @@ from toyforge.base import console
 from toyforge.base.addresses import without_secrets
 from toyforge.tasks.command_line import user_path
 from toyforge.tasks.declaration import task
-from toyforge.tasks.projects import workspace_for
+from toyforge.tasks.projects import project_here
 
 if TYPE_CHECKING:
     from toyforge.toolchain.catalog import SourceDefaults
@@ -47,7 +47,7 @@ def llvm_build(
     from toyforge.toolchain.inventory import select_unless_chosen
     from toyforge.toolchain.store import Store
 
-    workspace, target = workspace_for(jobs=jobs, container=container), user_path(prefix)
+    workspace, target = project_here(jobs=jobs, container=container).workspace, user_path(prefix)
     resolver = resolver_for(workspace)
     pin = resolver.resolve_source(SourceRequest(source, sha256, full, patches, tuple(patch or ())))
     if dry_run:

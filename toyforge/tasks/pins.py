@@ -6,7 +6,7 @@ from toyforge.base import console
 from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import UsageError
 from toyforge.tasks.declaration import task
-from toyforge.tasks.projects import workspace_for
+from toyforge.tasks.projects import project_here
 from toyforge.tasks.toolchains import NAME_HELP, one_toolchain
 
 
@@ -32,15 +32,16 @@ def init(
     platform: list[str] | None = None,
 ) -> None:
     """Pin the project's LLVM in toyforge.yaml and toyforge.lock."""
-    from toyforge.base.workspace import open_project_here
+    from toyforge.project.discovery import Surroundings
     from toyforge.project.toolchains import site_of
     from toyforge.toolchain.init import Request, pin_project
 
-    workspace = open_project_here()
+    around = Surroundings()
+    workspace = around.project_workspace(around.root_to_pin, {})
     request = Request(llvm, repository, commit, source, sha256, tuple(package or ()), store)
     lock = pin_project(site_of(workspace), workspace.root, request, platform or ())
-    if workspace.settings_above:
-        console.warn(f"the project has its own settings now, so {workspace.settings_above} no longer applies to it")
+    if workspace.settings_file.parent != workspace.root:
+        console.warn(f"the project has its own settings now, so {workspace.settings_file} no longer applies to it")
     pin = lock.pin
     subject = pin.version or (f"at commit {pin.commit}" if pin.commit else "from the archive")
     console.say(f"Pinned LLVM {subject} for {', '.join(lock.platforms)}. Commit toyforge.yaml and toyforge.lock.")
@@ -62,7 +63,7 @@ def toolchain_lock(
     from toyforge.project.toolchains import resolver_for
     from toyforge.toolchain.builtin_pin import solve_shipped
 
-    choice, workspace = one_toolchain(toolchain, name), workspace_for()
+    choice, workspace = one_toolchain(toolchain, name), project_here().workspace
     resolver = resolver_for(workspace)
     choice = choice and resolver.name_of(choice)
     if (pin := resolver.own_pin) and choice in (None, pin.name):
@@ -80,7 +81,7 @@ def toolchain_publish(_: Context) -> None:
     from toyforge.toolchain.install import ensure
     from toyforge.toolchain.team_store import TeamStore
 
-    if not (pin := resolver_for(workspace_for()).own_pin):
+    if not (pin := resolver_for(project_here().workspace).own_pin):
         remedy = "`toyforge init` pins one, and `toyforge toolchain-export` packs any toolchain into a file."
         raise UsageError("only a project's own pinned toolchain can be published", remedy)
     location, is_new = TeamStore(pin).publish(ensure(pin))

@@ -76,8 +76,7 @@ class _Program(Program):
     def parse_core_args(self) -> None:
         super().parse_core_args()
         if shell := self.args["print-completion-script"].value:
-            with console.exit_on_failure():
-                print(completion.script_for(shell), end="")
+            print(completion.script_for(shell), end="")
             raise Exit
 
     def parse_tasks(self) -> None:
@@ -134,17 +133,17 @@ def _wrong_call(error: UsageError) -> Exit:
     return Exit(code=error.exit_code)
 
 
+@console.exit_on_failure()
 def main() -> None:
     # What is imported by now lives to the end. Not scanning it for garbage saves a seventh of a no-op build.
     gc.freeze()
     try:
         Path.cwd()
     except FileNotFoundError:
-        sys.exit(_wrong_call(UsageError("the current folder has been removed", "Change to one that exists.")).code)
+        raise UsageError("the current folder has been removed", "Change to one that exists.") from None
     # Invoke joins the words after `--`, and so loses an empty last one.
     if sys.argv[1:3] == ["--complete", "--"]:
-        with console.exit_on_failure():
-            sys.stdout.writelines(f"{word}\n" for word in completion.candidates(namespace, sys.argv[4:]))
+        sys.stdout.writelines(f"{word}\n" for word in completion.candidates(namespace, sys.argv[4:]))
         return
     program = _Program(
         version=__version__,

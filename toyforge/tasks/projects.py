@@ -7,7 +7,7 @@ from toyforge.project.variant import Variant
 from toyforge.tasks.command_line import whole_number
 
 if TYPE_CHECKING:
-    from toyforge.base.workspace import Workspace
+    from toyforge.project.discovery import Surroundings
     from toyforge.project.model import Project
     from toyforge.tutorial.project import Toy
 
@@ -20,36 +20,37 @@ def project_here(
     `strict` is for a task whose success would be taken for that of whatever is here. It refuses to fall back on Toy
     inside a project that toyforge cannot build. `flags` override the settings of the same names.
     """
-    from toyforge.base.workspace import open_project, require_no_other_project
+    from toyforge.project.discovery import Surroundings
 
+    around = Surroundings()
     if not (chapter or means_toy):
-        if workspace := open_project(**_given(flags)):
+        if around.project_root:
             from toyforge.project.cmake_project import CMakeProject
 
-            return CMakeProject(workspace, variant=Variant(debug))
+            return CMakeProject(around.project_workspace(around.project_root, _given(flags)), variant=Variant(debug))
         if strict:
-            require_no_other_project()
-    return open_toy(chapter, debug, **flags)
+            around.require_no_unbuildable_project()
+    return _toy_in(around, chapter, debug, flags)
 
 
-def open_toy(chapter: str | None = None, debug: bool = False, **flags: object) -> "Toy":
-    """Inside another project, say that it is Toy that is meant."""
-    from toyforge.base.workspace import find_project, open_workspace
+def open_toy(chapter: str | None = None, *, is_quiet: bool = False, **flags: object) -> "Toy":
+    """Return Toy, for a task that is about nothing else."""
+    from toyforge.project.discovery import Surroundings
+
+    return _toy_in(Surroundings(), chapter, False, flags, is_quiet)
+
+
+def _toy_in(
+    around: "Surroundings", chapter: str | None, debug: bool, flags: dict[str, object], is_quiet: bool = False
+) -> "Toy":
     from toyforge.tutorial.project import Toy
 
-    toy = Toy(open_workspace(**_given(flags)), whole_number("--chapter", chapter), variant=Variant(debug))
-    if project := find_project():
-        console.say(f"This acts on the Toy tutorial, not on the project in {project}")
+    toy = Toy(around.own_workspace(_given(flags)), whole_number("--chapter", chapter), variant=Variant(debug))
+    if not is_quiet and around.project_root:
+        console.say(f"This acts on the Toy tutorial, not on the project in {around.project_root}")
     if chapter:
         toy.catalog.choose(toy.chapter)
     return toy
-
-
-def workspace_for(**flags: object) -> "Workspace":
-    """Return the folders and settings of the project here, for a task that builds none."""
-    from toyforge.base.workspace import open_project, open_workspace
-
-    return open_project(**_given(flags)) or open_workspace(**_given(flags))
 
 
 def _given(flags: dict[str, object]) -> dict[str, object]:

@@ -8,7 +8,7 @@ from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.tasks.command_line import user_path
 from toyforge.tasks.declaration import finish, task
-from toyforge.tasks.projects import workspace_for
+from toyforge.tasks.projects import project_here
 from toyforge.tasks.render import print_json, print_table, styled
 
 NAME_HELP = "The same as --toolchain."
@@ -34,7 +34,7 @@ def toolchain_list(_: Context, json: bool = False) -> None:
     from toyforge.project.toolchains import resolver_for
     from toyforge.toolchain.inventory import list_toolchains
 
-    listings = list_toolchains(resolver_for(workspace_for()))
+    listings = list_toolchains(resolver_for(project_here().workspace))
     if json:
         print_json(listings)
         return
@@ -60,7 +60,7 @@ def toolchain_install(_: Context, toolchain: str | None = None, name: str | None
     from toyforge.project.toolchains import chosen_toolchain
     from toyforge.toolchain.install import ensure
 
-    installed = ensure(chosen_toolchain(workspace_for(), one_toolchain(toolchain, name)), retry_update=True)
+    installed = ensure(chosen_toolchain(project_here().workspace, one_toolchain(toolchain, name)), retry_update=True)
     console.say(f"{installed} is installed")
     print(installed.prefix)
 
@@ -73,7 +73,7 @@ def toolchain_use(_: Context, toolchain: str | None = None, name: str | None = N
     from toyforge.project.toolchains import resolver_for
     from toyforge.toolchain.inventory import select
 
-    choice, workspace = _required(one_toolchain(toolchain, name)), workspace_for()
+    choice, workspace = _required(one_toolchain(toolchain, name)), project_here().workspace
     selected = select(resolver_for(workspace), workspace.settings_file, choice)
     console.say(f"{workspace.settings_file} now selects {selected}")
 
@@ -85,7 +85,7 @@ def toolchain_remove(_: Context, toolchain: str | None = None, name: str | None 
     from toyforge.toolchain.inventory import remove
 
     choice = _required(one_toolchain(toolchain, name))
-    console.say(f"Removed {remove(resolver_for(workspace_for()), choice)}")
+    console.say(f"Removed {remove(resolver_for(project_here().workspace), choice)}")
 
 
 @task(optional_word="toolchain", toolchain=_OR_IN_USE, json="Print JSON.")
@@ -94,7 +94,7 @@ def toolchain_verify(_: Context, toolchain: str | None = None, json: bool = Fals
     from toyforge.project.toolchains import ensure_toolchain, site_of
     from toyforge.toolchain.probes import run_probes
 
-    workspace = workspace_for()
+    workspace = project_here().workspace
     chosen = ensure_toolchain(workspace, toolchain)
     console.say(f"Using {chosen}")
     results = run_probes(site_of(workspace), chosen)
@@ -117,7 +117,7 @@ def toolchain_export(
     from toyforge.toolchain.archive import export_toolchain
 
     target = user_path(output)
-    archive = export_toolchain(ensure_toolchain(workspace_for(), one_toolchain(toolchain, name)), target)
+    archive = export_toolchain(ensure_toolchain(project_here().workspace, one_toolchain(toolchain, name)), target)
     console.say(f"{console.size(archive.stat().st_size)}, SHA-256 {sha256_of(archive)}")
     print(archive)
 
@@ -132,7 +132,7 @@ def toolchain_import(_: Context, archive: str, sha256: str | None = None, prefix
     from toyforge.project.toolchains import site_of
     from toyforge.toolchain.archive import import_toolchain
 
-    toolchain = import_toolchain(site_of(workspace_for()), archive, sha256, user_path(prefix))
+    toolchain = import_toolchain(site_of(project_here().workspace), archive, sha256, user_path(prefix))
     choice = shlex.quote(str(toolchain.prefix)) if prefix else toolchain.manifest.name_anywhere
     console.say(f"{toolchain} is installed. To select it: `toyforge toolchain-use {choice}`")
     print(toolchain.prefix)

@@ -46,7 +46,12 @@ class Toy(Project):
     has_manifest = True
     reads_graph = False
     uses_launcher = False
-    needs_network = False
+    is_self_contained = True
+    memory_per_job = 800_000_000
+
+    @property
+    def source(self) -> Path:
+        return self.workspace.data
 
     @property
     def folder(self) -> Path:
@@ -165,9 +170,7 @@ class Toy(Project):
             else:
                 shutil.copyfile(self.source / name, root / name)
         (root / "toyforge").symlink_to(PACKAGE)
-        # A pin's lock and patches stay where they are.
-        workspace = replace(self.workspace, root=root, data=root, settings_above=self.workspace.settings_file)
-        return replace(self, workspace=workspace)
+        return replace(self, workspace=replace(self.workspace, root=root, data=root))
 
     @property
     def _opt_target(self) -> str:

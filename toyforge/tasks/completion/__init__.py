@@ -7,7 +7,7 @@ from invoke.collection import Collection
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.locations import IS_INSTALLED
-from toyforge.tasks.projects import workspace_for
+from toyforge.tasks.projects import open_toy, project_here
 
 _SHELLS = ("bash", "fish", "zsh")
 _NAME_A_TOOLCHAIN = tuple(f"toolchain-{verb}" for verb in ("export", "install", "lock", "remove", "use", "verify"))
@@ -36,26 +36,24 @@ def candidates(namespace: Collection, words: Sequence[str]) -> list[str]:
 
 
 def _values(task: str, previous: str) -> Iterable[str]:
-    from toyforge.base.workspace import open_workspace
     from toyforge.project.toolchains import resolver_for
     from toyforge.toolchain.inventory import list_toolchains
     from toyforge.tutorial import stages, targets
     from toyforge.tutorial.examples.cases import examples_in
     from toyforge.tutorial.exercises.catalog import list_exercises
-    from toyforge.tutorial.project import Toy
 
     if previous == "--chapter":
-        return map(str, Toy(open_workspace()).catalog.chapters)
+        return map(str, open_toy(is_quiet=True).catalog.chapters)
     if previous == "--example":
-        return examples_in(Toy(open_workspace()).examples)
+        return examples_in(open_toy(is_quiet=True).examples)
     if previous == "--emit":
-        return stages.all_stages(Toy(open_workspace()).catalog)
+        return stages.all_stages(open_toy(is_quiet=True).catalog)
     if previous == "--only" and not IS_INSTALLED:
         from toyforge.development.bench import PARTS
 
         return PARTS
     if previous == "--toolchain" or (task in _NAME_A_TOOLCHAIN and previous in (task, "--name")):
-        return {each.name for each in list_toolchains(resolver_for(workspace_for()))}
+        return {each.name for each in list_toolchains(resolver_for(project_here().workspace))}
     if task == "exercise" and previous in ("exercise", "--check", "--container", "--solution"):
-        return [exercise.name for exercise in list_exercises(open_workspace().data)]
+        return [exercise.name for exercise in list_exercises(open_toy(is_quiet=True).source)]
     return {"--gpu": ("cuda",), "--tool": targets.TOOLS}.get(previous, ())
