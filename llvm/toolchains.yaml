@@ -1,4 +1,5 @@
-# Every pin, stated once. After changing a conda pin, run `./inv toolchain-lock`.
+# The built-in pins, and the defaults that a project's lock starts from.
+# After changing a version or a package here, run `./inv toolchain-lock`.
 format: 1
 
 default: prebuilt

@@ -54,14 +54,14 @@ def init(
     toolchain="In a checkout: only the lock of this built-in toolchain.",
     name=NAME_HELP,
     platform="A conda platform, such as linux-aarch64; by default this machine's.",
-    update="In a project: take today's packages and defaults, even where the locked ones still fit.",
+    update="Take today's packages and defaults, even where the locked ones still fit.",
 )
 def toolchain_lock(
     _: Context, toolchain: str | None = None, name: str | None = None, platform: str | None = None, update: bool = False
 ) -> None:
-    """Bring a project's toyforge.lock in line with its settings; in a checkout, solve toyforge's own locks again."""
+    """Bring a project's toyforge.lock in line with its pin; in a checkout, do the same for the built-in locks."""
     from toyforge.project.toolchains import resolver_for
-    from toyforge.toolchain.builtin_pin import solve_shipped
+    from toyforge.toolchain.builtin_pin import relock_shipped
 
     choice, workspace = one_toolchain(toolchain, name), project_here().workspace
     resolver = resolver_for(workspace)
@@ -71,7 +71,7 @@ def toolchain_lock(
             console.say("The lock is up to date" + ("" if update else "; --update would take newer packages"))
         print(pin.lock_file)
     else:
-        print(*solve_shipped(resolver.site, workspace.root, choice, platform), sep="\n")
+        print(*relock_shipped(resolver.site, workspace.root, choice, platform, update), sep="\n")
 
 
 @task()

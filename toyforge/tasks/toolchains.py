@@ -11,7 +11,7 @@ from toyforge.tasks.declaration import finish, task
 from toyforge.tasks.projects import project_here
 from toyforge.tasks.render import print_json, print_table, styled
 
-NAME_HELP = "The same as --toolchain."
+NAME_HELP = "Another way to give TOOLCHAIN, as --toolchain is."
 _OR_IN_USE = "A toolchain's name, id or prefix; by default the one in use."
 
 

@@ -17,7 +17,6 @@ from toyforge.base import addresses, archives, console, documents, download
 from toyforge.base.errors import ArchiveError, ChecksumError, ToolchainError, UsageError
 from toyforge.base.file_locks import locked
 from toyforge.base.files import replacing
-from toyforge.base.locations import writable_cache
 from toyforge.base.paths import absolute
 from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, host_platform
 from toyforge.toolchain.site import Site
@@ -50,7 +49,7 @@ def export_toolchain(toolchain: Toolchain, output: Path | None) -> Path:
 def import_toolchain(site: Site, location: str, sha256: str | None, prefix: Path | None) -> Toolchain:
     """Install from a file or a URL, into `prefix` or the cache."""
     location = addresses.url_or_path(location, "the archive to import")
-    downloads = downloads_folder(site)
+    downloads = site.downloads
     if sha256:
         archive = download.fetch(location, download.checked_sha256(sha256), downloads)
         return install_archive(site, archive, prefix)
@@ -77,10 +76,6 @@ def install_archive(site: Site, archive: Path, prefix: Path | None, checked: Man
         return manifest
 
     return Store(site).install(manifest.id, fill, prefix, lambda folder: is_unpacked_in(archive, folder))
-
-
-def downloads_folder(site: Site) -> Path:
-    return writable_cache(site.cache) / "downloads"
 
 
 def write_archive(toolchain: Toolchain, file: BinaryIO) -> None:

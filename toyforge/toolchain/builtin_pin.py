@@ -4,6 +4,8 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from toyforge.base import addresses, console, documents, download
 from toyforge.base.errors import ToolchainError, UnsolvableError, UsageError, suggest
 from toyforge.base.file_locks import locked
@@ -11,7 +13,7 @@ from toyforge.base.locations import writable_cache
 from toyforge.base.settings import LlvmSettings
 from toyforge.toolchain.catalog import Catalog
 from toyforge.toolchain.conda import cxx_library, solver
-from toyforge.toolchain.conda.packages import PackageSet
+from toyforge.toolchain.conda.packages import PackageSet, describe_changes
 from toyforge.toolchain.lock import Entry, Lock, Recipe
 from toyforge.toolchain.model import (
     SOURCE,
@@ -229,8 +231,8 @@ def typical_packages(site: Site) -> PackageSet | None:
     return next(filter(None, (documents.read_or_none(file, PackageSet) for file in files)), None)
 
 
-def solve_shipped(site: Site, root: Path, name: str | None, platform: str | None) -> list[Path]:
-    """Solve one of the locks in llvm/locks/ again, or all of them, and return the files."""
+def relock_shipped(site: Site, root: Path, name: str | None, platform: str | None, update: bool) -> list[Path]:
+    """Bring one of the locks in llvm/locks/, or all of them, in line with the catalog. Return the files."""
     if not site.is_checkout_at(root):
         remedy = "`toyforge init` gives a project a lock of its own."
         raise UsageError("toyforge's own locks can only be changed in a checkout of it", remedy)
@@ -243,14 +245,31 @@ def solve_shipped(site: Site, root: Path, name: str | None, platform: str | None
     files = []
     for each in [name] if name else specs:
         console.say(f"Solving {each} for {platform}")
+        files.append(file := _shipped_file(site, each, platform))
+        # What cannot be read cannot be kept, so only `update` replaces it.
+        kept = documents.read(file, PackageSet) if file.exists() and not update else None
+        earlier = kept or documents.read_or_none(file, PackageSet)
+        solved = _solve_again(site, specs[each], platform, kept)
+        for line in describe_changes(earlier.packages if earlier else (), solved):
+            console.say(line)
+        documents.write_json(file, solved.after(earlier))
+    return files
+
+
+def _solve_again(site: Site, specs: tuple[str, ...], platform: str, kept: PackageSet | None) -> PackageSet:
+    locked = kept.packages if kept else ()
+
+    def attempt(more: tuple[str, ...]) -> PackageSet:
         try:
-            solved = solver.solve(site, specs[each], platform, site.catalog.conda.left_out)
+            return solver.solve(site, (*specs, *more), platform, site.catalog.conda.left_out, locked)
         except UnsolvableError:
             # What is left out names one platform's build, and conflicts with another's.
-            solved = solver.solve(site, specs[each], platform)
-        files.append(file := _shipped_file(site, each, platform))
-        documents.write_json(file, solved.after(documents.read_or_none(file, PackageSet)))
-    return files
+            return solver.solve(site, (*specs, *more), platform, preferred=locked)
+
+    # Another release of LLVM moves whatever it needs in other versions.
+    if not kept or solver.clang_in(kept.specs) != solver.clang_in(specs):
+        return attempt(())
+    return replace(solver.solve_holding(attempt, specs, platform, locked), specs=specs)
 
 
 def _shipped_file(site: Site, lock_name: str, platform: str) -> Path:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from toyforge.base import addresses, console, documents, download, settings
-from toyforge.base.addresses import shareable
 from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of, write_if_changed
 from toyforge.base.paths import absolute
@@ -147,9 +146,9 @@ def _archive(root: Path, request: Request) -> dict[str, str]:
 def _for_the_file(root: Path, address: str, hint: str) -> str:
     """The file gets committed: so no secret, and a path that holds in any clone where there is one."""
     if addresses.is_url(address):
-        if shareable(address) != address:
+        if (shareable := addresses.shareable(address)) != address:
             console.warn(f"the credentials of {address} are left out of {settings.FILE_NAME}; {hint}")
-        return shareable(address)
+        return shareable
     path = absolute(address)
     if not path.is_relative_to(root):
         return str(path)

@@ -106,7 +106,7 @@ class Lock(documents.Record, frozen=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class Demand:
-    """What the pin asks of one list of packages."""
+    """What the pin asks of one set of packages."""
 
     version: str
     is_release: bool
@@ -164,34 +164,34 @@ def entry_fault(lock: Lock, platform: str, entry: Entry, is_needed: bool) -> str
     return "has `with_packages`, which the pin does not ask for" if entry.with_packages else None
 
 
-def platform_fault(found: PackageSet) -> str | None:
-    strays = (each for each in found.packages if each.subdir not in (found.platform, "noarch"))
+def platform_fault(locked: PackageSet) -> str | None:
+    strays = (each for each in locked.packages if each.subdir not in (locked.platform, "noarch"))
     return next((f"has {each.file}, which is for {each.subdir}" for each in strays), None)
 
 
-def conda_fault(found: PackageSet, demand: Demand) -> str | None:
-    if fault := next(_llvm_faults(found, demand), None):
+def conda_fault(locked: PackageSet, demand: Demand) -> str | None:
+    if fault := next(_llvm_faults(locked, demand), None):
         return fault
-    return _request_fault(found, demand.packages) or own_fault(found)
+    return _request_fault(locked, demand.packages) or own_fault(locked)
 
 
-def on_top_fault(found: PackageSet, tools: PackageSet, packages: tuple[str, ...]) -> str | None:
-    if lacking := [each.file for each in tools.packages if each not in found.packages]:
+def on_top_fault(locked: PackageSet, tools: PackageSet, packages: tuple[str, ...]) -> str | None:
+    if lacking := [each.file for each in tools.packages if each not in locked.packages]:
         return f"has {lacking[0]} in `conda` and not in `with_packages`"
-    return _request_fault(found, packages) or own_fault(found)
+    return _request_fault(locked, packages) or own_fault(locked)
 
 
-def own_fault(found: PackageSet) -> str | None:
+def own_fault(locked: PackageSet) -> str | None:
     """The packages must be one answer to their own specs."""
-    by_name = {each.name: each for each in found.packages}
-    for name, count in Counter(each.name for each in found.packages).items():
+    by_name = {each.name: each for each in locked.packages}
+    for name, count in Counter(each.name for each in locked.packages).items():
         if count > 1:
             return f"has {name} twice"
-    for sha256, count in Counter(each.sha256 for each in found.packages).items():
+    for sha256, count in Counter(each.sha256 for each in locked.packages).items():
         if count > 1:
             return f"gives the hash {sha256[:12]} to two files"
     # The solver takes names such as __glibc from the system.
-    for spec in (spec for spec in found.specs if not spec.startswith("__")):
+    for spec in (spec for spec in locked.specs if not spec.startswith("__")):
         if not (package := by_name.get(name_in(spec))):
             return f"lacks {spec}"
         if not package.meets(spec):
@@ -199,9 +199,9 @@ def own_fault(found: PackageSet) -> str | None:
     return None
 
 
-def _llvm_faults(found: PackageSet, demand: Demand) -> Iterator[str]:
+def _llvm_faults(locked: PackageSet, demand: Demand) -> Iterator[str]:
     families: dict[tuple[str, bool], list[str]] = {}
-    for package in found.packages:
+    for package in locked.packages:
         stem = package.name.rstrip("0123456789-")
         if stem in ((*_RELEASE, *_PARTS_OF_RELEASE) if demand.is_release else (*_COMPILER, *_PARTS_OF_COMPILER)):
             families.setdefault((stem, stem == package.name), []).append(package.version)
@@ -209,15 +209,15 @@ def _llvm_faults(found: PackageSet, demand: Demand) -> Iterator[str]:
     for (stem, _), versions in families.items():
         if demand.version not in versions:
             yield f"has {stem} {versions[0]}, not {demand.version}"
-    if not demand.llvm_specs <= set(found.specs):
-        yield f"was not solved for {min(demand.llvm_specs - set(found.specs))}"
-    if not demand.is_release and "mlir" in names_in(found.specs):
+    if not demand.llvm_specs <= set(locked.specs):
+        yield f"was not solved for {min(demand.llvm_specs - set(locked.specs))}"
+    if not demand.is_release and "mlir" in names_in(locked.specs):
         yield "holds a prebuilt release, and the pin is a source"
 
 
-def _request_fault(found: PackageSet, packages: tuple[str, ...]) -> str | None:
-    if lacking := [spec for spec in packages if spec not in found.specs or name_in(spec) not in found.added]:
+def _request_fault(locked: PackageSet, packages: tuple[str, ...]) -> str | None:
+    if lacking := [spec for spec in packages if spec not in locked.specs or name_in(spec) not in locked.added]:
         return f"was not solved for {', '.join(lacking)}"
-    if unasked := sorted(set(found.added) - set(names_in(packages))):
+    if unasked := sorted(set(locked.added) - set(names_in(packages))):
         return f"adds {', '.join(unasked)}, which the pin does not ask for"
     return None

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from toyforge.base import documents
+from toyforge.base.locations import writable_cache
 from toyforge.toolchain.catalog import Catalog
 from toyforge.toolchain.compiler_cache import CompilerCache
 
@@ -24,6 +25,10 @@ class Site:
     @cached_property
     def catalog(self) -> Catalog:
         return documents.read(self.data / "toolchains.yaml", Catalog)
+
+    @property
+    def downloads(self) -> Path:
+        return writable_cache(self.cache) / "downloads"
 
     def is_checkout_at(self, folder: Path) -> bool:
         """Say whether `folder` is the checkout of toyforge that the data is from."""

@@ -33,6 +33,8 @@ _STAGING_IN_PREFIX = ".toyforge-staging"
 
 
 class Store:
+    """The toolchains in the cache. It also installs into a folder of the user's, in the same steps."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self.folder = site.cache / "toolchains"
@@ -161,11 +163,8 @@ def _holds(prefix: Path, toolchain_id: str) -> bool:
             raise UsageError(f"{prefix} already holds {manifest.id}", "Remove it yourself, or choose another folder.")
         return True
     is_ours = (prefix / MANIFEST_NAME).exists() or (prefix / _STAGING_IN_PREFIX / MANIFEST_NAME).exists()
-    if (
-        prefix.exists()
-        and not is_ours
-        and any(path.name not in (_STAGING_IN_PREFIX, LOCK_NAME) for path in prefix.iterdir())
-    ):
+    names = {path.name for path in prefix.iterdir()} if prefix.exists() else set()
+    if not is_ours and names - {_STAGING_IN_PREFIX, LOCK_NAME}:
         raise UsageError(f"{prefix} is not empty", "Choose an empty or new folder.")
     return False
 

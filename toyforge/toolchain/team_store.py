@@ -31,7 +31,7 @@ class TeamStore:
         self._pin = pin
         self._address = pin.team_store
         self._lock = pin.lock_for_host()
-        self._downloads = archive.downloads_folder(pin.site)
+        self._downloads = pin.site.downloads
 
     def fetch(self, prefix: Path | None) -> Toolchain | None:
         """Import the published toolchain. Return None if it is not in the store."""

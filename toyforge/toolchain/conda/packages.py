@@ -1,7 +1,7 @@
 """Exact conda packages, by channel, file and SHA-256."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 import msgspec
@@ -116,13 +116,23 @@ def moves(earlier: Iterable[LockedPackage], later: Iterable[LockedPackage]) -> d
     for package in earlier:
         by_name.setdefault(package.name, []).append(package)
     return {
-        new.name: describe_move(old[0], new)
+        new.name: _describe_move(old[0], new)
         for new in later
         if (old := by_name.get(new.name)) and new.sha256 not in [each.sha256 for each in old if each.file == new.file]
     }
 
 
-def describe_move(old: LockedPackage, new: LockedPackage) -> str:
+def describe_changes(earlier: Iterable[LockedPackage], later: PackageSet) -> Iterator[str]:
+    """Yield a line for the earlier packages that have moved, and one for those that are gone."""
+    by_name = {each.name: each for each in later.packages}
+    changed = [each for each in earlier if each != by_name.get(each.name)]
+    if moved := [_describe_move(each, by_name[each.name]) for each in changed if each.name in by_name]:
+        yield f"{later.platform}: moved {', '.join(moved)}"
+    if dropped := [f"{each.name} {each.version}" for each in changed if each.name not in by_name]:
+        yield f"{later.platform}: dropped {', '.join(dropped)}"
+
+
+def _describe_move(old: LockedPackage, new: LockedPackage) -> str:
     if old.version != new.version:
         return f"{old.name} from {old.version} to {new.version}"
     if old.file != new.file:

@@ -1,6 +1,7 @@
 """What the conda solver is asked for, and what is tried when a channel cannot give all of it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from toyforge.base.errors import ToolchainError, UnsolvableError, UsageError, su
 from toyforge.base.machine import HOST, LOCKABLE
 from toyforge.toolchain.conda import client, cxx_library
 from toyforge.toolchain.conda.client import Wanted
-from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, names_in
+from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, moves, name_in, names_in
 from toyforge.toolchain.model import host_platform
 from toyforge.toolchain.site import Site
 
@@ -30,6 +31,11 @@ def require_lockable_host() -> None:
         raise ToolchainError(f"toyforge has no toolchains for {host_platform()}", remedy)
 
 
+def clang_in(specs: tuple[str, ...]) -> str:
+    """Return the version of clang that these specs ask for, if they do."""
+    return next((spec.removeprefix(_CLANG) for spec in specs if spec.startswith(_CLANG)), "")
+
+
 def solve(
     site: Site,
     specs: tuple[str, ...],
@@ -38,10 +44,9 @@ def solve(
     preferred: tuple[LockedPackage, ...] = (),
 ) -> PackageSet:
     """Solve `specs`, which name one clang. The C++ library fits that, unless they name one themselves."""
-    clang = next(spec.removeprefix(_CLANG) for spec in specs if spec.startswith(_CLANG))
     names_library = set(names_in(specs)) & set(cxx_library.package_names(platform))
-    constraints = () if names_library else cxx_library.constraints(site.catalog.conda, clang, platform, preferred)
-    return client.solve(site, Wanted(specs, platform, constraints, preferred, left_out))
+    limits = cxx_library.constraints(site.catalog.conda, clang_in(specs), platform, preferred)
+    return client.solve(site, Wanted(specs, platform, () if names_library else limits, preferred, left_out))
 
 
 def solve_release(
@@ -79,6 +84,55 @@ def solve_on_top(
     exact = ("{} =={} {}".format(*package.name_version_build) for package in base.packages)
     solved = client.solve(site, Wanted((*exact, *added), base.platform, preferred=preferred))
     return replace(solved, specs=(*base.specs, *added), added=names_in(added))
+
+
+def solve_holding(
+    attempt: Callable[[tuple[str, ...]], PackageSet],
+    specs: tuple[str, ...],
+    platform: str,
+    locked: Iterable[LockedPackage],
+    may_move: bool = False,
+) -> PackageSet:
+    """Solve so that no `locked` package moves, but for those that `specs` rule out.
+
+    `attempt` solves `specs` and the further ones that it is given. The solver only prefers the locked packages, and
+    would move one to take the newest of an added package. So whatever it moves is asked for exactly in the next round.
+    """
+    held = [
+        package
+        for package in locked
+        if package.subdir in (platform, "noarch")
+        and all(package.meets(spec) for spec in specs if name_in(spec) == package.name)
+    ]
+    # Unless it is asked for, the C++ library would be the one that toyforge chooses today.
+    exact = {each.name for each in held} & set(cxx_library.package_names(platform))
+    first: PackageSet | None = None
+    while True:
+        try:
+            solved = attempt(tuple(_one_of([each for each in held if each.name == name]) for name in sorted(exact)))
+        except UnsolvableError:
+            first = first or attempt(())
+            break
+        first, moved = first or solved, set(moves(held, solved.packages))
+        if not moved:
+            return solved
+        if moved <= exact:
+            break
+        exact |= moved
+    if may_move:
+        return first
+    raise ToolchainError(
+        f"locking {platform} would move {', '.join(moves(held, first.packages).values())}",
+        "The new packages need that, or the channel no longer has the locked ones. "
+        "Ask for those versions, as a project does in `packages`, or run `toyforge toolchain-lock --update`.",
+    )
+
+
+def _one_of(packages: list[LockedPackage]) -> str:
+    """Return the spec that asks for one of these packages, which have one name."""
+    versions = "|".join(f"=={each.version}" for each in packages)
+    builds = "|".join(re.escape(each.name_version_build[2]) for each in packages)
+    return f'{packages[0].name} {versions}[build="^({builds})$"]'
 
 
 def _ever_shorter(specs: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

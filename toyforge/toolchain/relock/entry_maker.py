@@ -1,6 +1,5 @@
 """Makes one platform's entry of a lock, with each package that it had before at the version that it had."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError, UnsolvableError
 from toyforge.toolchain.builtin_pin import shipped_packages
-from toyforge.toolchain.conda import cxx_library, solver
+from toyforge.toolchain.conda import solver
 from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, moves, name_in, names_in
 from toyforge.toolchain.lock import (
     Demand,
@@ -24,9 +23,6 @@ from toyforge.toolchain.lock import (
 )
 from toyforge.toolchain.relock.salvage import Candidates
 from toyforge.toolchain.site import Site
-
-_Solver = Callable[[tuple[str, ...]], PackageSet]
-"""Solves with these specs besides its own."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +63,8 @@ class EntryMaker:
             return None
         sides, specs = [each for each, _ in bases], (*bases[0][1], *demand.packages)
         present = {package.name for each in sides for package in each.packages}
-        left_out = tuple(
-            each for each in self.site.catalog.conda.left_out_of(demand.version) if name_in(each) not in present
-        )
+        may_lack = self.site.catalog.conda.left_out_of(demand.version)
+        left_out = tuple(each for each in may_lack if name_in(each) not in present)
         self._announce(demand)
 
         def solve(more: tuple[str, ...]) -> PackageSet:
@@ -78,8 +73,8 @@ class EntryMaker:
 
         without_added = Demand(demand.version, demand.is_release)
         is_sound = all(not conda_fault(replace(each, added=()), without_added) for each in sides)
-        found = self._holding(solve, specs, sides, may_move=not is_sound)
-        return replace(found, specs=specs, added=names_in(demand.packages))
+        solved = solver.solve_holding(solve, specs, self.platform, _packages_of(sides), may_move=not is_sound)
+        return replace(solved, specs=specs, added=names_in(demand.packages))
 
     def _new_llvm(self, demand: Demand) -> PackageSet:
         conda, version = self.site.catalog.conda, demand.version
@@ -112,43 +107,9 @@ class EntryMaker:
 
         is_sound = all(set(tools.packages) <= set(each.packages) and not own_fault(each) for each in sides)
         exact = (f"{each.name}=={each.version}" for each in tools.packages)
-        found = self._holding(solve, (*exact, *packages), sides, may_move=not is_sound)
-        return replace(found, specs=(*tools.specs, *packages), added=names_in(packages))
-
-    def _holding(self, solve: _Solver, specs: tuple[str, ...], sides: list[PackageSet], may_move: bool) -> PackageSet:
-        """Solve so that no package of `sides` moves, but for those that `specs` rule out.
-
-        The solver only prefers them, and would move one to take the newest of an added package. So whatever it moves
-        is asked for exactly in a further round.
-        """
-        held = [
-            package
-            for package in _packages_of(sides)
-            if package.subdir in (self.platform, "noarch")
-            and all(package.meets(spec) for spec in specs if name_in(spec) == package.name)
-        ]
-        # Unless it is asked for, the C++ library would be the one that toyforge chooses today.
-        exact = {each.name for each in held} & set(cxx_library.package_names(self.platform))
-        first: PackageSet | None = None
-        while True:
-            try:
-                found = solve(tuple(_one_of([each for each in held if each.name == name]) for name in sorted(exact)))
-            except UnsolvableError:
-                first = first or solve(())
-                break
-            first, moved = first or found, set(moves(held, found.packages))
-            if not moved:
-                return found
-            if moved <= exact:
-                break
-            exact |= moved
-        if may_move:
-            return first
-        raise ToolchainError(
-            f"locking {self.platform} would move {', '.join(moves(held, first.packages).values())}",
-            "The new packages need that, or the channel no longer has the locked ones. "
-            "Ask for those versions in `packages`, or run `toyforge toolchain-lock --update`.",
-        )
+        held = _packages_of(sides)
+        solved = solver.solve_holding(solve, (*exact, *packages), self.platform, held, may_move=not is_sound)
+        return replace(solved, specs=(*tools.specs, *packages), added=names_in(packages))
 
     def _preferred(self, sides: list[PackageSet]) -> tuple[LockedPackage, ...]:
         """The solver takes the first of each name. Of two sides, the newer is the one that somebody asked for."""
@@ -159,10 +120,10 @@ class EntryMaker:
             packages.sort(key=lambda each: rattler.Version(each.version), reverse=True)
         return tuple(dict.fromkeys((*packages, *self.earlier.packages)))
 
-    def _own_specs(self, found: PackageSet) -> tuple[str, ...]:
+    def _own_specs(self, earlier: PackageSet) -> tuple[str, ...]:
         """Return toyforge's part of the specs. The project's follow it, and may repeat some of it."""
-        own, added = list(found.specs), list[str]()
-        names = {*found.added, *names_in(self.earlier_specs)}
+        own, added = list(earlier.specs), list[str]()
+        names = {*earlier.added, *names_in(self.earlier_specs)}
         while own and name_in(own[-1]) in names and own[-1] not in added:
             if name_in(own[-1]) in names_in(added) and own[-1] not in self.earlier_specs:
                 break
@@ -173,9 +134,9 @@ class EntryMaker:
         """Taking a built-in pin's packages needs no network, and lets projects share one installed toolchain."""
         llvm_versions = {each.version for each in self.earlier.packages if each.name == "clangxx"}
         others = [each for each in self.earlier.packages if each.version not in llvm_versions]
-        for found in shipped_packages(self.site, self.platform).values():
-            if set(found.specs) == set(specs) and not moves(others, found.packages):
-                return replace(found, extends=())
+        for shipped in shipped_packages(self.site, self.platform).values():
+            if set(shipped.specs) == set(specs) and not moves(others, shipped.packages):
+                return replace(shipped, extends=())
         return None
 
     def _announce(self, demand: Demand) -> None:
@@ -184,11 +145,4 @@ class EntryMaker:
 
 
 def _packages_of(sides: Iterable[PackageSet]) -> list[LockedPackage]:
-    return list(dict.fromkeys(package for found in sides for package in found.packages))
-
-
-def _one_of(packages: list[LockedPackage]) -> str:
-    """Return the spec that asks for one of these packages, which have one name."""
-    versions = "|".join(f"=={each.version}" for each in packages)
-    builds = "|".join(re.escape(each.name_version_build[2]) for each in packages)
-    return f'{packages[0].name} {versions}[build="^({builds})$"]'
+    return list(dict.fromkeys(package for side in sides for package in side.packages))

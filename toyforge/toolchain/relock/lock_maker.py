@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from toyforge.base import console
 from toyforge.base.errors import DocumentError, UnsolvableError
 from toyforge.toolchain.catalog import SourceDefaults
-from toyforge.toolchain.conda.packages import describe_move
+from toyforge.toolchain.conda.packages import describe_changes
 from toyforge.toolchain.conda.solver import require_lockable, require_lockable_host
 from toyforge.toolchain.lock import Entry, Lock, Recipe, differences, entry_fault
 from toyforge.toolchain.model import host_platform
@@ -98,11 +98,5 @@ def _losses(earlier: Salvage, lock: Lock) -> Iterator[str]:
                 is_twin = entry and entry.published and entry.published.identity == published.identity
                 reason = "the other side's is of the same toolchain" if is_twin else "it is of another toolchain"
                 yield f"{platform}: dropped the published hash {published.sha256}, since {reason}"
-        if not entry:
-            continue
-        later = {each.name: each for each in (entry.with_packages or entry.conda).packages}
-        gone = [each for each in candidates.packages if each != later.get(each.name)]
-        if moved := [describe_move(each, later[each.name]) for each in gone if each.name in later]:
-            yield f"{platform}: moved {', '.join(moved)}"
-        if dropped := [f"{each.name} {each.version}" for each in gone if each.name not in later]:
-            yield f"{platform}: dropped {', '.join(dropped)}"
+        if entry:
+            yield from describe_changes(candidates.packages, entry.with_packages or entry.conda)

@@ -82,7 +82,7 @@ class _Builder:
             if isinstance(plan.origin, Commit):
                 git.check_out(plan.origin, plan.folders, self._source)
             else:
-                archive = download.fetch(plan.origin.location, plan.origin.sha256, self._site.cache / "downloads")
+                archive = download.fetch(plan.origin.location, plan.origin.sha256, self._site.downloads)
                 unpack_source(archive, plan.folders, self._source)
         patches.apply(plan.patches, self._source, plan.work / "originals", plan.folders.holds)
 
