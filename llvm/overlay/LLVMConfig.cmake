@@ -5,6 +5,9 @@ include("${_toyforge_config}")
 
 set(LLVM_BINARY_DIR "${_toyforge_overlay}")
 set(LLVM_CMAKE_DIR "${_toyforge_overlay}/lib/cmake/llvm")
+# Conda's LLVMConfig.cmake has put its own folder on the module path, where it would hide the overlay's modules.
+get_filename_component(_toyforge_modules "${_toyforge_config}" DIRECTORY)
+string(REPLACE "${_toyforge_modules}" "${LLVM_CMAKE_DIR}" CMAKE_MODULE_PATH "${CMAKE_MODULE_PATH}")
 set(LLVM_TOOLS_BINARY_DIR "${_toyforge_overlay}/bin")
 set(LLVM_LIBRARY_DIR "${_toyforge_overlay}/lib")
 set(LLVM_LIBRARY_DIRS "${LLVM_LIBRARY_DIR}")
