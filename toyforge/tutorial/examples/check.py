@@ -18,9 +18,9 @@ from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
 from toyforge.project.testing import results
 from toyforge.toolchain.environment import BuildEnvironment
-from toyforge.tutorial.examples import expected, matching
+from toyforge.tutorial.examples import expected, patterns
 from toyforge.tutorial.examples.cases import VALUES_STAGE, Case
-from toyforge.tutorial.examples.filecheck import Compare, Mismatch, comparing, naming
+from toyforge.tutorial.examples.comparison import Compare, Mismatch, comparing
 from toyforge.tutorial.targets import compiler_target
 
 _TIMEOUT_SECONDS = 120
@@ -103,10 +103,10 @@ def _judge(run: Run, compare: Compare) -> str:
     if not (mismatch := compare(case.stage, expectation, finished.stdout)):
         return ""
     if not mismatch.is_certain:
-        return f"{naming(mismatch, name)}\nMend the file or delete it: --update leaves it as it is."
-    actual = matching.expectation_from(case.stage, finished.stdout)
+        return f"{mismatch.summary(name)}\nMend the file or delete it: --update leaves it as it is."
+    actual = patterns.expectation_from(case.stage, finished.stdout)
     diff = difflib.unified_diff(expectation.splitlines(), actual.splitlines(), name, "this run", lineterm="")
-    return "\n".join([naming(mismatch, name), *diff])
+    return "\n".join([mismatch.summary(name), *diff])
 
 
 def _update(runs: Sequence[Run], all_chapters: Sequence[int], compare: Compare) -> list[Path]:
@@ -128,7 +128,7 @@ def _update(runs: Sequence[Run], all_chapters: Sequence[int], compare: Compare) 
                 if mismatch and mismatch.is_certain:
                     earlier = texts.get(chapter - 1)
                     holds = earlier is not None and not compare(case.stage, earlier, output)
-                    texts[chapter] = texts[chapter - 1] if holds else matching.expectation_from(case.stage, output)
+                    texts[chapter] = texts[chapter - 1] if holds else patterns.expectation_from(case.stage, output)
         changed += expected.store(case, texts)
     return changed
 

@@ -17,15 +17,15 @@ def path_for(case: Case, chapter: int | str) -> Path:
     return folder / f"{case.stage}{'-opt' * case.optimize}.ch{chapter}.check"
 
 
-def files_of(case: Case) -> dict[int, Path]:
-    """Return the files of this example and stage, by their first chapter."""
+def _files_by_first_chapter(case: Case) -> dict[int, Path]:
     pattern = path_for(case, "*")
     matches = ((re.search(r"\.ch(\d+)\.\w+$", path.name), path) for path in pattern.parent.glob(pattern.name))
     return {int(found[1]): path for found, path in matches if found}
 
 
 def file_in_force(case: Case, chapter: int) -> Path | None:
-    files = files_of(case)
+    """Return the file that holds for this example and stage in `chapter`, if there is one."""
+    files = _files_by_first_chapter(case)
     earlier = [first for first in files if first <= chapter]
     return files[max(earlier)] if earlier else None
 

@@ -1,14 +1,12 @@
-"""Turns a compiler's output into an expectation, and compares output with one."""
+"""Writes the FileCheck patterns that `test-examples --update` stores for a compiler's output."""
 
-import functools
-import io
 import re
 
 from toyforge.tutorial.examples.cases import VALUES_STAGE
 
+_NUMBER = r"-?\d\.\d+e[-+]\d+"
 # At LLVM's level most lines depend on the version and the processor. These landmarks do not: the numbers, the loops
 # and their bounds, the arithmetic, and each access to memory or call. A group is written as a pattern for any text.
-_NUMBER = r"-?\d\.\d+e[-+]\d+"
 _LANDMARKS = {
     "mlir-llvm": (
         r"llvm\.func @main\(\) -> i32",
@@ -39,24 +37,31 @@ _LANDMARKS = {
     "ptx": (r"\.target \w+", r"\.entry \w+", r"\.maxntid \d+", r"(?:add|sub|mul)\.rn\.f64", r"st\.global"),
 }
 # How often these occur, and in what order, depends on the processor's vectors.
-_PRESENT = {
+_UNORDERED_LANDMARKS = {
     "mlir-vector": r"vector\.(?:outerproduct|transpose|transfer_write)|arith\.\w+f\b|memref\.(?:de)?alloc\b|toy\.print"
 }
 
 
 def expectation_from(stage: str, output: str) -> str:
+    """Return the text of a file of expected output that `output` meets."""
     if stage == VALUES_STAGE:
         return output
-    if stage in _PRESENT:
-        return "".join(f"CHECK-DAG: {name}\n" for name in sorted(set(re.findall(_PRESENT[stage], output))))
+    if unordered := _UNORDERED_LANDMARKS.get(stage):
+        return "".join(f"CHECK-DAG: {name}\n" for name in sorted(set(re.findall(unordered, output))))
     if landmarks := _LANDMARKS.get(stage):
         return "".join(f"CHECK: {_as_pattern(found)}\n" for found in re.finditer("|".join(landmarks), output))
+    return _check_for_each_line(output)
+
+
+def _check_for_each_line(output: str) -> str:
     # Without places in the source, a new comment in an example breaks nothing.
     lines = [re.sub(r" @.*:\d+:\d+$", "", line).rstrip() for line in output.splitlines()]
     checks = []
     for before, line in zip(["", *lines], lines, strict=False):
         if line:
-            directive = "CHECK" + "-NEXT" * bool(before) + "{LITERAL}" * ("[[" in line or "{{" in line)
+            directive = "CHECK-NEXT" if before else "CHECK"
+            if "[[" in line or "{{" in line:
+                directive += "{LITERAL}"
             checks.append(f"{directive + ':':20} {line}\n")
     return "".join(checks)
 
@@ -66,33 +71,3 @@ def _as_pattern(found: re.Match[str]) -> str:
         return found[0]
     start, end = found.span(found.lastindex)
     return found.string[found.start() : start] + "{{.*}}" + found.string[end : found.end()]
-
-
-@functools.cache
-def mismatch(stage: str, expectation: str, name: str, output: str) -> str:
-    """Return why `output` does not meet the expectation in the file `name`, or an empty string.
-
-    Patterns go through the `filecheck` package, which knows only a part of FileCheck's language.
-    """
-    if stage == VALUES_STAGE:
-        return "" if _as_editors_save(expectation) == _as_editors_save(output) else f"{name}: the values differ"
-
-    from filecheck.finput import FInput
-    from filecheck.matcher import Matcher
-    from filecheck.options import Options
-    from filecheck.parser import Parser, pattern_for_opts
-
-    options = Options(match_filename=name, input_file="output")
-    checks = Parser(options, io.StringIO(expectation), *pattern_for_opts(options))
-    matcher = Matcher(options, FInput("output", output), checks)
-    matcher.stderr = complaints = io.StringIO()
-    try:
-        status = matcher.run()
-    except Exception as error:  # It raises many kinds, for patterns that it does not know.
-        return f"{name}: filecheck cannot apply these patterns: {error}"
-    return (re.sub(r"\x1b\[[\d;]*m", "", complaints.getvalue()).strip() or f"{name}: no match") if status else ""
-
-
-def _as_editors_save(values: str) -> list[str]:
-    """Every line of values ends in a space, which many editors remove, and the last may lack its newline."""
-    return [line.rstrip() for line in values.rstrip().splitlines()]
