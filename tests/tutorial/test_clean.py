@@ -2,8 +2,6 @@
 
 import shutil
 
-from support.miniature import shrink
-
 
 def listing(folder):
     return {
@@ -11,9 +9,9 @@ def listing(folder):
     }
 
 
-def test_links_and_copies_in_build(checkout, tmp_path):
-    shrink(checkout)("build").check()
-    build = checkout / "build"
+def test_links_and_copies_in_build(mini, tmp_path):
+    mini("build").check()
+    build = mini / "build"
     (tree,) = build.glob("trees/*")
     other = tmp_path / "garden/trees/oak"
     shutil.copytree(build / "chapter1", other, symlinks=True)
@@ -35,14 +33,30 @@ def test_links_and_copies_in_build(checkout, tmp_path):
     (build / "trees/host-notes-20260101/notes.txt").write_text("mine")
     before = listing(build / "src/chapter1-mine") | listing(other)
 
-    assert "manifest.json is not toyforge's link" in checkout("build", "--chapter", "1").check().stderr
-    checkout("build", "--chapter", "2").refused(1, "toyc-ch2 is not toyforge's link")
-    checkout("clean").check()
+    assert "manifest.json is not toyforge's link" in mini("build", "--chapter", "1").check().stderr
+    mini("build", "--chapter", "2").refused(1, "toyc-ch2 is not toyforge's link")
+    mini("clean").check()
     assert {name: str((build / name).readlink()) for name in links} == {name: str(to) for name, to in links.items()}
     assert listing(build / "src/chapter1-mine") | listing(other) == before
     assert [path.name for path in build.glob("src/chapter1/*")] == ["my empty folder"]
     assert [path.name for path in build.glob("trees/*/*")] == ["notes.txt"]
     assert not (build / "chapter1/toyc-ch1").is_symlink()
+
+
+def test_a_file_in_the_place_of_a_link_and_an_edit_to_a_readable_chapter(mini):
+    mini("build", "--chapter", "1").check()
+    (link := mini / "build/chapter1/toyc-ch1").unlink()
+    link.write_text("mine")
+    mini("build", "--chapter", "1").refused(1, "is not toyforge's link")
+    assert link.read_text() == "mine"
+    link.unlink()
+
+    kept = [mini / "build/notes.txt", mini / "build/src/chapter1/lib/Empty.cpp"]
+    for path in kept:
+        path.write_text("mine")
+    mini("build", "--chapter", "1").refused(1, "has been edited", "toy/lib/Empty.cpp")
+    assert mini("clean").check().stderr.count("Kept") == 2
+    assert sorted(path for path in (mini / "build").rglob("*") if not path.is_dir()) == kept
 
 
 def test_a_cache_in_a_folder_that_holds_other_things(checkout):

@@ -6,27 +6,21 @@ import shutil
 import pytest
 from support.harness import ROOT, require, run
 from support.language_server import diagnostics
+from support.miniature import DRIVER
 
 
-def test_gdb_stops_at_a_line_of_toy(checkout):
-    checkout("build", "--chapter", "1", "--debug").check()
-    line = checkout.edit("toy/lib/Frontend/Parser.cpp", *["function->position = take().position;"] * 2)
-    commands = ["-ex", f"break toy/lib/Frontend/Parser.cpp:{line}"]
-    commands += ["-ex", "run", "-ex", "print token.position.line"]
-    gdb = run(
-        require("gdb"),
-        "-nx",
-        "-batch",
-        *commands,
-        "--args",
-        "build/chapter1/toyc-ch1",
-        "examples/first.toy",
-        cwd=checkout.root,
-    )
-    assert re.search(rf"{line}\s+function->position = take", gdb.stdout), gdb.stdout + gdb.stderr
-    assert "$1 = 2" in gdb.stdout
+@pytest.mark.slow
+def test_gdb_stops_at_a_line_of_toy_though_a_copy_was_compiled(mini):
+    gdb = require("gdb")
+    mini("build", "--chapter", "1", "--debug").check()
+    line = mini.edit(DRIVER, "puts(name);", "puts(name);")
+    commands = ["-ex", f"break {DRIVER}:{line}", "-ex", "run", "-ex", "print name"]
+    session = run(gdb, "-nx", "-batch", *commands, "build/chapter1/toyc-ch1", cwd=mini.root)
+    assert re.search(rf"{line}\s+puts\(name\);", session.stdout), session.stdout + session.stderr
+    assert re.search(r'\$1 = \w+ "first"', session.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["lib/Frontend/Parser.cpp", "lib/Dialect/Canonicalize.cpp", "include/toy/Dialect/Ops.h"]
 )

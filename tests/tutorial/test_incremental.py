@@ -1,4 +1,4 @@
-"""After any change to the sources, an incremental build gives what a cold one gives."""
+"""After any change to Toy's sources, an incremental build gives what a cold one gives."""
 
 import json
 import os
@@ -7,31 +7,62 @@ import shutil
 
 import pytest
 from support.checkout import Checkout, compiles
-from support.harness import run, wait_until
+from support.harness import run
+from support.miniature import DRIVER, EMPTY, NAME, STATUS, held_in_a_compile, symbol
 
 from toyforge.base.files import sha256_of
 
 PROGRAM = "build/chapter1/toyc-ch1"
-DUMP = "toy/lib/Frontend/Dump.cpp"
 LONG_AGO = (1_000_000_000, 1_000_000_000)
 
 
-@pytest.fixture(autouse=True)
-def without_ccache(checkout, toolchain):
-    checkout.env |= {"TOYFORGE_CCACHE": "false", "TOYFORGE_TOOLCHAIN": str(toolchain.prefix)}
-
-
-def build(checkout, chapter=1):
-    return checkout("build", "--chapter", chapter)
+def build(checkout):
+    return checkout("build", "--chapter", "1")
 
 
 def plain_cmake(checkout):
-    script = "cmake --preset ninja-clang-lld-linux > /dev/null && cmake --build --preset build --target toyc-ch1"
-    return run("sh", "-c", checkout("env").check().stdout + script, cwd=checkout.root)
+    return checkout.shell(checkout("env").check().stdout + "cmake --build --preset build --target toyc-ch1")
 
 
-def heading(checkout):
-    return run(checkout / PROGRAM, "-emit=ast", stdin="def f() {}").check().stderr.split()[0]
+def result_of(checkout):
+    """Build, and return the manifest, which has the program's hash, and the readable chapters."""
+    build(checkout).check()
+    manifest = json.loads((checkout / "build/manifest.json").read_text())
+    assert manifest["outputs"] == {"toyc-ch1": sha256_of(checkout / PROGRAM)}
+    readable = checkout / "build/src"
+    return manifest, {path.relative_to(readable): path.is_dir() or path.read_bytes() for path in readable.rglob("*")}
+
+
+def cold_result_of(checkout):
+    cold = Checkout(checkout.root.with_name("cold"), checkout.env)
+    shutil.rmtree(cold.root, ignore_errors=True)
+    shutil.copytree(checkout.root, cold.root, ignore=shutil.ignore_patterns("build", ".git"))
+    return result_of(cold)
+
+
+EDITS = [
+    (NAME, "first", "second"),
+    ("toy/include/toy/Dialect.td", "let name = Name", 'let name = Name # "s"'),
+    (STATUS, "11", "12"),
+    (DRIVER, "//% if ir\n        int later;\n", "//% if not ir\n" + symbol("earlier")),
+    (EMPTY, "\n", symbol("copied") + "//% if ir\n#error\n//% endif\n"),
+    ("toy/precompiled/Support.h", "\n", "\n" + symbol("precompiled")),
+    ("toyforge/tutorial/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
+    ("toy/cmake/Toy.cmake", "-Wl,--gc-sections", "-Wl,--gc-sections -Wl,-z,execstack"),
+    ("llvm/ClangAndLld.cmake", "-fuse-ld=lld", '"-fuse-ld=lld -Wl,--build-id=md5"'),
+]
+
+
+@pytest.mark.parametrize("time", [LONG_AGO, pytest.param(None, marks=pytest.mark.slow)], ids=["old time", "new time"])
+def test_every_kind_of_edit_reaches_the_program(mini, time):
+    build(mini).check()
+    for name, old, new in EDITS:
+        before = sha256_of(mini / PROGRAM)
+        mini.edit(name, old, new)
+        os.utime(mini / name, time)
+        incremental = result_of(mini)
+        assert sha256_of(mini / PROGRAM) != before, name
+    assert incremental == cold_result_of(mini)
 
 
 class History:
@@ -39,7 +70,7 @@ class History:
 
     def __init__(self, checkout, seed):
         self.checkout, self.chance, self.count = checkout, random.Random(seed), 0
-        self.folder = checkout / "toy/lib/Frontend"
+        self.folder = checkout / "toy/lib"
         self.backup = checkout.root.with_name("backup")
         self.git("init", "--initial-branch=one")
         self.commit()
@@ -56,24 +87,21 @@ class History:
         self.git("add", "toy")
         self.git("commit", "--allow-empty", "-m", "step")
 
-    def symbol(self):
+    def new_symbol(self):
         self.count += 1
-        return f"[[gnu::used, gnu::retain]] inline int symbol{self.count} = {self.count};\n"
-
-    def pick(self):
-        headers = (self.checkout / "toy/include/toy/Frontend").glob("*.h")
-        return self.chance.choice(sorted([*self.folder.glob("*.cpp"), *headers]))
+        return symbol(f"symbol{self.count}")
 
     def edit(self):
-        path = self.pick()
-        path.write_text(path.read_text() + self.symbol())
+        headers = (self.checkout / "toy/include/toy").glob("*.h")
+        path = self.chance.choice(sorted([*self.folder.glob("*.cpp"), *headers, self.checkout / DRIVER]))
+        path.write_text(path.read_text() + self.new_symbol())
         return path
 
     def edit_with_an_old_time(self):
         os.utime(self.edit(), LONG_AGO)
 
     def add(self):
-        (self.folder / f"Added{self.count}.cpp").write_text(self.symbol())
+        (self.folder / f"Added{self.count}.cpp").write_text(self.new_symbol())
 
     def delete(self):
         for path in sorted(self.folder.glob("Added*.cpp"))[:1]:
@@ -96,99 +124,70 @@ class History:
     CHANGES = (edit, edit_with_an_old_time, add, delete, rename, restore_the_backup, switch_branch)
 
 
-def result_of(checkout):
-    build(checkout).check()
-    manifest = json.loads((checkout / "build/manifest.json").read_text())
-    assert manifest["outputs"] == {"toyc-ch1": sha256_of(checkout / PROGRAM)}
-    readable = checkout / "build/src"
-    return manifest, {path.relative_to(readable): path.is_dir() or path.read_bytes() for path in readable.rglob("*")}
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TOY_TEST_HISTORIES", "1"))))
-def test_random_changes(checkout, tmp_path, seed):
-    history = History(checkout, seed)
-    build(checkout).check()
+def test_random_changes(mini, seed):
+    history = History(mini, seed)
+    build(mini).check()
     changes = history.chance.sample(History.CHANGES, len(History.CHANGES))
     for number, change in enumerate(changes):
         change(history)
-        incremental = result_of(checkout)
-        assert compiles(build(checkout)) == 0
-        cold = Checkout(tmp_path / "cold", checkout.env)
-        shutil.copytree(checkout.root, cold.root, ignore=shutil.ignore_patterns("build", ".git"))
-        assert incremental == result_of(cold), [each.__name__ for each in changes[: number + 1]]
-        shutil.rmtree(cold.root)
+        assert result_of(mini) == cold_result_of(mini), [each.__name__ for each in changes[: number + 1]]
+        assert compiles(build(mini)) == 0
 
 
-def test_a_restored_file_is_compiled_again_and_left_as_it_is(checkout, tmp_path):
-    shutil.copy2(checkout / DUMP, tmp_path / "aside")
-    clean = result_of(checkout)
+def test_a_restored_file_is_compiled_again_and_left_as_it_is(mini, tmp_path):
+    aside = shutil.copy2(mini / STATUS, tmp_path / "aside")
+    clean = result_of(mini)
     for builder in (build, plain_cmake):
-        checkout.edit(DUMP, '"Module:', '"Edited:')
-        builder(checkout).check()
-        assert heading(checkout) == "Edited:"
-        assert (checkout / "build/manifest.json").exists() == (builder is build)
-        shutil.copy2(tmp_path / "aside", checkout / DUMP)
-        assert compiles(build(checkout)) == 1
-        assert result_of(checkout) == clean
-        assert (checkout / DUMP).stat().st_mtime_ns == (tmp_path / "aside").stat().st_mtime_ns
+        mini.edit(STATUS, "11", "12")
+        builder(mini).check()
+        assert run(mini / PROGRAM).status == 12
+        assert (mini / "build/manifest.json").exists() == (builder is build)
+        shutil.copy2(aside, mini / STATUS)
+        assert compiles(build(mini)) == 1
+        assert json.loads((mini / "build/manifest.json").read_text()) == clean[0]
+        assert (mini / STATUS).stat().st_mtime_ns == aside.stat().st_mtime_ns
 
-    (checkout / DUMP).chmod(0o600)
-    assert compiles(build(checkout)) == 0
-    checkout.edit(DUMP, '"Module:', "typo")
-    build(checkout).refused(1, "typo")
-    assert not (checkout / "build/manifest.json").exists()
-
-
-def test_every_kind_of_input_counts_with_an_old_time(checkout):
-    binary = checkout / "build/chapter2/toyc-ch2"
-    build(checkout, 2).check()
-    hashes = [sha256_of(binary)]
-    for name, old, new in [
-        ("toy/include/toy/Dialect/Ops.td", "Optional<Toy_Type>:$input", "Optional<AnyTensor>:$input"),
-        ("toyforge/tutorial/generator/templates/targets.cmake.jinja", "set(tables", "add_link_options(-s)\nset(tables"),
-        ("toy/cmake/Toy.cmake", "-Wl,--gc-sections", "-Wl,--no-gc-sections"),
-        ("llvm/ClangAndLld.cmake", "-fuse-ld=lld", '"-fuse-ld=lld -Wl,--build-id=md5"'),
-    ]:
-        checkout.edit(name, old, new)
-        os.utime(checkout / name, LONG_AGO)
-        build(checkout, 2).check()
-        hashes.append(sha256_of(binary))
-    assert len(set(hashes)) == len(hashes)
+    (mini / STATUS).chmod(0o600)
+    assert compiles(build(mini)) == 0
+    mini.edit(STATUS, "11", "typo")
+    build(mini).refused(1, "typo")
+    assert not (mini / "build/manifest.json").exists()
 
 
-def test_a_save_during_the_build_gets_no_manifest(checkout):
-    process = checkout.start("build", "--chapter", "1")
-    wait_until(lambda: any((checkout / "build").glob("trees/*/CMakeFiles/Frontend.Dump*/**/*.o")), "it is compiled")
-    checkout.edit(DUMP, '"Module:', '"Edited:')
+def test_a_save_during_the_build_gets_no_manifest(mini):
+    with held_in_a_compile(mini, "build", "--chapter", "1") as process:
+        (mini / EMPTY).write_text(symbol("saved"))
     assert "changed during the build" in process.communicate()[1]
-    assert not (checkout / "build/manifest.json").exists()
-    build(checkout).check()
-    assert heading(checkout) == "Edited:"
+    assert not (mini / "build/manifest.json").exists()
+    build(mini).check()
+    assert b"saved\0" in (mini / PROGRAM).read_bytes()
 
 
-def test_plain_cmake_follows_a_rename_and_nothing_damaged_in_the_tree_is_fatal(checkout):
-    clean = result_of(checkout)
-    (tree,) = (checkout / "build/trees").iterdir()
+@pytest.mark.slow
+def test_plain_cmake_follows_a_rename_and_nothing_damaged_in_the_tree_is_fatal(mini):
+    clean = result_of(mini)
+    (tree,) = (mini / "build/trees").iterdir()
     for name in ("manifest.json", "inputs.json", "generated/variants/.generated.json"):
+        assert (tree / name).exists()
         (tree / name).write_text("")
     (tree / "CMakeCache.txt").unlink()
-    (checkout / "build/src/chapter1/.generated.json").write_text("{")
-    assert result_of(checkout) == clean
+    (mini / "build/src/chapter1/.generated.json").write_text("{")
+    assert result_of(mini) == clean
 
-    (checkout / DUMP).rename(checkout / "toy/lib/Frontend/Show.cpp")
+    (mini / EMPTY).rename(mini / "toy/lib/Renamed.cpp")
     (tree / "generated/variants/chapter1/tools/toyc.cpp").unlink()
-    script = checkout("env").check().stdout + "cmake --build --preset build --target toyc-ch1"
-    assert "Show.cpp.o" in run("sh", "-c", script, cwd=checkout.root).check().stdout
+    assert "Renamed.cpp.o" in plain_cmake(mini).check().stdout
 
 
-def test_a_header_that_comes_to_differ_between_chapters_through_the_catalog_alone(checkout):
-    header = "toy/include/toy/Frontend/Lexer.h"
-    checkout.edit(header, "\n\n", "\n//% if extra\n[[gnu::used, gnu::retain]] static int extra;\n//% endif\n")
-    checkout.edit("toy/lib/Frontend/Lexer.cpp", "\n\n", "\n//% if ir\nint onlyLater;\n//% endif\n")
-    checkout.edit("toy/chapters.yaml", "features:\n", "features:\n  extra: {summary: extra}\n")
-    checkout.edit("toy/chapters.yaml", "1: [frontend]", "1: [frontend, extra]")
-    build(checkout).check()
-    assert b"extra\0" in (checkout / PROGRAM).read_bytes()
-    checkout.edit("toy/chapters.yaml", "1: [frontend, extra]\n  2: [ir]", "1: [frontend]\n  2: [ir, extra]")
-    build(checkout).check()
-    assert b"extra\0" not in (checkout / PROGRAM).read_bytes()
+@pytest.mark.slow
+def test_a_header_that_comes_to_differ_between_chapters_through_the_catalog_alone(mini):
+    mini.edit(STATUS, "\n", f"\n//% if extra\n{symbol('extra')}//% endif\n")
+    mini.edit("toy/chapters.yaml", "ir: {summary: none}", "ir: {summary: none}\n          extra: {summary: extra}")
+    mini.edit("toy/chapters.yaml", "1: [frontend]", "1: [frontend, extra]")
+    build(mini).check()
+    assert b"extra\0" in (mini / PROGRAM).read_bytes()
+    mini.edit("toy/chapters.yaml", "1: [frontend, extra], 2: [ir]", "1: [frontend], 2: [ir, extra]")
+    build(mini).check()
+    assert b"extra\0" not in (mini / PROGRAM).read_bytes()
