@@ -1,6 +1,5 @@
 # What each chapter is made of. A chapter has its own features and those of all chapters before it.
 # Inside a file, `//% if FEATURE` ... `//% endif` keeps lines for the chapters with that feature.
-# In a .td file, the phrases under `earlier` need no condition: chapters without the feature get the other text.
 # A feature's `stages` are its values of -emit. The examples check a `dump` and `values`, but nothing that is `binary`, or
 # that `varies` with the processor and MLIR's version.
 format: 1
@@ -33,7 +32,7 @@ together:
     - lib/Hardening/LongReshapes.cpp
     - lib/Transforms/IsolateMain.cpp
     - lib/Transforms/PrepareCalls.cpp
-  Input: [lib/Driver/IRFiles.cpp, lib/Hardening/InputGuards.cpp, lib/Hardening/ShapeLimits.cpp]
+  Input: [lib/Dialect/Limits.cpp, lib/Driver/IRFiles.cpp, lib/Hardening/InputGuards.cpp]
   Calls: [lib/Hardening/CheckCalls.cpp, lib/Hardening/InlineLargePrograms.cpp]
   Loops:
     - lib/Hardening/FusionRules.cpp
@@ -74,21 +73,21 @@ features:
       - cmake/AllOfMLIR.cmake
       - include/toy/Compat/InitAll.h
       - include/toy/Dialect/Dialect.*
+      - include/toy/Dialect/Limits.h
       - include/toy/Dialect/Ops.*
       - include/toy/Dialect/Shapes.h
       - include/toy/Driver/Dialects.h
       - include/toy/Driver/IRFiles.h
       - include/toy/Hardening/InputGuards.h
-      - include/toy/Hardening/ShapeLimits.*
       - include/toy/IRGen/IRGen.h
       - include/toy/IRGen/Support.h
       - lib/Dialect/Dialect.cpp
+      - lib/Dialect/Limits.cpp
       - lib/Dialect/Ops.cpp
       - lib/Dialect/Shapes.cpp
       - lib/Driver/Dialects.cpp
       - lib/Driver/IRFiles.cpp
       - lib/Hardening/InputGuards.cpp
-      - lib/Hardening/ShapeLimits.cpp
       - lib/IRGen/IRGen.cpp
       - precompiled/IR.h
     tablegen:
@@ -110,6 +109,7 @@ features:
   simplify:
     summary: rewrite patterns, in C++ and in TableGen
     files:
+      - include/toy/Compat/GreedyConfig.h
       - include/toy/Hardening/LongReshapes.h
       - include/toy/Pipelines/Pipelines.h
       - lib/Dialect/Canonicalize.cpp
@@ -118,9 +118,10 @@ features:
     tablegen:
       include/toy/Dialect/Canonicalize.td:
         Canonicalize.cpp.inc: -gen-rewriters
-    earlier: {"let hasCanonicalizer = 1;": "", "let hasCanonicalizeMethod = 1;": ""}
+      include/toy/Hardening/LongReshapes.td:
+        LongReshapes.h.inc: -gen-pass-decls -name ToyReshapeHardening
     libraries: [MLIRTransforms]
-    tests: [test/Dialect/canonicalize.mlir]
+    tests: [test/Dialect/canonicalize.mlir, test/Hardening/long-reshapes.mlir]
 
   inlining:
     summary: inlining, casts and shape inference, through interfaces
@@ -142,9 +143,6 @@ features:
         Calls.h.inc: -gen-pass-decls -name ToyCallHardening
       include/toy/Transforms/Passes.td:
         Passes.h.inc: -gen-pass-decls -name ToyTransforms
-    earlier:
-      DeclareOpInterfaceMethods<CallOpInterface>: ""
-      DeclareOpInterfaceMethods<ShapeInferenceOpInterface>: ""
     libraries: [MLIRAnalysis, MLIRCastInterfaces]
     tests:
       - test/Hardening/calls.mlir
@@ -162,6 +160,7 @@ features:
       - include/toy/Conversion/Passes.h
       - include/toy/Hardening/Loops.h
       - include/toy/Hardening/LoweredCalls.h
+      - include/toy/Transforms/OptimizeLoops.h
       - lib/Conversion/ToyToAffine.cpp
       - lib/Hardening/FusionRules.cpp
       - lib/Hardening/LoweredCalls.cpp
@@ -189,6 +188,7 @@ features:
       - include/toy/Conversion/Functions.h
       - include/toy/Hardening/LLVM.h
       - include/toy/Hardening/NativeLimits.h
+      - include/toy/Target/CodegenOptions.h
       - include/toy/Target/Execution.h
       - include/toy/Target/Native.h
       - include/toy/Target/Passes.h
@@ -223,7 +223,6 @@ features:
       include/toy/Dialect/Types.td:
         OpsTypes.h.inc: -gen-typedef-decls
         OpsTypes.cpp.inc: -gen-typedef-defs
-    earlier: {Toy_Type: F64Tensor}
     # This feature also gets each test that none lists.
     tests: [test/Dialect/structs.mlir, test/IRGen/structs.toy]
 
@@ -231,7 +230,9 @@ features:
     summary: the matrix product, and fast native code through linalg and a transform script
     stages: {mlir-linalg: dump, mlir-vector: dump, obj: binary, mlir-llvm: varies, llvm: varies}
     files:
+      - cmake/Embed.cmake
       - include/toy/Compat/Bufferization.h
+      - include/toy/Compat/Peeling.h
       - include/toy/Driver/AllDialects.h
       - include/toy/Driver/FastStages.h
       - include/toy/Hardening/LinalgLimits.h
@@ -256,6 +257,8 @@ features:
         Steps.h.inc: -gen-pass-decls -name ToyStepHardening
       include/toy/Native/Passes.td:
         Passes.h.inc: -gen-pass-decls -name ToyNative
+    # C++ can include each of these as a string literal, under its name and `.inc`.
+    embedded: [include/toy/Native/Schedule.mlir]
     libraries: [ToyAllOfMLIR]
     tests: [test/Native/*]
 
@@ -263,6 +266,7 @@ features:
     summary: kernels for NVIDIA's and AMD's GPUs, which also run on the CPU
     stages: {mlir-gpu: dump, ptx: dump, hsaco: binary}
     files:
+      - include/toy/Compat/GPUPasses.h
       - include/toy/GPU/*
       - include/toy/Pipelines/GPU.h
       - include/toy/Target/Kernels.h

@@ -5,62 +5,76 @@ import sys
 
 import pytest
 from support.harness import run
+from support.toy_source import copy_of_toy
+
+from toyforge.tutorial.generator import outline
+from toyforge.tutorial.generator.shared_build import write_targets
+from toyforge.tutorial.generator.trees import Generator
 
 LEXER = "toy/lib/Frontend/Lexer.cpp"
 
+# Each of these changes what is compiled, or how.
+CHANGES = {
+    "include": lambda copy: copy.edit(LEXER, "\n\n", '\n#include "toy/Frontend/AST.h"\n'),
+    "condition": lambda copy: copy.edit(LEXER, "\n\n", "\n//% if structs\nint later;\n//% endif\n"),
+    "variant": lambda copy: copy.edit("toy/tools/toyc.cpp", "What to show", "Stage"),
+    "mark": lambda copy: copy.edit("toy/include/toy/Dialect/Canonicalize.td", "// ", "//% without llvm, leave out: "),
+    "catalog": lambda copy: copy.edit("toy/chapters.yaml", "[MLIRTransforms]", "[MLIRTransforms, MLIRIR]"),
+    "file": lambda copy: (copy / "toy/lib/Frontend/Mine.cpp").touch(),
+    "script": lambda copy: (copy / "toy/include/toy/Native/Mine.mlir").touch(),
+    "folder": lambda copy: (copy / "toy/lib/Frontend/Mine").mkdir(),
+    "removal": lambda copy: (copy / "toy/lib/Frontend/Dump.cpp").unlink(),
+}
 
-def generate(checkout, folder, **options):
+
+def generate(checkout):
+    """Run the generator as CMake does. Python then lists its imports on stderr."""
+    folder = checkout / "out"
     argv = [sys.executable, "-m", "toyforge.tutorial.generator", checkout / "toy", folder / "src", folder, "--targets"]
-    return run(*argv, cwd=checkout.root, **options)
+    return run(*argv, cwd=checkout.root, env={"PYTHONPROFILEIMPORTTIME": "1"})
 
 
 def did_full_run(checkout):
-    return "jinja2" in generate(checkout, checkout / "out", env={"PYTHONPROFILEIMPORTTIME": "1"}).check().stderr
+    return "jinja2" in generate(checkout).check().stderr
 
 
-def products(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".sha256"}
+def products(copy):
+    write_targets(Generator(copy / "toy"), copy / "out")
+    return {path: path.read_bytes() for path in (copy / "out").rglob("*") if path.is_file()}
 
 
-def test_an_ordinary_edit_takes_the_short_cut(checkout):
+def test_an_ordinary_edit_takes_the_short_cut_and_a_new_generator_does_not(checkout):
     assert did_full_run(checkout)
     checkout.edit(LEXER, "++line", "line += 1")
+    checkout.edit("toy/include/toy/Native/Schedule.mlir", "[256, 512]", "[128, 512]")
     (checkout / f"{LEXER}~").symlink_to("nowhere")
     assert not did_full_run(checkout)
+    checkout.edit("toyforge/tutorial/generator/templates/targets.cmake.jinja", "Generated", "Made")
+    assert did_full_run(checkout)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda checkout: checkout.edit(LEXER, "\n\n", '\n#include "toy/Frontend/AST.h"\n'),
-        lambda checkout: checkout.edit(LEXER, "\n\n", "\n//% if structs\nint later;\n//% endif\n"),
-        lambda checkout: checkout.edit("toy/tools/toyc.cpp", "What to show", "Stage"),
-        lambda checkout: checkout.edit("toy/include/toy/Dialect/Canonicalize.td", "A constraint", "Toy_Type"),
-        lambda checkout: checkout.edit("toy/chapters.yaml", "[MLIRTransforms]", "[MLIRTransforms, MLIRIR]"),
-        lambda checkout: checkout.edit(
-            "toyforge/tutorial/generator/templates/targets.cmake.jinja", "Generated", "Made"
-        ),
-        lambda checkout: (checkout / "toy/lib/Frontend/Mine.cpp").touch(),
-        lambda checkout: (checkout / "toy/lib/Frontend/Mine").mkdir(),
-        lambda checkout: (checkout / "toy/lib/Frontend/Dump.cpp").unlink(),
-    ],
-    ids=["include", "condition", "variant", "record", "catalog", "template", "file", "folder", "removal"],
-)
-def test_any_other_gives_the_result_of_a_first_run(checkout, change):
-    folder = checkout / "out"
-    generate(checkout, folder).check()
-    before = products(folder)
-    change(checkout)
-    generate(checkout, folder).check()
-    after = products(folder)
-    shutil.rmtree(folder)
-    generate(checkout, folder).check()
-    assert before != after == products(folder)
+@pytest.mark.parametrize("name", CHANGES)
+def test_any_other_change_ends_the_short_cut(tmp_path, name):
+    copy = copy_of_toy(tmp_path)
+    outline.record(outline.of_sources(copy / "toy"), tmp_path)
+    assert outline.is_recorded(copy / "toy", tmp_path)
+    CHANGES[name](copy)
+    assert not outline.is_recorded(copy / "toy", tmp_path)
+
+
+def test_a_run_after_changes_gives_the_result_of_a_first_run(tmp_path):
+    copy = copy_of_toy(tmp_path)
+    before = products(copy)
+    for change in CHANGES.values():
+        change(copy)
+    after = products(copy)
+    shutil.rmtree(copy / "out")
+    assert before != after == products(copy)
 
 
 def test_a_lost_variant_comes_back_and_an_edited_one_is_refused(checkout):
-    generate(checkout, checkout / "out").check()
+    generate(checkout).check()
     (variant := checkout / "out/variants/chapter1/tools/toyc.cpp").unlink()
-    generate(checkout, checkout / "out").check()
+    generate(checkout).check()
     variant.write_text(variant.read_text() + "// mine")
-    generate(checkout, checkout / "out").refused(1, "has been edited")
+    generate(checkout).refused(1, "has been edited")

@@ -36,6 +36,7 @@ add_compile_options(-Wall -Wextra -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_R
 add_compile_options($<$<VERSION_GREATER_EQUAL:${LLVM_VERSION_MAJOR},22>:-Wno-deprecated-declarations>)
 add_link_options(-Wl,--gc-sections)
 include("${CMAKE_CURRENT_LIST_DIR}/AllOfMLIR.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Embed.cmake")
 
 # toy_relative_path(VARIABLE FILE)
 # Names FILE from the build folder. Generated text that does so is the same in every clone, so ccache can share it.

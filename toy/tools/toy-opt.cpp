@@ -3,6 +3,7 @@
 #include "toy/Driver/Debugging.h"
 #include "toy/Driver/Dialects.h"
 //% if simplify
+#include "toy/Hardening/LongReshapes.h"
 #include "toy/Pipelines/Pipelines.h"
 //% endif
 //% if inlining
@@ -41,6 +42,7 @@ using namespace toy;
 static void registerToyPasses() {
   PassPipelineRegistration<>("toy-simplify", "Simplify a program within Toy",
                              buildSimplifyPipeline);
+  registerToyReshapeHardeningPasses();
   //% if inlining
   PassPipelineRegistration<>("toy-inline",
                              "Inline all calls, and drop the private functions",

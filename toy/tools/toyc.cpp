@@ -16,6 +16,7 @@
 #include "toy/Hardening/LoweredCalls.h"
 //% endif
 //% if llvm
+#include "toy/Hardening/NativeLimits.h"
 #include "toy/Target/Execution.h"
 //% endif
 //% if linalg
@@ -138,8 +139,16 @@ static void addPasses(mlir::PassManager &passes) {
 
 //% endif
 //% if llvm
+static CodegenOptions getCodegenOptions() {
+  CodegenOptions options;
+  options.optimize = optimize;
+  addNativeLimits(options); // Hardening.
+  return options;
+}
+
 static ExitStatus showLLVMIR(mlir::ModuleOp module) {
-  std::optional<std::string> text = translateToLLVMIR(module, optimize);
+  std::optional<std::string> text =
+      translateToLLVMIR(module, getCodegenOptions());
   if (!text)
     return Failure;
   return writeOutput(outputPath, [&](llvm::raw_ostream &os) { os << *text; });
@@ -148,7 +157,7 @@ static ExitStatus showLLVMIR(mlir::ModuleOp module) {
 static ExitStatus run(mlir::ModuleOp module) {
   if (outputPath.empty() || outputPath == "-" ||
       std::freopen(outputPath.c_str(), "w", stdout)) {
-    if (mlir::failed(runJit(module, optimize)))
+    if (mlir::failed(runJit(module, getCodegenOptions())))
       return Failure;
     if (!std::fflush(stdout) && !std::ferror(stdout))
       return Success;
@@ -197,7 +206,7 @@ static ExitStatus compile(const Source &source) {
     if (ExitStatus status = lowerFast(*module, stage, optimize, lineTables))
       return status;
   if (stage == Object)
-    return writeObject(*module, optimize, outputPath);
+    return writeObject(*module, getCodegenOptions(), outputPath);
   //% endif
   //% if gpu
   if (stage == PTX || stage == HSACO)

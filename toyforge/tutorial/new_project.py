@@ -6,7 +6,7 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import require_buildable
-from toyforge.tutorial.generator.rendering import render_template
+from toyforge.tutorial.generator.templating import render_template
 from toyforge.tutorial.generator.trees import Generator
 
 # As a namespace, each of these would clash: with a keyword or namespace, the C library, or a name in the project.

@@ -105,7 +105,7 @@ class Toy(Project):
 
     def input_files(self) -> dict[str, Path]:
         own = [self.source / "CMakeLists.txt", *self.files_read_once(), self.folder / outline.CATALOG_NAME]
-        own += filter(outline.is_source, self.folder.rglob("*"))
+        own += outline.source_files(self.folder)
         generator = {str(path.relative_to(PACKAGE.parent)): path for path in outline.generator_files()}
         return {quote(bytes(path.relative_to(self.source))): path for path in own} | generator
 

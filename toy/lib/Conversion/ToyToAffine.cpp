@@ -84,6 +84,36 @@ static SmallVector<AffineExpr> splitPosition(AffineExpr position,
 }
 
 //===----------------------------------------------------------------------===//
+// Data
+//===----------------------------------------------------------------------===//
+
+using Globals = DenseMap<Attribute, memref::GlobalOp>;
+
+/// Adds a global for each large literal whose elements differ. Equal literals
+/// share one, which no pattern could see to: it keeps nothing between matches.
+static Globals createGlobals(ModuleOp module, const TypeConverter &types) {
+  SymbolTable symbols(module);
+  Globals globals;
+  OpBuilder builder(module.getContext());
+  for (FuncOp function : module.getOps<FuncOp>())
+    for (ConstantOp op : function.getOps<ConstantOp>()) {
+      DenseElementsAttr elements = op.getValue();
+      if (elements.size() <= maxSmallLiteral || elements.isSplat() ||
+          globals.contains(elements))
+        continue;
+      auto global = builder.create<memref::GlobalOp>(
+          op.getLoc(), "literal." + std::to_string(globals.size() + 1),
+          builder.getStringAttr("private"),
+          types.convertType<MemRefType>(op.getType()), elements,
+          /*constant=*/true, /*alignment=*/nullptr);
+      // This puts it at the module's end, and renames it if the name is taken.
+      symbols.insert(global);
+      globals[elements] = global;
+    }
+  return globals;
+}
+
+//===----------------------------------------------------------------------===//
 // Patterns
 //===----------------------------------------------------------------------===//
 
@@ -205,15 +235,15 @@ struct ConstantOpLowering : OpConversionPattern<ConstantOp> {
 /// data in the program. Of two patterns for one operation, that with the higher
 /// benefit is tried first.
 struct LargeConstantOpLowering : OpConversionPattern<ConstantOp> {
-  LargeConstantOpLowering(const TypeConverter &types, ModuleOp module)
-      : OpConversionPattern(types, module.getContext(), /*benefit=*/2),
-        symbols(module) {}
+  LargeConstantOpLowering(const TypeConverter &types, MLIRContext *context,
+                          const Globals &globals)
+      : OpConversionPattern(types, context, /*benefit=*/2), globals(globals) {}
 
   LogicalResult
   matchAndRewrite(ConstantOp op, OpAdaptor,
                   ConversionPatternRewriter &rewriter) const override {
     DenseElementsAttr elements = op.getValue();
-    if (elements.size() <= 64)
+    if (elements.size() <= maxSmallLiteral)
       return rewriter.notifyMatchFailure(op, "the literal is small");
     if (elements.isSplat())
       return lowerOpToLoops(op, *getTypeConverter(), rewriter, [&](ValueRange) {
@@ -221,26 +251,15 @@ struct LargeConstantOpLowering : OpConversionPattern<ConstantOp> {
             op.getLoc(), elements.getSplatValue<FloatAttr>());
       });
 
-    auto type = getTypeConverter()->convertType<MemRefType>(op.getType());
-    memref::GlobalOp &global = globals[elements];
-    if (!global) {
-      OpBuilder::InsertionGuard restoreInsertionPoint(rewriter);
-      rewriter.setInsertionPointToEnd(
-          op->getParentOfType<ModuleOp>().getBody());
-      global = rewriter.create<memref::GlobalOp>(
-          op.getLoc(), "literal." + std::to_string(globals.size()),
-          rewriter.getStringAttr("private"), type, elements, /*constant=*/true,
-          /*alignment=*/nullptr);
-      // This renames it if the name is taken.
-      symbols.insert(global);
-    }
-    rewriter.replaceOpWithNewOp<memref::GetGlobalOp>(op, type,
+    memref::GlobalOp global = globals.lookup(elements);
+    if (!global)
+      return rewriter.notifyMatchFailure(op, "a fold has just made it");
+    rewriter.replaceOpWithNewOp<memref::GetGlobalOp>(op, global.getType(),
                                                      global.getSymName());
     return success();
   }
 
-  mutable SymbolTable symbols;
-  mutable DenseMap<Attribute, memref::GlobalOp> globals;
+  const Globals &globals;
 };
 
 /// The operation stays, and only its operand changes.
@@ -314,19 +333,23 @@ struct ConvertToyToAffinePass
     target.addLegalDialect<affine::AffineDialect, arith::ArithDialect,
                            func::FuncDialect, memref::MemRefDialect>();
 
+    Globals globals = createGlobals(module, types);
     RewritePatternSet patterns(context);
     patterns.add<ElementwiseOpLowering<AddOp, arith::AddFOp>>(types, context);
     patterns.add<ElementwiseOpLowering<MulOp, arith::MulFOp>>(types, context);
     patterns.add<ConstantOpLowering, FuncOpLowering, PrintOpLowering,
                  ReshapeOpLowering, ReturnOpLowering, TransposeOpLowering>(
         types, context);
-    patterns.add<LargeConstantOpLowering>(types, module);
+    patterns.add<LargeConstantOpLowering>(types, context, globals);
     //% if linalg
     patterns.add<MatmulOpLowering>(types, context);
     //% endif
 
     MissingPatternHint hint(context, "lib/Conversion/ToyToAffine.cpp");
-    if (failed(applyPartialConversion(module, target, std::move(patterns))))
+    ConversionConfig config;
+    config.listener = &hint;
+    if (failed(applyPartialConversion(module, target, std::move(patterns),
+                                      config)))
       signalPassFailure();
   }
 };

@@ -143,8 +143,10 @@ struct ConvertToyToLLVMPass
     //% endif
 
     MissingPatternHint hint(context, "lib/Conversion/ToyToLLVM.cpp");
-    if (failed(
-            applyFullConversion(getOperation(), target, std::move(patterns))))
+    ConversionConfig config;
+    config.listener = &hint;
+    if (failed(applyFullConversion(getOperation(), target, std::move(patterns),
+                                   config)))
       signalPassFailure();
   }
 };

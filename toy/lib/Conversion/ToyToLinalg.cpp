@@ -263,8 +263,10 @@ struct ConvertToyToLinalgPass
                  TransposeOpLowering>(types, context);
 
     MissingPatternHint hint(context, "lib/Conversion/ToyToLinalg.cpp");
+    ConversionConfig config;
+    config.listener = &hint;
     if (failed(applyPartialConversion(getOperation(), target,
-                                      std::move(patterns))))
+                                      std::move(patterns), config)))
       signalPassFailure();
   }
 };

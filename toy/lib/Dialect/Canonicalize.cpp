@@ -4,7 +4,6 @@
 
 #include "toy/Dialect/Ops.h"
 #include "toy/Dialect/Shapes.h"
-#include "toy/Hardening/LongReshapes.h"
 
 #include "mlir/IR/PatternMatch.h"
 
@@ -53,5 +52,4 @@ void ReshapeOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
   patterns.add<FoldConstantReshapeOptPattern>(context);
   patterns.add<RedundantReshapeOptPattern>(context);
   patterns.add<ReshapeReshapeOptPattern>(context);
-  populateLongReshapePatterns(patterns);
 }

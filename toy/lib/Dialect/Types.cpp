@@ -2,7 +2,7 @@
 
 #include "toy/Dialect/Types.h"
 #include "toy/Dialect/Dialect.h"
-#include "toy/Hardening/ShapeLimits.h"
+#include "toy/Dialect/Limits.h"
 
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/IR/Builders.h"

@@ -1,5 +1,6 @@
 #include "toy/Driver/FastStages.h"
 #include "toy/Hardening/LinalgLimits.h"
+#include "toy/Hardening/ProgramErrors.h"
 #include "toy/Hardening/Steps.h"
 #include "toy/Native/Passes.h"
 #include "toy/Native/Schedule.h"
@@ -12,6 +13,8 @@
 #include "toy/Pipelines/GPU.h"
 #include "toy/Target/Kernels.h"
 //% endif
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace toy;
 namespace cl = llvm::cl;
@@ -65,9 +68,10 @@ static ExitStatus writeBinary(const std::string &bytes,
                      [&](llvm::raw_ostream &os) { os << bytes; });
 }
 
-ExitStatus toy::writeObject(mlir::ModuleOp module, bool optimize,
+ExitStatus toy::writeObject(mlir::ModuleOp module, CodegenOptions options,
                             llvm::StringRef outputPath) {
-  llvm::Expected<std::string> bytes = emitObject(module, cpuName, optimize);
+  options.preparations.push_back(reportProgramErrors); // Hardening.
+  llvm::Expected<std::string> bytes = emitObject(module, cpuName, options);
   return bytes ? writeBinary(*bytes, outputPath)
                : refuse(toString(bytes.takeError()));
 }
@@ -135,7 +139,7 @@ static void addLinalgPasses(mlir::PassManager &passes, Stage stage,
   if (exportedFunctions.empty())
     return;
   passes.addPass(createHoistScratchPass()); // Hardening.
-  passes.nest("func.func").addPass(createCheckAllocationsPass());
+  passes.addNestedPass<mlir::func::FuncOp>(createCheckAllocationsPass());
   passes.addPass(createAllowOverlapPass());
 }
 

@@ -7,10 +7,16 @@
 // each element is written once, and a nest reads all of a buffer.
 
 #include "toy/Hardening/Loops.h"
+#include "toy/Transforms/OptimizeLoops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace toy {
+#define GEN_PASS_DEF_OPTIMIZELOOPSPASS
+#include "toy/Hardening/Loops.h.inc"
+} // namespace toy
 
 using namespace mlir;
 using namespace toy;
@@ -154,7 +160,8 @@ private:
 };
 } // namespace
 
-bool toy::isSafeToFuse(func::FuncOp function) {
+/// Whether a function fills each buffer once, and only reads it after that.
+static bool isSafeToFuse(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return false;
   WriteOnceCheck check(function);
@@ -172,7 +179,9 @@ static constexpr int64_t maxDepth = 8;
 static constexpr int64_t maxNests = 64;
 static constexpr int64_t maxAccesses = 4096;
 
-bool toy::isQuickToFuse(func::FuncOp function) {
+/// Whether fusing a function takes no more than a few times as long as
+/// compiling it does.
+static bool isQuickToFuse(func::FuncOp function) {
   int64_t nests = 0, work = 0, accesses = 0;
   for (AffineForOp outer : function.getOps<AffineForOp>()) {
     int64_t depth = getPerfectNest(outer).size();
@@ -189,3 +198,27 @@ bool toy::isQuickToFuse(func::FuncOp function) {
     allowed += workPerProgram;
   return work <= allowed && nests <= maxNests && accesses <= maxAccesses;
 }
+
+namespace {
+/// A pass can run a pipeline of its own, on the operations that it chooses.
+struct OptimizeLoopsPass : toy::impl::OptimizeLoopsPassBase<OptimizeLoopsPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    makePipeline().getDependentDialects(registry);
+  }
+
+  static OpPassManager makePipeline() {
+    OpPassManager pipeline(func::FuncOp::getOperationName());
+    buildOptimizeLoopsPipeline(pipeline);
+    return pipeline;
+  }
+
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (!isSafeToFuse(function) || !isQuickToFuse(function))
+      return markAllAnalysesPreserved();
+    OpPassManager pipeline = makePipeline();
+    if (failed(runPipeline(pipeline, function)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -9,7 +9,9 @@
 #include <cstdlib>
 #include <deque>
 
-void toy::limitUnrolling(llvm::Module &ir) {
+/// Unrolling can fold a short program down to the numbers that it prints. It
+/// also makes hundreds of instructions of each loop, so longer ones go without.
+static void limitUnrolling(llvm::Module &ir) {
   constexpr size_t maxUnrolledLoops = 12;
   std::deque<llvm::LoopInfo> functions;
   llvm::SmallVector<llvm::Loop *> loops;
@@ -22,16 +24,27 @@ void toy::limitUnrolling(llvm::Module &ir) {
       loop->setLoopAlreadyUnrolled();
 }
 
-bool toy::isQuickToCompile(llvm::Module &ir) {
+/// The `main` of a split program can hold thousands of buffers at once, and the
+/// careful register allocator compares them in pairs. It cannot be switched off
+/// for one function alone.
+static bool isQuickToCompile(llvm::Module &ir) {
   constexpr unsigned maxInstructions = 5000;
   return llvm::all_of(ir, [](llvm::Function &function) {
     return function.getInstructionCount() <= maxInstructions;
   });
 }
 
-void *toy::allocateOrExit(size_t bytes) {
+/// The lowered code never checks an allocation, and would crash on failure.
+static void *allocateOrExit(size_t bytes) {
   if (void *memory = std::malloc(bytes))
     return memory;
   llvm::errs() << "error: the program ran out of memory\n";
   std::exit(1);
+}
+
+void toy::addNativeLimits(CodegenOptions &options) {
+  if (options.optimize)
+    options.preparations.push_back(limitUnrolling);
+  options.isWorthCare = isQuickToCompile;
+  options.allocate = allocateOrExit;
 }

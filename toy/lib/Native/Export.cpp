@@ -2,8 +2,8 @@
 // gets a caller with fixed shapes, which takes over its name; inlining does the
 // rest.
 
+#include "toy/Dialect/Limits.h"
 #include "toy/Dialect/Ops.h"
-#include "toy/Hardening/ShapeLimits.h"
 #include "toy/Native/Names.h"
 #include "toy/Native/Passes.h"
 

@@ -12,6 +12,7 @@
 //% if llvm
 #include "toy/Hardening/LLVM.h"
 //% endif
+#include "toy/Hardening/LongReshapes.h"
 //% if affine
 #include "toy/Hardening/Loops.h"
 //% endif
@@ -53,6 +54,7 @@ void toy::buildSimplifyPipeline(OpPassManager &passes) {
   buildInlinePipeline(passes);
   passes.addNestedPass<FuncOp>(createShapeInferencePass());
   //% endif
+  passes.addPass(createFoldLongReshapesPass()); // Hardening.
   passes.addNestedPass<FuncOp>(createCanonicalizerPass());
   //% if inlining
   passes.addNestedPass<FuncOp>(createCSEPass());
@@ -69,6 +71,7 @@ void toy::buildToAffinePipeline(OpPassManager &passes,
   OpPassManager &eachFunction = passes.nest<func::FuncOp>();
   eachFunction.addPass(createCanonicalizerPass());
   eachFunction.addPass(createCSEPass());
+  // Hardening: this runs `buildOptimizeLoopsPipeline` only where that is safe.
   if (options.optimize)
     eachFunction.addPass(createOptimizeLoopsPass());
 }

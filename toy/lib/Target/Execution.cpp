@@ -20,10 +20,10 @@ static LogicalResult report(ModuleOp module, llvm::Error error) {
   return module.emitError() << llvm::toString(std::move(error));
 }
 
-std::optional<std::string> toy::translateToLLVMIR(ModuleOp module,
-                                                  bool optimize) {
+std::optional<std::string>
+toy::translateToLLVMIR(ModuleOp module, const CodegenOptions &options) {
   registerTranslations(*module.getContext());
-  llvm::Expected<std::string> text = emitLLVMIR(module, optimize);
+  llvm::Expected<std::string> text = emitLLVMIR(module, options);
   if (text)
     return std::move(*text);
   (void)report(module, text.takeError());
@@ -57,7 +57,7 @@ static LogicalResult checkDeclarations(ModuleOp module) {
   return success();
 }
 
-LogicalResult toy::runJit(ModuleOp module, bool optimize) {
+LogicalResult toy::runJit(ModuleOp module, const CodegenOptions &options) {
   auto main = module.lookupSymbol<FunctionOpInterface>("main");
   if (!main)
     return module.emitError("the program has no 'main' function to start from");
@@ -65,7 +65,7 @@ LogicalResult toy::runJit(ModuleOp module, bool optimize) {
     return failure();
 
   registerTranslations(*module.getContext());
-  llvm::Expected<int> status = compileAndCall(module, optimize);
+  llvm::Expected<int> status = compileAndCall(module, options);
   if (!status)
     return report(module, status.takeError());
   if (*status != 0)

@@ -1,7 +1,6 @@
 // LLVM's side of the last step: its optimizer, and the JIT.
 
 #include "toy/Target/Native.h"
-#include "toy/Hardening/NativeLimits.h"
 
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
@@ -25,16 +24,18 @@ createHostMachine(bool optimize) {
 }
 
 static llvm::Error runLLVMPasses(llvm::Module &ir, llvm::TargetMachine *machine,
-                                 bool optimize) {
-  if (!optimize)
+                                 const toy::CodegenOptions &options) {
+  for (const auto &prepare : options.preparations)
+    prepare(ir);
+  if (!options.optimize)
     return llvm::Error::success();
-  toy::limitUnrolling(ir);
   return mlir::makeOptimizingTransformer(/*optLevel=*/3, /*sizeLevel=*/0,
                                          machine)(&ir);
 }
 
-Expected<std::string> toy::emitLLVMIR(mlir::Operation *module, bool optimize) {
-  auto machine = createHostMachine(optimize);
+Expected<std::string> toy::emitLLVMIR(mlir::Operation *module,
+                                      const CodegenOptions &options) {
+  auto machine = createHostMachine(options.optimize);
   if (!machine)
     return machine.takeError();
   llvm::LLVMContext context;
@@ -44,36 +45,37 @@ Expected<std::string> toy::emitLLVMIR(mlir::Operation *module, bool optimize) {
   mlir::ExecutionEngine::setupTargetTripleAndDataLayout(ir.get(),
                                                         machine->get());
   // Without a machine to tune for, the text is the same on every processor.
-  if (llvm::Error error = runLLVMPasses(*ir, /*machine=*/nullptr, optimize))
+  if (llvm::Error error = runLLVMPasses(*ir, /*machine=*/nullptr, options))
     return error;
   std::string text;
   llvm::raw_string_ostream(text) << *ir;
   return text;
 }
 
-Expected<int> toy::compileAndCall(mlir::Operation *module, bool optimize) {
-  auto machine = createHostMachine(optimize);
+Expected<int> toy::compileAndCall(mlir::Operation *module,
+                                  const CodegenOptions &options) {
+  auto machine = createHostMachine(options.optimize);
   if (!machine)
     return machine.takeError();
   auto transformer = [&, target = machine->get()](llvm::Module *ir) {
-    llvm::Error error = runLLVMPasses(*ir, target, optimize);
-    if (!isQuickToCompile(*ir))
+    llvm::Error error = runLLVMPasses(*ir, target, options);
+    if (!options.isWorthCare(*ir))
       target->setOptLevel(llvm::CodeGenOptLevel::None);
     return error;
   };
-  mlir::ExecutionEngineOptions options;
-  options.transformer = transformer;
-  options.enableGDBNotificationListener = false;
-  options.enablePerfNotificationListener = false;
+  mlir::ExecutionEngineOptions jitOptions;
+  jitOptions.transformer = transformer;
+  jitOptions.enableGDBNotificationListener = false;
+  jitOptions.enablePerfNotificationListener = false;
   auto engine =
-      mlir::ExecutionEngine::create(module, options, std::move(*machine));
+      mlir::ExecutionEngine::create(module, jitOptions, std::move(*machine));
   if (!engine)
     return engine.takeError();
 
-  (*engine)->registerSymbols([](llvm::orc::MangleAndInterner mangle) {
+  (*engine)->registerSymbols([&](llvm::orc::MangleAndInterner mangle) {
     llvm::orc::SymbolMap symbols;
     symbols[mangle("malloc")] = {
-        llvm::orc::ExecutorAddr::fromPtr(allocateOrExit),
+        llvm::orc::ExecutorAddr::fromPtr(options.allocate),
         llvm::JITSymbolFlags::Exported};
     return symbols;
   });

@@ -1,6 +1,4 @@
 #include "toy/Target/Object.h"
-#include "toy/Hardening/NativeLimits.h"
-#include "toy/Hardening/ProgramErrors.h"
 
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -65,7 +63,7 @@ Expected<toy::VectorUnit> toy::getVectorUnit(StringRef cpu) {
 }
 
 Expected<std::string> toy::emitObject(mlir::Operation *module, StringRef cpu,
-                                      bool optimize) {
+                                      const CodegenOptions &options) {
   auto machine = createMachine(cpu);
   if (!machine)
     return machine.takeError();
@@ -74,14 +72,14 @@ Expected<std::string> toy::emitObject(mlir::Operation *module, StringRef cpu,
   if (!ir)
     return createStringError("could not convert to LLVM IR");
   ir->setDataLayout((*machine)->createDataLayout());
-  reportProgramErrors(*ir);
-  if (optimize) {
-    limitUnrolling(*ir);
+  for (const auto &prepare : options.preparations)
+    prepare(*ir);
+  if (options.optimize) {
     if (Error error = mlir::makeOptimizingTransformer(
             /*optLevel=*/3, /*sizeLevel=*/0, machine->get())(ir.get()))
       return error;
   }
-  if (!optimize || !isQuickToCompile(*ir))
+  if (!options.optimize || !options.isWorthCare(*ir))
     (*machine)->setOptLevel(CodeGenOptLevel::None);
 
   SmallString<0> bytes;

@@ -1,41 +1,14 @@
-// A pass can run a pipeline of its own, on the operations that it chooses.
+// These passes know nothing of Toy. Lowering to shared dialects is what buys
+// them.
 
+#include "toy/Transforms/OptimizeLoops.h"
 #include "toy/Compat/AffinePasses.h"
-#include "toy/Hardening/Loops.h"
-#include "toy/Transforms/Passes.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Pass/PassManager.h"
-
-namespace toy {
-#define GEN_PASS_DEF_OPTIMIZELOOPSPASS
-#include "toy/Transforms/Passes.h.inc"
-} // namespace toy
 
 using namespace mlir;
-using namespace toy;
 
-namespace {
-struct OptimizeLoopsPass : toy::impl::OptimizeLoopsPassBase<OptimizeLoopsPass> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    makePipeline().getDependentDialects(registry);
-  }
-
-  /// These know nothing of Toy. Lowering to shared dialects is what buys them.
-  static OpPassManager makePipeline() {
-    OpPassManager pipeline(func::FuncOp::getOperationName());
-    pipeline.addPass(affine::createLoopFusionPass());
-    pipeline.addPass(affine::createAffineScalarReplacementPass());
-    return pipeline;
-  }
-
-  void runOnOperation() override {
-    func::FuncOp function = getOperation();
-    if (!isSafeToFuse(function) || !isQuickToFuse(function))
-      return markAllAnalysesPreserved();
-    OpPassManager pipeline = makePipeline();
-    if (failed(runPipeline(pipeline, function)))
-      signalPassFailure();
-  }
-};
-} // namespace
+void toy::buildOptimizeLoopsPipeline(OpPassManager &passes) {
+  // A nest that writes a buffer moves into the nest that reads it.
+  passes.addPass(affine::createLoopFusionPass());
+  // A load then takes the value that was just stored, and the buffer goes.
+  passes.addPass(affine::createAffineScalarReplacementPass());
+}

@@ -1,4 +1,4 @@
-"""CMake runs `python -m toyforge.tutorial.generator TOY READABLE_FOLDER BUILD_FOLDER [--targets | --readable]`."""
+"""CMake runs `python -m toyforge.tutorial.generator TOY READABLE_FOLDER BUILD_FOLDER --targets|--readable`."""
 
 import os
 import sys
@@ -8,23 +8,21 @@ from toyforge.base import console
 from toyforge.tutorial.generator import outline
 
 
-def generate(toy: Path, readable: Path, folder: Path, part: str = "") -> None:
-    """Without a part, write both."""
+def generate(toy: Path, readable: Path, folder: Path, part: str) -> None:
+    """Write the readable chapters, or what CMake compiles. An ordinary edit leaves the second as it is."""
     if part == "--targets" and outline.is_recorded(toy, folder):
         return
+    from toyforge.tutorial.generator import shared_build
     from toyforge.tutorial.generator.trees import Generator
 
     if part == "--readable":
-        Generator(toy).write_readable(readable, folder)
-        return
-    sources = outline.of_sources(toy)
-    if part == "--targets":
-        Generator(toy).write_targets(folder)
+        shared_build.write_readable(Generator(toy), readable, folder)
     else:
-        Generator(toy).write_for_build(readable, folder)
-    outline.record(sources, folder)
+        sources = outline.of_sources(toy)
+        shared_build.write_targets(Generator(toy), folder)
+        outline.record(sources, folder)
 
 
 toy, readable, folder = (Path(os.path.normpath(argument)) for argument in sys.argv[1:4])
 with console.exit_on_failure():
-    generate(toy, readable, folder, *sys.argv[4:])
+    generate(toy, readable, folder, part=sys.argv[4])

@@ -1,7 +1,7 @@
 """toy/chapters.yaml: which features a chapter has, and which files a feature brings."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
@@ -10,10 +10,7 @@ import msgspec
 
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError, UsageError, suggest
-from toyforge.tutorial.generator import outline
-from toyforge.tutorial.generator.first_stages import FEATURE_OF_STAGE
-
-FILE_NAME = outline.CATALOG_NAME
+from toyforge.tutorial.generator.outline import CATALOG_NAME, source_files, test_files
 
 StageKind = Literal["dump", "values", "binary", "varies"]
 
@@ -23,13 +20,13 @@ class Feature(documents.Record, frozen=True):
     files: tuple[str, ...] = ()
     tablegen: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)
     """For each .td file: the names of its outputs, and the mlir-tblgen flag for each."""
+    embedded: tuple[str, ...] = ()
+    """Files under include/ that C++ includes as a string literal, under their name and `.inc`."""
     libraries: tuple[str, ...] = ()
     programs: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     """For each file with a `main`: the libraries that it alone needs."""
     tests: tuple[str, ...] = ()
     """The files of the lit suite that a chapter with this feature passes."""
-    earlier: dict[str, str] = msgspec.field(default_factory=dict)
-    """Phrases in .td files that need this feature, and what the chapters without it have in their place."""
     stages: dict[str, StageKind] = msgspec.field(default_factory=dict)
     """The values of -emit that it adds, or whose kind it changes."""
 
@@ -37,8 +34,6 @@ class Feature(documents.Record, frozen=True):
 class Catalog(documents.Record, frozen=True):
     chapters: dict[int, tuple[str, ...]]
     precompiled: tuple[str, ...]
-    hooks_only: tuple[str, ...] = ()
-    """Has no effect. Catalogs of earlier releases hold it."""
     features: dict[str, Feature] = msgspec.field(default_factory=dict)
     together: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     """Groups of source files that the build of all chapters compiles as one, by name."""
@@ -63,16 +58,10 @@ class Catalog(documents.Record, frozen=True):
 
 
 def load_catalog(toy: Path) -> Catalog:
-    catalog = documents.read(toy / FILE_NAME, Catalog)
+    catalog = documents.read(toy / CATALOG_NAME, Catalog)
     for names in catalog.chapters.values():
         for name in set(names) - set(catalog.features):
-            raise GeneratorError(f"{toy / FILE_NAME}: unknown feature {name}", suggest(name, catalog.features))
-    if any(feature.stages for feature in catalog.features.values()):
-        return catalog
-    kinds: dict[str, StageKind] = {"bytecode": "binary", "jit": "values"}
-    for stage, name in FEATURE_OF_STAGE.items():
-        if name in catalog.features:
-            catalog.features[name].stages[stage] = kinds.get(stage, "dump")
+            raise GeneratorError(f"{toy / CATALOG_NAME}: unknown feature {name}", suggest(name, catalog.features))
     return catalog
 
 
@@ -81,13 +70,13 @@ class Inventory:
     owners: dict[str, str]
     """The feature of each source file, by its path in toy/."""
     folders: tuple[Path, ...]
-    tests: dict[str, str] = field(default_factory=dict)
+    tests: dict[str, str]
     """The feature of each file of the lit suite."""
 
 
 def take_inventory(toy: Path, catalog: Catalog) -> Inventory:
-    paths = sorted(toy.rglob("*"))
-    sources = [str(path.relative_to(toy)) for path in paths if outline.is_source(path)]
+    """Give each file of toy/ to its feature, and refuse a file that the build could not take."""
+    sources = [str(path.relative_to(toy)) for path in source_files(toy)]
     for source in sources:
         # A file's name becomes the name of a CMake target.
         if odd := re.search(r"[^A-Za-z0-9_./+-]", source):
@@ -97,26 +86,27 @@ def take_inventory(toy: Path, catalog: Catalog) -> Inventory:
             )
     owners: dict[str, str] = {}
     for name, feature in catalog.features.items():
-        for pattern in (*feature.files, *feature.programs, *feature.tablegen):
+        for pattern in (*feature.files, *feature.programs, *feature.tablegen, *feature.embedded):
             matches = [source for source in sources if fnmatchcase(source, pattern)]
             if not matches:
-                raise GeneratorError(f"{toy / FILE_NAME}: the feature {name} lists {pattern}, which does not exist")
+                raise GeneratorError(f"{toy / CATALOG_NAME}: the feature {name} lists {pattern}, which does not exist")
             owners = dict.fromkeys(matches, name) | owners
     for source in sources:
         if source not in owners:
             raise GeneratorError(
-                f"{toy / source} belongs to no feature", f"List it under `files` in {toy / FILE_NAME}."
+                f"{toy / source} belongs to no feature", f"List it under `files` in {toy / CATALOG_NAME}."
             )
         if source.endswith((".h", ".td")) and not source.startswith("include/") and source not in catalog.precompiled:
             raise GeneratorError(
                 f"{toy / source} is outside include/", "Only there can each chapter get its own version."
             )
-    folders = (toy, *(path for path in paths if path.is_dir()))
-    tests = [str(path.relative_to(toy)) for path in paths if outline.is_test(path)]
+    folders = (toy, *sorted(filter(Path.is_dir, toy.rglob("*"))))
+    tests = [str(path.relative_to(toy)) for path in test_files(toy)]
     return Inventory(dict(sorted(owners.items())), folders, _owners_of_tests(tests, catalog))
 
 
 def _owners_of_tests(tests: list[str], catalog: Catalog) -> dict[str, str]:
+    """A test that no feature lists goes to the last feature that is built unasked."""
     owners: dict[str, str] = {}
     for name, feature in catalog.features.items():
         listed = (test for test in tests if any(fnmatchcase(test, pattern) for pattern in feature.tests))

@@ -12,10 +12,11 @@ from toyforge.tutorial.generator.conditions import Rendering, SourceFile
 
 @dataclass(frozen=True)
 class Table:
-    """One output of mlir-tblgen."""
+    """One `.inc` file that the build makes."""
 
     source: str
-    flag: str
+    flag: str | None
+    """The flag for mlir-tblgen, or None if the source is embedded as a string."""
     output: str
     """As an #include spells it."""
 
@@ -29,12 +30,13 @@ class Chapter:
 
     @cached_property
     def tables(self) -> dict[str, Table]:
-        tables = (
-            Table(source, flag, str(PurePosixPath(source).relative_to("include").with_name(name)))
-            for feature in self.features.values()
-            for source, outputs in feature.tablegen.items()
-            for name, flag in outputs.items()
-        )
+        """The `.inc` files, by the name under which they are included."""
+        tables: list[Table] = []
+        for feature in self.features.values():
+            for source, outputs in feature.tablegen.items():
+                tables += (Table(source, flag, _included_as(source, name)) for name, flag in outputs.items())
+            for source in feature.embedded:
+                tables.append(Table(source, None, _included_as(source, f"{PurePosixPath(source).name}.inc")))
         return {table.output: table for table in tables}
 
     @cached_property
@@ -88,6 +90,11 @@ def render_chapters(sources: Mapping[str, SourceFile], catalog: Catalog, invento
         chapters[number] = Chapter(number, catalog, features, render_files(sources, inventory, features))
         _check_nothing_later(chapters[number], inventory)
     return chapters
+
+
+def _included_as(source: str, name: str) -> str:
+    """Return how an #include spells the file `name` that is made from `source`."""
+    return str(PurePosixPath(source).relative_to("include").with_name(name))
 
 
 def _check_nothing_later(chapter: Chapter, inventory: Inventory) -> None:

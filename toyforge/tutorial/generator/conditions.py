@@ -1,9 +1,13 @@
-"""The `//% if FEATURE` lines in a source file, and the lines that they keep."""
+"""The `//%` lines in a source file, and what each chapter keeps of the file.
+
+`//% if FEATURE`, `//% elif`, `//% else` and `//% endif` choose whole lines. After `//% without FEATURE, leave out:
+PHRASE`, the chapters that lack the feature lose that phrase wherever it stands in the rest of the file.
+"""
 
 import os
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +19,7 @@ from toyforge.base.text import read_text
 from toyforge.tutorial.generator.outline import CONDITION_PREFIX, INCLUDE
 
 _JINJA = jinja2.Environment(line_statement_prefix=CONDITION_PREFIX, undefined=jinja2.StrictUndefined)
+_OMISSION = re.compile(rf"\s*{CONDITION_PREFIX}\s*without\s+(\w+),\s*leave out:\s*(\S.*)")
 
 
 @dataclass(frozen=True)
@@ -23,18 +28,21 @@ class Rendering:
 
     origin: Path
     lines: tuple[str, ...]
-    dropped: frozenset[int]
+    statements: frozenset[int]
+    """The indices of the `//%` lines."""
+    dropped: frozenset[int] = frozenset()
     """The indices of the lines of code that this chapter lacks."""
-    reworded: frozenset[tuple[int, str]] = frozenset()
-    """Each phrase that this chapter has in an earlier form, with the index of its line."""
+    omitted: frozenset[tuple[int, str]] = frozenset()
+    """Each phrase that this chapter lacks, with the index of its line."""
 
     @property
     def differences(self) -> frozenset[int | tuple[int, str]]:
-        return self.dropped | self.reworded
+        return self.dropped | self.omitted
 
     def numbered(self) -> list[tuple[int, str]]:
-        kept = (pair for pair in enumerate(self.lines) if pair[0] not in self.dropped and not _is_statement(pair[1]))
-        return [(index + 1, line) for index, line in kept]
+        """Return the lines of code that this chapter has, with their numbers in the original."""
+        gone = self.dropped | self.statements
+        return [(index + 1, line) for index, line in enumerate(self.lines) if index not in gone]
 
     @cached_property
     def includes(self) -> dict[str, int]:
@@ -57,63 +65,84 @@ class Rendering:
         return f'#line 1 "{quoted}"\n{text}'
 
 
+@dataclass(frozen=True)
+class _Omission:
+    """A line `//% without FEATURE, leave out: PHRASE`."""
+
+    line: int
+    feature: str
+    phrase: str
+
+
 class SourceFile:
-    def __init__(
-        self, path: Path, all_features: Collection[str], earlier: Mapping[str, Mapping[str, str]] | None = None
-    ) -> None:
-        """`earlier` gives, for each feature, what a .td file says in the chapters that lack it."""
-        self._earlier = earlier if earlier and path.suffix == ".td" else {}
+    """A file of toy/, read once and rendered for each chapter."""
+
+    def __init__(self, path: Path, all_features: Collection[str]) -> None:
         self._path = path
         self._all_features = all_features
-        text = read_text(path, errors="surrogateescape")
-        self._lines = tuple(text.removesuffix("\n").split("\n"))
-        self._template = self._compile() if any(map(_is_statement, self._lines)) else None
-        self._whole = Rendering(path, self._lines, frozenset())
+        lines = tuple(read_text(path, errors="surrogateescape").removesuffix("\n").split("\n"))
+        # In MLIR, `//%` begins the definition of a value that was commented out.
+        statements = (
+            [] if path.suffix == ".mlir" else [index for index, line in enumerate(lines) if _is_statement(line)]
+        )
+        self._whole = Rendering(path, lines, frozenset(statements))
+        matches = {index: _OMISSION.match(lines[index]) for index in statements}
+        self._omissions = [_Omission(index + 1, found[1], found[2]) for index, found in matches.items() if found]
+        for omission in self._omissions:
+            self._require_feature(omission.feature, omission.line)
+        conditions = {index for index, found in matches.items() if not found}
+        self._template = self._compile(conditions) if conditions else None
 
     def render(self, features: Collection[str]) -> Rendering:
         rendering = self._apply_conditions(features)
-        for feature, phrases in self._earlier.items():
-            for phrase, replacement in phrases.items() if feature not in features else ():
-                rendering = _reword(rendering, phrase, replacement)
+        for omission in self._omissions:
+            if omission.feature not in features:
+                rendering = _leave_out(rendering, omission)
         return rendering
 
     def _apply_conditions(self, features: Collection[str]) -> Rendering:
         if not self._template:
             return self._whole
         try:
-            kept = set(self._template.render({name: name in features for name in self._all_features}).split())
+            kept = self._template.render({name: name in features for name in self._all_features}).split()
         except (jinja2.TemplateError, TypeError) as error:
             raise GeneratorError(f"{self._path}: a condition cannot be evaluated: {error}") from None
-        code = (index for index, line in enumerate(self._lines) if not _is_statement(line))
-        return Rendering(self._path, self._lines, frozenset(index for index in code if str(index) not in kept))
+        code = frozenset(range(len(self._whole.lines))) - self._whole.statements
+        return replace(self._whole, dropped=code - set(map(int, kept)))
 
-    def _compile(self) -> jinja2.Template:
+    def _compile(self, conditions: Collection[int]) -> jinja2.Template:
         # Jinja sees each line's index in place of its text, so braces in C++ mean nothing to it.
-        skeleton = "\n".join(line if _is_statement(line) else str(index) for index, line in enumerate(self._lines))
+        skeleton = "\n".join(
+            line if index in conditions else str(index) for index, line in enumerate(self._whole.lines)
+        )
         try:
             tree = _JINJA.parse(skeleton)
-            unknown = jinja2.meta.find_undeclared_variables(tree) - set(self._all_features)
+            undeclared = jinja2.meta.find_undeclared_variables(tree)
         except jinja2.TemplateSyntaxError as error:
             raise GeneratorError(f"{self._path}:{error.lineno}: {error.message}") from None
         for name in tree.find_all(jinja2.nodes.Name):
-            if name.name in unknown:
-                cause = f"{self._path}:{name.lineno}: unknown feature {name.name}"
-                raise GeneratorError(cause, suggest(name.name, self._all_features))
+            if name.name in undeclared:
+                self._require_feature(name.name, name.lineno)
         return _JINJA.from_string(tree)
 
+    def _require_feature(self, name: str, line: int) -> None:
+        if name not in self._all_features:
+            raise GeneratorError(f"{self._path}:{line}: unknown feature {name}", suggest(name, self._all_features))
 
-def _reword(rendering: Rendering, phrase: str, replacement: str) -> Rendering:
-    """A phrase that goes takes along the comma that sets it off in a list, and its line if that holds nothing else."""
-    words = r"(?<!\w)" + r"\s*".join(map(re.escape, phrase.split())) + r"(?!\w)"
-    pattern = re.compile(words if replacement else rf"{words}\s*,\s*|,\s*{words}|{words}")
-    lines, dropped, reworded = list(rendering.lines), set(rendering.dropped), set(rendering.reworded)
+
+def _leave_out(rendering: Rendering, omission: _Omission) -> Rendering:
+    """A phrase takes along the comma that sets it off in a list, and its line if that holds nothing else."""
+    words = r"(?<!\w)" + r"\s*".join(map(re.escape, omission.phrase.split())) + r"(?!\w)"
+    pattern = re.compile(rf"{words}\s*,\s*|,\s*{words}|{words}")
+    lines, dropped, omitted = list(rendering.lines), set(rendering.dropped), set(rendering.omitted)
     for number, line in rendering.numbered():
-        if pattern.search(line):
-            lines[number - 1] = pattern.sub(lambda _: replacement, line).rstrip()
-            reworded.add((number - 1, phrase))
-            if not lines[number - 1]:
-                dropped.add(number - 1)
-    return Rendering(rendering.origin, tuple(lines), frozenset(dropped), frozenset(reworded))
+        if number > omission.line and pattern.search(line):
+            index = number - 1
+            lines[index] = pattern.sub("", line).rstrip()
+            omitted.add((index, omission.phrase))
+            if not lines[index]:
+                dropped.add(index)
+    return replace(rendering, lines=tuple(lines), dropped=frozenset(dropped), omitted=frozenset(omitted))
 
 
 def _is_statement(line: str) -> bool:

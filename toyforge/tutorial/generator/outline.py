@@ -6,6 +6,7 @@ Every build after an edit waits for this answer, so it imports neither Jinja nor
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from toyforge.base.text import read_text
@@ -15,16 +16,19 @@ CONDITION_PREFIX = "//%"
 INCLUDE = re.compile(r'\s*#?\s*include\s*["<]([^">]+)')
 
 _FILE_NAME = "outline.sha256"
+_CODE_SUFFIXES = (".c", ".cpp", ".h", ".td", ".cmake")
+_TEST_SUFFIXES = (".toy", ".mlir", ".py", ".in")
 
 
-def is_source(path: Path) -> bool:
-    """Editors leave swap and lock files, whose names start with a dot."""
-    return path.suffix in (".c", ".cpp", ".h", ".td", ".cmake") and path.name[0] != "."
+def source_files(toy: Path) -> list[Path]:
+    """Return the files that the compilers are built from. Of the .mlir files, those are the ones under include/."""
+    scripts = [path for path in _files_in(toy / "include") if path.suffix == ".mlir"]
+    return sorted([*scripts, *(path for path in _files_in(toy) if path.suffix in _CODE_SUFFIXES)])
 
 
-def is_test(path: Path) -> bool:
-    """Say whether a file is a part of the lit suite."""
-    return path.suffix.lower() in (".toy", ".mlir", ".py", ".in") and path.name[0] != "."
+def test_files(toy: Path) -> list[Path]:
+    """Return the files of the lit suite."""
+    return sorted(path for path in _files_in(toy / "test") if path.suffix.lower() in _TEST_SUFFIXES)
 
 
 def is_recorded(toy: Path, folder: Path) -> bool:
@@ -39,13 +43,12 @@ def record(outline: str, folder: Path) -> None:
 
 
 def of_sources(toy: Path) -> str:
-    """Hash every name and #include, and all of the catalog, the .td files and the files with a condition."""
+    """Hash every name and #include, and all of the catalog and of the files with a condition."""
     digest = hashlib.sha256()
-    for path in sorted(toy.rglob("*")):
-        if is_source(path) or path.name == CATALOG_NAME:
-            digest.update(ascii((str(path), _what_matters(path))).encode())
-        elif path.is_dir():
-            digest.update(os.fsencode(path))
+    for path in (toy / CATALOG_NAME, *source_files(toy)):
+        digest.update(ascii((str(path), _what_matters(path))).encode())
+    for folder in sorted(filter(Path.is_dir, toy.rglob("*"))):
+        digest.update(os.fsencode(folder))
     return digest.hexdigest() + _times(generator_files())
 
 
@@ -54,8 +57,13 @@ def generator_files() -> list[Path]:
     return sorted([*package.glob("*.py"), *package.glob("templates/**/*.jinja")])
 
 
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Editors leave swap and lock files, whose names start with a dot."""
+    return folder.rglob("[!.]*")
+
+
 def _with_products(outline: str, folder: Path) -> str:
-    return outline + _times([*folder.glob("targets.cmake"), *filter(is_source, folder.glob("variants/**/*"))])
+    return outline + _times([*folder.glob("targets.cmake"), *source_files(folder / "variants")])
 
 
 def _times(paths: list[Path]) -> str:
@@ -64,6 +72,6 @@ def _times(paths: list[Path]) -> str:
 
 def _what_matters(path: Path) -> str | list[str]:
     text = read_text(path, errors="surrogateescape")
-    if path.name == CATALOG_NAME or path.suffix == ".td" or CONDITION_PREFIX in text:
+    if path.name == CATALOG_NAME or CONDITION_PREFIX in text:
         return text
     return [found[1] for line in text.split("\n") if (found := INCLUDE.match(line))]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from toyforge.tutorial.generator.chapter import Chapter
-from toyforge.tutorial.generator.rendering import render_template
+from toyforge.tutorial.generator.templating import render_template
 
 COMPILER = "tools/toyc.cpp"
 
@@ -30,16 +30,30 @@ class TableGenStep:
         return f"MLIR{self.stem}IncGen" if self.is_dialect else f"Toy{self.source.parent.name}{self.stem}IncGen"
 
 
+@dataclass(frozen=True)
+class Embedding:
+    """A file that C++ includes as a string literal."""
+
+    source: PurePosixPath
+
+    @property
+    def target(self) -> str:
+        return f"Toy{self.source.parent.name}{self.source.stem}Embedding"
+
+
 def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
     """Return the texts that the chapter's sources need around them, by path."""
     names = {source: PurePosixPath(source).stem for source in chapter.programs} | {COMPILER: compiler}
     steps = _tablegen_steps(chapter)
-    folders = list(dict.fromkeys(str(step.source.parent) for step in steps))
+    embedded = [Embedding(PurePosixPath(source)) for each in chapter.features.values() for source in each.embedded]
+    sources = [*(step.source for step in steps), *(each.source for each in embedded)]
+    folders = list(dict.fromkeys(str(source.parent) for source in sources))
     values = {
         "chapter": chapter,
         "compiler": compiler,
         "names": names,
         "steps": steps,
+        "embedded": embedded,
         "folders": [*folders, "lib", "tools", "test"],
         "tested": [name for name in names.values() if name in (compiler, _OPT_TOOL)],
     }
@@ -47,8 +61,11 @@ def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
     templates |= {f"{folder}/CMakeLists.txt": f"{folder}.cmake" for folder in ("lib", "tools", "test")}
     files = {path: render_template(f"project/{name}", **values) for path, name in templates.items()}
     for folder in folders:
-        own = [step for step in steps if str(step.source.parent) == folder]
-        files[f"{folder}/CMakeLists.txt"] = render_template("project/include.cmake", steps=own)
+        files[f"{folder}/CMakeLists.txt"] = render_template(
+            "project/include.cmake",
+            steps=[step for step in steps if str(step.source.parent) == folder],
+            embedded=[each for each in embedded if str(each.source.parent) == folder],
+        )
     return files
 
 

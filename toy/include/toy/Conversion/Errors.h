@@ -25,15 +25,29 @@ inline mlir::LogicalResult checkShapes(mlir::ModuleOp module,
   return mlir::success();
 }
 
-/// While this lives, that failure also says which file to edit.
-struct MissingPatternHint : mlir::ScopedDiagnosticHandler {
+/// Has that error also say which file to edit. A conversion tells its listener
+/// when a pattern runs, so an error at any other time is the conversion's own.
+class MissingPatternHint : public mlir::RewriterBase::Listener {
+public:
   MissingPatternHint(mlir::MLIRContext *context, llvm::StringRef file)
-      : ScopedDiagnosticHandler(context, [file](mlir::Diagnostic &error) {
-          if (llvm::StringRef(error.str()).starts_with("failed to legalize"))
-            error.attachNote() << "it needs a pattern in " << file;
+      : handler(context, [this, file](mlir::Diagnostic &diagnostic) {
+          if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error &&
+              !isInPattern)
+            diagnostic.attachNote() << "it needs a pattern in " << file;
           // Failure passes the diagnostic on to the handler that prints it.
           return mlir::failure();
         }) {}
+
+  void notifyPatternBegin(const mlir::Pattern &, mlir::Operation *) override {
+    isInPattern = true;
+  }
+  void notifyPatternEnd(const mlir::Pattern &, mlir::LogicalResult) override {
+    isInPattern = false;
+  }
+
+private:
+  bool isInPattern = false;
+  mlir::ScopedDiagnosticHandler handler;
 };
 
 } // namespace toy

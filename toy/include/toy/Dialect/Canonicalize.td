@@ -25,8 +25,9 @@ def ReshapeConstant : NativeCodeCall<"reshapeElements($0, $1.getType())">;
 // reshape has to stay, so that the verifier can report it.
 def Fits : Constraint<CPred<"canReshape($0.getType(), $1.getType())">>;
 
-// Hardening: LongReshapes.cpp rations the large ones.
-def IsCheapToCopy : Constraint<CPred<"isCheapToCopy($0)">>;
+// The new literal is a copy, and a context never frees an attribute.
+def IsCheapToCopy :
+    Constraint<CPred<"$0.isSplat() || $0.size() <= maxSmallLiteral">>;
 
 // The reshape of a literal is another literal.
 def FoldConstantReshapeOptPattern : Pat<

@@ -4,7 +4,6 @@
 #define TOY_DIALECT_TD
 
 include "mlir/IR/OpBase.td"
-include "toy/Hardening/ShapeLimits.td"
 
 def Toy_Dialect : Dialect {
   let name = "toy";
@@ -18,6 +17,11 @@ def Toy_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
   let extraClassDeclaration = [{ void registerTypes(); }];
   //% endif
+}
+
+// A trait that is written in C++, in Limits.h.
+def WithinLimits : NativeOpTrait<"WithinLimits"> {
+  let cppNamespace = "::toy";
 }
 
 // Every operation of Toy derives from this, and so gets the prefix `toy.`.

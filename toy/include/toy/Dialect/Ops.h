@@ -6,10 +6,10 @@
 //% if inlining
 #include "toy/Dialect/Interfaces.h"
 //% endif
+#include "toy/Dialect/Limits.h"
 //% if structs
 #include "toy/Dialect/Types.h"
 //% endif
-#include "toy/Hardening/ShapeLimits.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/BuiltinOps.h"

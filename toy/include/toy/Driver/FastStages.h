@@ -5,6 +5,7 @@
 
 #include "toy/Driver/CommandLine.h"
 #include "toy/Driver/Stage.h"
+#include "toy/Target/CodegenOptions.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -25,7 +26,7 @@ void addExportPass(mlir::PassManager &passes);
 ExitStatus lowerFast(mlir::ModuleOp module, Stage stage, bool optimize,
                      bool lineTables);
 
-ExitStatus writeObject(mlir::ModuleOp module, bool optimize,
+ExitStatus writeObject(mlir::ModuleOp module, CodegenOptions options,
                        llvm::StringRef outputPath);
 //% if gpu
 ExitStatus writeKernels(mlir::ModuleOp module, Stage stage,

@@ -13,3 +13,10 @@ def SplitMainPass : Pass<"toy-split-main", "::mlir::ModuleOp"> {
     any other. It fails if the buffers in use at one time are still too large.
   }];
 }
+
+def OptimizeLoopsPass : Pass<"toy-optimize-loops", "::mlir::func::FuncOp"> {
+  let summary = "Fuse loops and forward stores, where that is safe and quick";
+  let description = [{
+    Runs MLIR's `-affine-loop-fusion` and `-affine-scalrep`.
+  }];
+}

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "toy/Dialect/Limits.h"
 #include "toy/Frontend/AST.h"
-#include "toy/Hardening/ShapeLimits.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"

@@ -2,8 +2,7 @@
 
 namespace toy {
 
-/// The text of the transform script that is used unless `-schedule` names
-/// another.
+/// The text of Schedule.mlir, which is used unless `-schedule` names another.
 extern const char *const defaultSchedule;
 
 } // namespace toy

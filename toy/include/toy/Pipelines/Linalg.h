@@ -3,12 +3,8 @@
 #pragma once
 
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Pass/PassOptions.h"
 
 namespace toy {
-
-/// Adds passes by the names and options that `mlir-opt` has for them.
-void addPassesByName(mlir::OpPassManager &passes, const llvm::Twine &text);
 
 /// `toy-to-linalg`: from simplified Toy to fused operations on tensors.
 void buildToLinalgPipeline(mlir::OpPassManager &passes);

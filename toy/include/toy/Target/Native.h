@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include "toy/Target/CodegenOptions.h"
+
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -14,9 +16,11 @@ class Operation;
 namespace toy {
 
 /// Returns LLVM IR for this machine, as text.
-llvm::Expected<std::string> emitLLVMIR(mlir::Operation *module, bool optimize);
+llvm::Expected<std::string> emitLLVMIR(mlir::Operation *module,
+                                       const CodegenOptions &options);
 
 /// Compiles the module in memory, and returns what its `main` returns.
-llvm::Expected<int> compileAndCall(mlir::Operation *module, bool optimize);
+llvm::Expected<int> compileAndCall(mlir::Operation *module,
+                                   const CodegenOptions &options);
 
 } // namespace toy

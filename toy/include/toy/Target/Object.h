@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "toy/Target/CodegenOptions.h"
+
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -25,6 +27,7 @@ llvm::Expected<VectorUnit> getVectorUnit(llvm::StringRef cpu);
 
 /// Compiles a module in the LLVM dialect, and returns the file's bytes.
 llvm::Expected<std::string> emitObject(mlir::Operation *module,
-                                       llvm::StringRef cpu, bool optimize);
+                                       llvm::StringRef cpu,
+                                       const CodegenOptions &options);
 
 } // namespace toy

@@ -27,11 +27,4 @@ def IsolateMainPass : Pass<"toy-isolate-main", "::mlir::ModuleOp"> {
     After inlining nothing calls them, and without a call they have no shapes.
   }];
 }
-
-def OptimizeLoopsPass : Pass<"toy-optimize-loops", "::mlir::func::FuncOp"> {
-  let summary = "Fuse loops and forward stores, where that is safe and quick";
-  let description = [{
-    Runs MLIR's `-affine-loop-fusion` and `-affine-scalrep`.
-  }];
-}
 //% endif

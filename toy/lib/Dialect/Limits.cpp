@@ -1,6 +1,4 @@
-// Hardening: skip it on a first reading.
-
-#include "toy/Hardening/ShapeLimits.h"
+#include "toy/Dialect/Limits.h"
 #include "toy/Dialect/Shapes.h"
 
 using namespace mlir;

@@ -1,4 +1,4 @@
-// Hardening: skip it on a first reading. MLIR's types allow shapes that Toy
+// Which of MLIR's tensors are Toy's. MLIR's types also allow shapes that Toy
 // cannot compute with: empty ones, dynamic ones, and those that fit no memory.
 
 #pragma once
@@ -9,6 +9,9 @@
 
 namespace toy {
 
+/// A literal of up to this many elements is cheap to copy.
+inline constexpr int64_t maxSmallLiteral = 64;
+
 /// Returns why no tensor can have this shape, or an empty string.
 std::string findShapeProblem(llvm::ArrayRef<int64_t> shape);
 
@@ -17,7 +20,8 @@ bool isSupportedTensor(mlir::Type type);
 
 mlir::LogicalResult verifyWithinLimits(mlir::Operation *op);
 
-/// The trait of an operation whose operands and results keep to the limits.
+/// A trait gives many operations one rule. With this one, the verifier checks
+/// that all operands and results keep to the limits.
 template <typename ConcreteOp>
 struct WithinLimits : mlir::OpTrait::TraitBase<ConcreteOp, WithinLimits> {
   static mlir::LogicalResult verifyTrait(mlir::Operation *op) {
