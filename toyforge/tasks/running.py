@@ -73,8 +73,8 @@ def explore(
 ) -> None:
     """Show what each pass does to a program, in the terminal or as a page."""
     from toyforge.explore import page, terminal
-    from toyforge.explore.file import explore_file
     from toyforge.explore.pipeline import Pipeline
+    from toyforge.explore.recording import explore_file
     from toyforge.explore.source import require_source
 
     passes = Pipeline(pipeline, after_dashes()) if pipeline or after_dashes() else None
