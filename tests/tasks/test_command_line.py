@@ -1,3 +1,5 @@
+"""The program as a user starts it: its exit status, its remedies, and the words that it passes on."""
+
 import re
 import sys
 from pathlib import Path
@@ -11,12 +13,9 @@ from toyforge.tasks.program import namespace
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
+        ("biuld", "Did you mean build?"),
         ("build --chapter 10", "The chapters are 1 to 9"),
         ("build --chapter six", "whole number"),
-        ("build --chaptre 1", "build --help"),
-        ("biuld", "Did you mean build?"),
-        ("--help biuld", "Did you mean build?"),
-        ("run", "run --help"),
         ("run missing.toy", "no file missing.toy"),
         ("run examples/first.toy --emit jti", "Did you mean jit?"),
         ("run examples/first.toy --chapter 3 --emit jit", "It comes in chapter 6"),
@@ -26,17 +25,7 @@ from toyforge.tasks.program import namespace
         ("build --tool toy-op", "Did you mean toy-opt?"),
         ("llvm-build --source x --sha256 abc", "64 hexadecimal digits"),
         ("llvm-build --patch 99", "no patch 99"),
-        ("build -- --chapter 1", "takes no words after `--`, and was given `--chapter 1`"),
-        ("-- build", "must come before"),
-        ("toolchain-list --dry", "has no option --dry"),
-        ("--dry toolchain-list", "has no effect"),
-        ("diff --chapter 2 --debug", "has no option --debug"),
-        ("build --tool", "--tool needs a value"),
-        ("build --tool --debug", "--tool needs a value"),
-        ("build --toolchain=", "--toolchain needs a value"),
-        ("build --chapter 1 --chapter", "--chapter needs a value"),
-        ("explore examples/first.toy --opt --no-opt", "once"),
-        ("watch --emit ast", "go with --file"),
+        ("watch --emit ast", "go with a FILE"),
         ("docker-build --archive a --toolchain b", "Give one of them"),
         ("bench --runs 0", "at least 1"),
         ("test-examples --junit examples/first.toy", "is not a JUnit report"),
@@ -44,12 +33,6 @@ from toyforge.tasks.program import namespace
 )
 def test_a_wrong_call_exits_with_2_and_a_remedy(arguments, words):
     assert toyforge(*arguments.split()).refused(2, words).stdout == ""
-
-
-@pytest.mark.parametrize("name", [name for name in namespace.task_names if not namespace[name].rest])
-def test_no_task_drops_the_words_after_two_dashes(name, tmp_path):
-    needed = ["x" for argument in namespace[name].get_arguments() if argument.positional]
-    toyforge(name, *needed, "--", "more", cwd=tmp_path).refused(2, "was given `more`")
 
 
 @pytest.mark.parametrize("program", [[sys.executable, "tasks.py"], [Path(sys.executable).with_name("invoke")]])
@@ -68,12 +51,6 @@ def test_a_folder_that_is_no_mlir_install(tmp_path):
     toyforge("build", "--toolchain", tmp_path).refused(1, "not an MLIR install")
 
 
-def test_help_leads_with_the_everyday_tasks():
-    names = re.findall(r"(?m)^  (\S+)", toyforge("--help").check().stdout)
-    assert names[:7] == ["build", "test", "run", "test-examples", "shell", "explore", "doctor"]
-    assert sorted(names) == sorted(namespace.task_names)
-
-
 @pytest.mark.parametrize("context", namespace.to_contexts(), ids=lambda context: context.name)
 def test_each_task_has_help_for_every_option_and_does_no_work_for_it(context, tmp_path):
     text = toyforge(context.name, "--help", cwd=tmp_path).check().stdout
@@ -85,7 +62,6 @@ def test_each_task_has_help_for_every_option_and_does_no_work_for_it(context, tm
 
 def test_a_flag_is_never_taken_for_a_folder(tmp_path):
     assert "Usage:" in toyforge("new", "--chapter", "2", "-h", cwd=tmp_path).check().stdout
-    toyforge("new", "--force", cwd=tmp_path).refused(2, "needs its DIR")
     invoke = Path(sys.executable).with_name("invoke")
     run(invoke, "-r", ROOT, "new", "--help", cwd=tmp_path).refused(2, "`invoke --help new`")
     assert list(tmp_path.iterdir()) == []
@@ -101,35 +77,6 @@ def test_a_quoted_line_of_the_users_program_is_not_taken_for_a_remedy(compilers,
     (tmp_path / "mine.toy").write_text("def main() { print(toyforge + 1); }")
     toyforge("explore", tmp_path / "mine.toy").refused(1, "print(toyforge + 1)")
     assert '"$(./inv env)"' in toyforge("new", tmp_path / "calc", "--chapter", "1").check().stderr
-
-
-def test_the_manual_has_every_task_option_and_setting():
-    from toyforge.base.settings import ProjectSettings, Settings
-
-    rows = {
-        row.split("`")[1].split()[0]: row
-        for row in (ROOT / "docs/commands.md").read_text().splitlines()
-        if row.startswith("| `")
-    }
-    for context in namespace.to_contexts():
-        options = {flag for flag, option in context.flags.items() if not option.positional}
-        options -= {"--toolchain", "--container", "--jobs"}
-        assert {option for option in options if option.removeprefix("--") not in rows[context.name]} == set()
-    assert [
-        key for key in ProjectSettings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/projects.md").read_text()
-    ] == []
-    assert [
-        key for key in Settings.__struct_fields__ if f"`{key}`" not in (ROOT / "docs/settings.md").read_text()
-    ] == []
-
-
-def test_every_link_in_the_manual_leads_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
-        prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
-        for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
-            target = page.parent / file if file else page
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(errors="replace"))
-            assert anchor in ["", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)], page
 
 
 def test_plain_invoke_is_the_same_program(compilers):

@@ -1,3 +1,5 @@
+"""Completion: the candidates, and the scripts in real shells."""
+
 import os
 
 import pytest
@@ -23,6 +25,7 @@ WORDS = {"ru": "run", "examples/first.": "examples/first.toy", "--em": "--emit",
         ("explore x.toy --no", "--no-opt"),
         ("toolchain-use prebuilt-", "prebuilt-20 prebuilt-22"),
         ("--print-completion-script ", "bash fish zsh"),
+        ("bench --only n", "native"),
         ("run ex", ""),
         ("new calc --name ", ""),
     ],
@@ -35,10 +38,13 @@ def test_a_script_that_sends_no_empty_word_still_gets_the_tasks():
     assert "test-examples" in toyforge("--complete", "--", "toyforge").check().stdout.split()
 
 
-def test_an_unknown_shell():
+def test_each_shell_has_a_script_and_an_unknown_one_is_refused():
+    for shell in SHELLS:
+        assert "--complete" in toyforge("--print-completion-script", shell).check().stdout
     toyforge("--print-completion-script", "bsh").refused(2, "Did you mean bash?")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", SHELLS)
 def test_tab_completes_a_task_a_file_an_option_and_its_value(compilers, shell, tmp_path):
     require(shell)

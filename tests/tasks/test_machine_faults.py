@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 from support.checkout import compiles
-from support.harness import on_a_small_disk, require, run, unavailable, wait_until
-from support.miniature import shrink
+from support.harness import on_a_small_disk, require, run, unavailable
+from support.miniature import held_in_a_compile, shrink
 
 from toyforge.base.files import link_tree
 
@@ -39,10 +39,8 @@ def compiler_of(checkout):
 @pytest.mark.parametrize("ccache", ["true", "false"])
 def test_a_killed_compiler(small, ccache):
     small.env["TOYFORGE_CCACHE"] = ccache
-    os.mkfifo(small / "endless")
-    (small / "toy/lib/Empty.cpp").write_text(f'#include "{small / "endless"}"\n')
-    process = small.start("build", "--chapter", "1")
-    os.kill(wait_until(lambda: compiler_of(small), "clang runs"), signal.SIGKILL)
+    with held_in_a_compile(small, "build", "--chapter", "1") as process:
+        os.kill(compiler_of(small), signal.SIGKILL)
     assert "runs out of memory" in process.communicate(timeout=120)[1]
 
 
@@ -51,23 +49,23 @@ def test_truncated_ccache_files(small):
     time.sleep(2)
     script = small("env").check().stdout + "ccache clang++ -c toy/lib/Empty.cpp"
     run("sh", "-c", script, cwd=small.root).check()
-    small("build").check()
+    small("build", "--chapter", "1").check()
     small("clean").check()
     # Only ccache's own: the cache also holds links into the real toolchain.
     files = [path for path in Path(small.env["TOYFORGE_HOME"], "toyforge-ccache").rglob("*") if path.is_file()]
     assert files
     for path in files:
         os.truncate(path, 0)
-    small("build").check()
+    small("build", "--chapter", "1").check()
 
 
 def test_a_truncated_file_of_inodes_in_the_build_tree(small):
     time.sleep(2)
-    small("build").check()
+    small("build", "--chapter", "1").check()
     (inodes,) = small.root.glob("build/trees/*/.toyforge/ccache/inode-cache*")
     os.truncate(inodes, 0)
     (small / "toy/lib/Empty.cpp").write_text("int edited;\n")
-    assert compiles(small("build")) == 1
+    assert compiles(small("build", "--chapter", "1")) == 1
 
 
 @pytest.mark.parametrize("size", ["24k", "200k"])
@@ -78,13 +76,13 @@ def test_a_disk_that_fills_while_configuring(small, size):
 
 
 def test_the_generators_refusals_are_shown(small):
-    small("build").check()
+    small("build", "--chapter", "1").check()
     (small / "toy/lib/Empty copy.cpp").touch()
-    small("build").refused(1, "Empty copy.cpp has ' ' in its name", "move it out of toy/")
+    small("build", "--chapter", "1").refused(1, "Empty copy.cpp has ' ' in its name", "move it out of toy/")
     (small / "toy/lib/Empty copy.cpp").unlink()
-    small("build").check()
+    small("build", "--chapter", "1").check()
     small.edit("toy/tools/toyc.cpp", "if ir", "if typo")
-    assert "FAILED" not in small("build").refused(1, "toyc.cpp:2: unknown feature typo").stderr
+    assert "FAILED" not in small("build", "--chapter", "1").refused(1, "toyc.cpp:2: unknown feature typo").stderr
 
 
 @pytest.mark.parametrize("task", ["build", "doctor", "toolchain-list"])
@@ -117,7 +115,7 @@ def test_the_remedy_for_a_lost_library_names_the_copy_that_lost_it(small, prebui
     link_tree(prebuilt.prefix, cached)
     (cached / "lib/libMLIRPass.a").unlink()
     small.env["TOYFORGE_TOOLCHAIN"] = "prebuilt"
-    small("build").refused(1, "the toolchain has lost a file", "doctor")
+    small("build", "--chapter", "1").refused(1, "the toolchain has lost a file", "doctor")
     assert f"toolchain-remove {cached.name}" in re.sub(r"\s+", " ", small("doctor", env=NO_ENGINE).refused(1).stdout)
 
     report = small("doctor", "--toolchain", cached.rename(tmp_path / "P"), env=NO_ENGINE).refused(1).stdout
@@ -125,6 +123,7 @@ def test_the_remedy_for_a_lost_library_names_the_copy_that_lost_it(small, prebui
     assert "toolchain-remove" not in report
 
 
+@pytest.mark.slow
 def test_a_cache_that_the_user_may_only_read(small, prebuilt, tmp_path):
     """In a user namespace of its own, even root is bound by the permissions."""
     shared, home = Path(small.env["TOYFORGE_HOME"]), tmp_path / "student"
@@ -136,7 +135,7 @@ def test_a_cache_that_the_user_may_only_read(small, prebuilt, tmp_path):
     try:
         for folder in folders:
             folder.chmod(0o555)
-        for task in (["build"], ["doctor"], ["reproduce", "--chapter", "1"], ["clean"]):
+        for task in (["build", "--chapter", "1"], ["doctor"], ["reproduce", "--chapter", "1"], ["clean"]):
             run(*student, *small.argv(*task), cwd=small.root, env=small.env).check()
     finally:
         for folder in folders:

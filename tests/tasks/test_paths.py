@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.checkout import Checkout, compiles
 from support.harness import ROOT, run
-from support.miniature import shrink
+from support.miniature import NAME, STATUS, shrink
 
 from toyforge.base.errors import UsageError
 from toyforge.base.files import link_tree
@@ -45,11 +45,10 @@ def build_and_edit(checkout):
     if (first := checkout("build", "--chapter", "1")).status == 0:
         assert compiles(checkout("build", "--chapter", "1")) == 0
         assert "Generating" not in next((checkout / "build").glob("trees/*/build.log")).read_text()
-        checkout.edit("toy/include/toy/Status.h", "11", "12")
-        checkout.edit("toy/include/toy/Name.td", "first", "second")
+        checkout.edit(STATUS, "11", "12")
+        checkout.edit(NAME, "first", "second")
         checkout("build", "--chapter", "1").check()
-        assert run(checkout / "build/chapter1/toyc-ch1").status == 12
-        assert "second" in next((checkout / "build").glob("trees/*/generated/tables/*/toy/Dialect.inc")).read_text()
+        assert run(checkout / "build/chapter1/toyc-ch1").refused(12).stdout == "second\n"
         checkout("clean").check()
     return first
 
