@@ -67,6 +67,8 @@ def test_a_task_has_a_row_with_all_its_options(context):
     word = namespace[context.name].optional_word
     options = {flag for flag, option in context.flags.items() if not (option.positional or option.name == word)}
     named = {f"--{name}" for name in re.findall(r"--(?:no-)?([\w-]+)", row)}
+    if context.name.startswith("toolchain-"):
+        options.discard("--name")  # Another spelling of the bare name.
     assert options - COMMON_OPTIONS - named == set()
 
 

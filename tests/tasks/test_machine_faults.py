@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from support.checkout import compiles
 from support.harness import on_a_small_disk, require, run, unavailable
-from support.miniature import held_in_a_compile, shrink
+from support.miniature import DRIVER, held_in_a_compile, shrink
 
 from toyforge.base.files import link_tree
 
@@ -81,8 +81,8 @@ def test_the_generators_refusals_are_shown(small):
     small("build", "--chapter", "1").refused(1, "Empty copy.cpp has ' ' in its name", "move it out of toy/")
     (small / "toy/lib/Empty copy.cpp").unlink()
     small("build", "--chapter", "1").check()
-    small.edit("toy/tools/toyc.cpp", "if ir", "if typo")
-    assert "FAILED" not in small("build", "--chapter", "1").refused(1, "toyc.cpp:2: unknown feature typo").stderr
+    line = small.edit(DRIVER, "if ir", "if typo")
+    assert "FAILED" not in small("build", "--chapter", "1").refused(1, f"toyc.cpp:{line}: unknown feature typo").stderr
 
 
 @pytest.mark.parametrize("task", ["build", "doctor", "toolchain-list"])

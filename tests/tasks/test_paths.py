@@ -111,23 +111,25 @@ HOLDS_TOOLS = {
     "new_project": False,
     "generated_chapters": False,
 }
+# Each of these takes builds of its own, as the checkout does.
+SLOW_PLACES = ("cache", "toolchain", "python")
 
 
-@pytest.mark.parametrize("place", HOLDS_TOOLS)
-def test_awkward_characters(place, toolchain, tmp_path):
-    """One path has all that is accepted, in a random order. Each of the others has one thing that is not."""
+def awkward_names(place):
+    """Return one name with all that is accepted, in a random order, and some with one thing that is not."""
     chance = random.Random(f"{place} {os.environ.get('TOY_TEST_SEED', '')}")
-    pieces = chance.sample(AWKWARD, len(AWKWARD))
     accepted, refused = "course", []
-    for piece in pieces:
+    for piece in chance.sample(AWKWARD, len(AWKWARD)):
         if is_accepted(f"{accepted}{piece}x", HOLDS_TOOLS[place]):
             accepted += f"{piece}x"
         elif piece != ";":
             refused.append(f"course{piece}x")
+    return accepted, ["course;2026", *chance.sample(refused, 3)]
 
-    places = Places(tmp_path, toolchain)
-    street = tmp_path / "street"
-    names = ["course;2026", *chance.sample(refused, 3), accepted]
+
+def results_among_neighbours(place, names, toolchain, folder):
+    """Put the thing at each name in turn, and require that no folder beside it changes."""
+    places, street = Places(folder, toolchain), folder / "street"
     # What a tool would take the path for, if it cut it short anywhere.
     neighbours = {street / name[:end] / "notes.txt" for name in names for end in range(1, len(name))}
     neighbours = {path for path in neighbours if path.parent.name not in names}
@@ -135,15 +137,27 @@ def test_awkward_characters(place, toolchain, tmp_path):
         path.parent.mkdir(parents=True)
         path.write_text("mine")
 
-    for name in names:
-        result = getattr(places, place)(street / name)
-        if name == accepted:
-            result.check()
-        else:
-            result.refused(2, "in its path")
-    assert {path for folder in street.iterdir() if folder.name not in names for path in folder.rglob("*")} == neighbours
+    results = [getattr(places, place)(street / name) for name in names]
+    assert {path for each in street.iterdir() if each.name not in names for path in each.rglob("*")} == neighbours
     assert {path.read_text() for path in neighbours} == {"mine"}
-    assert {path.name for path in tmp_path.iterdir()} <= {"cache", "clone", "street"}
+    assert {path.name for path in folder.iterdir()} <= {"cache", "clone", "street"}
+    return results
+
+
+@pytest.mark.parametrize("place", HOLDS_TOOLS)
+def test_a_path_that_a_tool_would_misread_is_refused(place, toolchain, tmp_path):
+    _, refused = awkward_names(place)
+    for result in results_among_neighbours(place, refused, toolchain, tmp_path):
+        result.refused(2, "in its path")
+
+
+@pytest.mark.parametrize(
+    "place", [pytest.param(place, marks=pytest.mark.slow if place in SLOW_PLACES else ()) for place in HOLDS_TOOLS]
+)
+def test_a_path_with_all_other_awkward_characters_works(place, toolchain, tmp_path):
+    accepted, _ = awkward_names(place)
+    [result] = results_among_neighbours(place, [accepted], toolchain, tmp_path)
+    result.check()
 
 
 @pytest.mark.parametrize(
