@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 _PROBE = re.compile(rb'__has_(?:include|include_next|embed)\s*\(\s*[<"]([^>"\n]+)')
 _NOT_A_PROBE = re.compile(rb"(?:defined?|ifn?def)[ \t(]*__has_\w+")
-# A probe whose name comes from a macro, and the assembler's own ways to read a file.
-_UNTRACEABLE = re.compile(rb'__has_(?:include|embed)|\.incbin\b|\.include[ \t]*\\?"')
+_ANY_PROBE = re.compile(rb"__has_(?:include|embed)")
+_READ_BY_THE_ASSEMBLER = re.compile(rb'\.inc(?:bin\b|lude[ \t]*\\?")')
 
 
 def probed_names(text: bytes) -> set[str]:
@@ -18,7 +18,14 @@ def probed_names(text: bytes) -> set[str]:
 
 def has_untraceable_lookups(text: bytes) -> bool:
     """Say whether this text may depend on a file that neither the compiler's list nor `probed_names` shows."""
-    return bool(_UNTRACEABLE.search(text) and _UNTRACEABLE.search(_NOT_A_PROBE.sub(b"", _PROBE.sub(b"", text))))
+    # What is left of the probes takes its name from a macro.
+    is_probing = _ANY_PROBE.search(text) and _ANY_PROBE.search(_NOT_A_PROBE.sub(b"", _PROBE.sub(b"", text)))
+    return bool(is_probing) or embeds_files(text)
+
+
+def embeds_files(text: bytes) -> bool:
+    """Say whether this text has the assembler read a file, as `.incbin` does. No compiler lists such a file."""
+    return bool(_READ_BY_THE_ASSEMBLER.search(text))
 
 
 def possible_names(file: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from toyforge.project.compile_caches import ccache_files_kept, compile_variables
 from toyforge.project.configure import configure
 from toyforge.project.inputs import tracked
 from toyforge.project.model import Project
+from toyforge.project.script_steps import rerun_generators
 from toyforge.project.staleness import Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, create_tree
 from toyforge.toolchain import compiler_cache
@@ -72,7 +74,8 @@ def build(
             show_steps(meter)(done, total, description)
 
         (tree / LOG_NAME).unlink(missing_ok=True)
-        files, made = project.input_files(), Outputs(workspace.root, tree, list_dependencies)
+        files = project.input_files()
+        made = Outputs(workspace.root, tree, files.values(), list_dependencies)
         with tracked(tree, files, made.forget_those_affected_by) as inputs:
             if inputs.have_changed:
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
@@ -81,13 +84,16 @@ def build(
             with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch, ccache_files_kept(tree):
                 recorder = _recorder(project, tree, scratch) if profile else None
                 variables = preset_variables | compile_variables(project, environment, tree, scratch, profile)
-                arguments = ["-j", str(_ninja_jobs(project)), *(["-k", "0"] if keep_going else []), *targets]
-                messages = _run_ninja(environment, tree, arguments, variables, on_step)
+                options = ["-j", str(_ninja_jobs(project)), *(["-k", "0"] if keep_going else [])]
+                ninja = partial(_run_ninja, environment.with_variables(variables), tree, options, on_step)
+                # A failure among the generators would keep the other errors from being seen.
+                messages = rerun_generators(tree, targets, ninja) if inputs.have_changed and not keep_going else []
+                messages += ninja(targets)
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
         if project.has_manifest:
             manifest.record(environment, tree, project.variant, inputs, outputs)
-    if any(map(sources.is_source, inputs.moved)):
+    if any(map(sources.is_source, inputs.edited)):
         console.warn("a source changed during the build, so the programs may not have that change; build again")
     _show_warnings(messages, tree / LOG_NAME)
     compiles = sum(step.startswith(("Building CXX", "Building C ")) for step in steps)
@@ -119,11 +125,11 @@ def _ninja_jobs(project: Project) -> int:
 def _run_ninja(
     environment: BuildEnvironment,
     tree: Path,
-    arguments: Sequence[str],
-    variables: dict[str, str],
+    options: Sequence[str],
     on_step: StepObserver,
+    targets: Sequence[str],
 ) -> list[str]:
-    ninja = environment.with_variables(variables).command("ninja", "-C", tree, *arguments)
+    ninja = environment.command("ninja", "-C", tree, *options, *targets)
     return run_logged(environment.executor, ninja, tree / LOG_NAME, "The build", on_step)
 
 

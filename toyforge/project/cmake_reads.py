@@ -1,12 +1,10 @@
-"""The files that a project's CMake code reads by itself, of which CMake tells ninja nothing."""
+"""The files that a project's CMake code reads, itself or through a program, of which CMake tells ninja nothing."""
 
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import msgspec
-
-from toyforge.project import sources
 
 _FILE_NAME = "trace.json"
 _RUNS_A_PROGRAM = ("execute_process", "exec_program", "try_run")
@@ -35,8 +33,8 @@ def options(files: Collection[Path], folder: Path) -> list[str]:
     return [*trace, *(f"--trace-source={name}" for name in names)]
 
 
-def files_read(folder: Path, root: Path, tree: Path, files: Collection[Path]) -> set[Path]:
-    """Return what the traced commands may have read of the project, whose `files` these are."""
+def files_read(folder: Path, root: Path, tree: Path, files: Collection[Path], opened: Collection[Path]) -> set[Path]:
+    """Return those of the project's `files` that CMake may have read. `opened` were opened by anyone while it ran."""
     lines = (folder / _FILE_NAME).read_text("utf-8", "replace").split("\n")
     calls = [msgspec.json.decode(line, type=_Call) for line in lines if line]
     calls = [call for call in calls if Path(call.file) in files]
@@ -56,8 +54,13 @@ def files_read(folder: Path, root: Path, tree: Path, files: Collection[Path]) ->
         elif command == "file" and call.args[0] not in _READS_NO_FILE:
             named = set(filter(os.path.exists, named_by(call)))
             read.update(filter(os.path.isfile, named), (file for file in files if not named.isdisjoint(file.parents)))
-    if programs := [call for call in calls if call.cmd.lower() in _RUNS_A_PROGRAM]:
-        read.update(file for file in files if file.suffix != ".td" and sources.may_feed_a_script(file, root))
-        if any(Path(word).name == "git" for call in programs for word in call.args):
-            read.add(root / ".git/logs/HEAD")
+    programs = [call for call in calls if call.cmd.lower() in _RUNS_A_PROGRAM]
+    if programs or any(call.cmd.lower().startswith(("try_compile", "check_")) for call in calls):
+        # If the kernel has not seen CMake open its own code, it cannot watch this file system.
+        read.update(opened if Path(calls[0].file) in opened else files)
+    if programs:
+        # Python only looks at the time of a module whose bytecode it has kept.
+        read.update(file for file in files if file.suffix == ".py" and file.with_name("__pycache__").exists())
+    if any(Path(word).name == "git" for call in programs for word in call.args):
+        read.add(root / ".git/logs/HEAD")
     return read

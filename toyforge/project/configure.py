@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from toyforge.base import console, documents
@@ -17,6 +16,7 @@ from toyforge.project.fresh_tree import Made, configured_anew
 from toyforge.project.inputs import contents_of
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, forget, read_edges
+from toyforge.project.opened_files import opened_during
 from toyforge.project.staleness import Changes, Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, remove_useless_trees
 from toyforge.toolchain.environment import BuildEnvironment
@@ -84,7 +84,12 @@ def configure(
             _run(environment, cmake, tree, on_step)
             return record(Made(), (), {})
         argv, env = (*cmake.argv, *cmake_reads.options(hashes, scratch)), {**cmake.env, _ENVIRONMENT_IN: str(scratch)}
-        run_cmake = partial(_run, environment, replace(cmake, argv=argv, env=env), tree, on_step)
+        traced = replace(cmake, argv=argv, env=env)
+        opened: set[Path] = set()
+
+        def run_cmake() -> None:
+            opened.update(opened_during(lambda: _run(environment, traced, tree, on_step), hashes))
+
         lost_a_file = not last or not set(last.files) <= set(files)
         with configured_anew(tree, run_cmake, last.made if last else Made(), lost_a_file) as made:
             variables = _preset_variables(scratch)
@@ -92,7 +97,8 @@ def configure(
                 outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made)))
             else:
                 forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
-            return record(made, cmake_reads.files_read(scratch, project.workspace.root, tree, hashes), variables)
+            read = cmake_reads.files_read(scratch, project.workspace.root, tree, hashes, opened)
+            return record(made, read, variables)
 
 
 def _is_whole(tree: Path, needs_graph: bool) -> bool:

@@ -1,4 +1,4 @@
-"""The one answer to "has this input changed". Ninja goes by time stamps, and a restored file keeps its old one."""
+"""Tells by their contents which inputs have changed. Ninja goes by time stamps, and a restored file has an old one."""
 
 import os
 import time
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from toyforge.base import documents
 from toyforge.base.files import sha256_of
@@ -32,6 +34,8 @@ class Stamp(documents.Record, frozen=True, array_like=True):
 class Seen(documents.Record, frozen=True, array_like=True):
     stamp: Stamp
     sha256: str
+    has_moved: bool = False
+    """Whether it was written during the build, which may then have read other contents."""
 
 
 class Snapshot(documents.Record, frozen=True):
@@ -48,7 +52,9 @@ class Inputs:
     hashes: dict[str, str]
     have_changed: bool
     moved: tuple[Path, ...] = ()
-    """Once the build has ended: the inputs that changed during it."""
+    """Once the build has ended: the inputs that were written during it."""
+    edited: tuple[Path, ...] = ()
+    """Those of them that now have other contents."""
 
 
 @contextmanager
@@ -64,16 +70,19 @@ def tracked(tree: Path, files: Mapping[str, Path], on_changes: Callable[[Changes
         for name, seen in now.files.items()
         if name not in known or known[name].sha256 != seen.sha256 or not (trusts_hashes or known[name] == seen)
     }
+    doubted = changed | {name for name in now.files if name in known and known[name].has_moved}
     came_or_went = now.files.keys() ^ known.keys()
-    inputs = Inputs({name: seen.sha256 for name, seen in now.files.items()}, bool(changed or came_or_went))
+    inputs = Inputs({name: seen.sha256 for name, seen in now.files.items()}, bool(doubted or came_or_went))
 
     if log and inputs.have_changed:
-        unseen = {files[name] for name in changed if now.files[name].stamp.modified <= log.modified}
+        unseen = {files[name] for name in doubted if now.files[name].stamp.modified <= log.modified}
         if came_or_went:
             # An archive or a copy restores the times of folders too.
             unseen |= {folder for path in files.values() for folder in path.parents}
-        names = {unquote(name, errors="surrogateescape").rpartition("/")[2] for name in came_or_went}
-        on_changes(Changes({files[name] for name in changed}, unseen, names))
+        paths = {name: unquote(name, errors="surrogateescape") for name in came_or_went}
+        gone = [path for name, path in paths.items() if name in known]
+        new_names = {path.rpartition("/")[2] for path in paths.values()}
+        on_changes(Changes({files[name] for name in changed}, gone, unseen, new_names))
     if inputs.have_changed:
         # Should the build be killed, the next one must know what this one may have compiled.
         documents.write_json(tree / FILE_NAME, now)
@@ -82,7 +91,8 @@ def tracked(tree: Path, files: Mapping[str, Path], on_changes: Callable[[Changes
     finally:
         moved = {name for name, seen in now.files.items() if _stamp(files[name]) != seen.stamp}
         inputs.moved = tuple(files[name] for name in moved)
-        after = now.files | {name: Seen(now.files[name].stamp, _UNKNOWN) for name in moved}
+        inputs.edited = tuple(files[name] for name in moved if contents_of(files[name]) != inputs.hashes[name])
+        after = now.files | {name: replace(now.files[name], has_moved=True) for name in moved}
         documents.write_json(tree / FILE_NAME, Snapshot(now.taken, after, _stamp(tree / LOG_NAME)))
 
 

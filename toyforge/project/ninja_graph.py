@@ -1,5 +1,6 @@
 """The build.ninja that CMake wrote, and ninja's log of what it has made."""
 
+import functools
 import os
 import re
 from collections.abc import Collection, Iterable
@@ -46,7 +47,12 @@ class Edge:
 
 def read_edges(tree: Path) -> dict[str, Edge]:
     """Return the edge that makes each output."""
+    path = tree / GRAPH_NAME
+    return _parse(path.read_bytes() if path.exists() else b"", tree)
 
+
+@functools.lru_cache(maxsize=1)
+def _parse(graph: bytes, tree: Path) -> dict[str, Edge]:
     def unescaped(text: str) -> str:
         return _ESCAPE.sub(lambda found: found[1] or f"{tree}/", text)
 
@@ -54,23 +60,23 @@ def read_edges(tree: Path) -> dict[str, Edge]:
         words = map(unescaped, _WORD.findall(text)) if "$" in text else text.split(" ")
         return tuple(word for word in words if word not in ("", "|", "||"))
 
-    path = tree / GRAPH_NAME
     edges: dict[str, Edge] = {}
-    for outputs, rule, inputs, variables in _STATEMENT.findall(os.fsdecode(path.read_bytes()) if path.exists() else ""):
+    for outputs, rule, inputs, variables in _STATEMENT.findall(os.fsdecode(graph)):
         made, (reads, _, earlier) = names(outputs), map(names, inputs.partition(" || "))
         compiles, script = rule not in ("phony", "CUSTOM_COMMAND"), unescaped(" && ".join(_SCRIPT.findall(variables)))
         edges |= dict.fromkeys(made, Edge(made[0], reads + earlier, reads, compiles, script, "  deps = " in variables))
     return edges
 
 
-def files_behind(tree: Path, targets: Iterable[str]) -> set[str]:
-    """Return all that ninja brings up to date for these targets."""
+def files_behind(tree: Path, targets: Iterable[str], with_order_only: bool = False) -> set[str]:
+    """Return all that these targets are made from, and if asked also what only has to be made before them."""
     edges = read_edges(tree)
     found, pending = set(targets), list(targets)
     while pending:
-        fresh = set(edge.reads if (edge := edges.get(pending.pop())) else ()) - found
-        found |= fresh
-        pending += fresh
+        if edge := edges.get(pending.pop()):
+            fresh = set(edge.inputs if with_order_only else edge.reads) - found
+            found |= fresh
+            pending += fresh
     return found
 
 

@@ -5,37 +5,29 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-_COMPILED_SUFFIXES = frozenset(
-    (".c", ".cc", ".cpp", ".cu", ".cxx", ".cppm", ".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp")
+_SOURCE_SUFFIXES = frozenset(
+    ".c .cc .cmake .cpp .cppm .cu .cxx .def .g4 .h .hh .hpp .hxx .in .inc .inl .ipp .l .pdll .proto .s .td .y".split()  # noqa: SIM905
 )
-_SOURCE_SUFFIXES = _COMPILED_SUFFIXES | {
-    ".cmake",
-    ".def",
-    ".g4",
-    ".in",
-    ".inc",
-    ".l",
-    ".pdll",
-    ".proto",
-    ".s",
-    ".td",
-    ".y",
-}
 _TEST_SUFFIXES = frozenset((".cfg", ".ll", ".mlir", ".test"))
-_PROSE_SUFFIXES = frozenset((".log", ".md", ".rst"))
 _LEFT_BEHIND = re.compile(r".*~|\..*\.sw.|\.?#.*|\.(DS_Store|git|lit_test_times\.txt|nfs.*|toyforge-.*)")
+# Version control, editors and toyforge write to these all the time.
+_FOLDERS_OF_TOOLS = re.compile(r".*/\.(git|hg|jj|svn|idea|vs|clangd|cache/clangd|toyforge-[^/]*)")
 _LIT_CONFIGS = ("lit.cfg", "lit.cfg.py")
-# One of these marks a folder as a build tree, a Python environment or a copy of LLVM.
-_NOT_THE_PROJECTS_OWN = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta", "llvm/cmake/modules/AddLLVM.cmake")
+# One of these marks a folder as a build tree, a cache, a Python environment or a copy of LLVM.
+_NOT_THE_PROJECTS_OWN = (
+    "CMakeCache.txt",
+    "CACHEDIR.TAG",
+    "pyvenv.cfg",
+    "conda-meta",
+    "llvm/cmake/modules/AddLLVM.cmake",
+)
 
 
 def own_files(root: Path, is_left_out: Callable[[Path], bool]) -> Iterator[Path]:
-    """Yield each file, and each link to a folder, less hidden folders and what editors and lit leave behind."""
+    """Yield each file, and each link to a folder, less what version control, editors and lit leave behind."""
     for parent, folders, files in os.walk(root):
-        inner = (Path(parent, name) for name in sorted(folders) if name[0] != ".")
-        kept = [
-            each for each in inner if not (is_left_out(each) or (each.name == "Output" and in_lit_suite(each, root)))
-        ]
+        inner = (Path(parent, name) for name in sorted(folders))
+        kept = [each for each in inner if not (_is_a_tools_folder(each, root) or is_left_out(each))]
         folders[:] = [each.name for each in kept]
         yield from filter(Path.is_symlink, kept)
         yield from (Path(parent, name) for name in sorted(files) if not _LEFT_BEHIND.fullmatch(name))
@@ -55,11 +47,8 @@ def is_test(path: Path, root: Path) -> bool:
     return in_tests or path.suffix.lower() in _TEST_SUFFIXES or path.name.endswith(".cfg.py")
 
 
-def may_feed_a_script(path: Path, root: Path) -> bool:
-    """Say whether a script may read this file without naming it: it is neither for the compiler, lit nor a reader."""
-    return path.suffix.lower() not in _COMPILED_SUFFIXES | _PROSE_SUFFIXES and not in_lit_suite(path, root)
-
-
-def in_lit_suite(path: Path, root: Path) -> bool:
-    folders = (folder for folder in path.parents if root in folder.parents)
-    return any((folder / name).exists() for folder in folders for name in _LIT_CONFIGS)
+def _is_a_tools_folder(folder: Path, root: Path) -> bool:
+    if folder.name != "Output":
+        return bool(_FOLDERS_OF_TOOLS.fullmatch(str(folder)))
+    above = (each for each in folder.parents if root in each.parents)
+    return any((each / name).exists() for each in above for name in _LIT_CONFIGS)

@@ -1,4 +1,4 @@
-"""The commands of a project's custom targets, and what each of them does."""
+"""Tells what the command of a custom target does: whether it starts lit, gtest or ctest, builds, or tests nothing."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -7,8 +7,8 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
+from toyforge.project.shell import Call, is_one_command, split_chain
 from toyforge.project.targets import Target
-from toyforge.project.testing.shell import Call, is_one_command, split_chain
 
 _STARTS_LIT = re.compile(r"(?<![\w.-])(?:llvm-)?lit(?:\.py)?(?![\w./-])|\$\{?\w*LIT\b|\blit\.main\b")
 # These act on the sources, the documents or the system. They say nothing about the project's programs.
@@ -20,23 +20,21 @@ _UPKEEP = re.compile(
 _SETTING_UP = frozenset(("cd", "export", "mkdir", "make_directory"))
 _AROUND_LIT = _SETTING_UP | {":", "echo", "exit", "grep", "tail", "tee", "true"}
 _REWRITES_TESTS = re.compile(r"(?i)(--param=|-D|--)?(update|regen|bless)[\w-]*(=|$)")
-_CHORES = _SETTING_UP | frozenset(
-    ": cat cmake_echo_color copy copy_directory copy_if_different cp create_symlink echo ln mv printf remove "  # noqa: SIM905
-    "remove_directory rename rm touch true".split()
-)
 
 
 class Kind(Enum):
     LIT = auto()
     GTEST = auto()
     CTEST = auto()
-    """The tree's own tests."""
+    """It runs ctest on this tree."""
     BUILD = auto()
-    """Other targets of the tree."""
+    """It builds other targets of this tree."""
     UPKEEP = auto()
+    """A formatter, a linter, an install or the like."""
     CHORE = auto()
     """It judges nothing, as `echo` or `mkdir`."""
     OTHER = auto()
+    """A script, or any other program."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Part:
         """Whether it starts lit or gtest, and shows no sign of changing the project's files."""
         if self.kind is Kind.GTEST:
             return not self.calls[0].plain_arguments
-        if self.kind is not Kind.LIT or not all(call.is_lit or verb_of(call) in _AROUND_LIT for call in self.calls):
+        if self.kind is not Kind.LIT or not all(call.is_lit or call.verb in _AROUND_LIT for call in self.calls):
             return False
         return not any(
             _REWRITES_TESTS.match(word) for call in self.calls for word in (*call.arguments, *call.variables)
@@ -60,12 +58,12 @@ class Part:
 
     @property
     def sets_up(self) -> bool:
-        return all(verb_of(call) in _SETTING_UP for call in self.calls)
+        return all(call.verb in _SETTING_UP for call in self.calls)
 
 
 @dataclass(frozen=True)
-class Reader:
-    """Tells what commands do, from what the project builds."""
+class CommandReader:
+    """Reads commands in the light of what the project builds."""
 
     root: Path
     tree: Path
@@ -104,7 +102,7 @@ class Reader:
         takes_more_words = len(calls) == 1 and is_one_command(text) and "-c" not in text.split()
         if takes_more_words and calls[0].program in self.gtest_programs:
             return Kind.GTEST
-        doing = [call for call in calls if verb_of(call) not in _CHORES]
+        doing = [call for call in calls if not call.is_chore]
         if not doing:
             return Kind.CHORE
         if len(doing) == 1 and self._is_own_ctest(doing[0]):
@@ -117,7 +115,9 @@ class Reader:
 
     def _is_own_ctest(self, call: Call) -> bool:
         is_scripted = any(word in ("--build-and-test", "-S", "--script") for word in call.arguments)
-        return call.program.name == "ctest" and not is_scripted and self._is_here(call, call.values_of("--test-dir"))
+        # A ctest that has variables for its tests must run as it stands, as one in a script does.
+        is_plain = not is_scripted and all(name.startswith("CTEST_") for name in call.variables)
+        return call.program.name == "ctest" and is_plain and self._is_here(call, call.values_of("--test-dir"))
 
     def _is_own_build(self, call: Call) -> bool:
         if call.program.name == "ninja":
@@ -131,11 +131,3 @@ class Reader:
         trees = (each for each in (folder, *folder.parents) if (each / "CMakeCache.txt").exists())
         is_ours = next(trees, None) == self.tree.resolve()
         return is_ours and (folder == self.tree.resolve() or (folder / "CMakeFiles").is_dir())
-
-
-def verb_of(call: Call) -> str:
-    """Return the program's name, or that of the plain command which does the same."""
-    if call.program.name == "exit" and list(call.arguments) == ["0"]:
-        return "true"
-    is_portable = call.program.name == "cmake" and len(call.arguments) > 1 and call.arguments[0] == "-E"
-    return call.arguments[1] if is_portable else call.program.name

@@ -1,214 +1,254 @@
-"""The tests that a project registers with ctest."""
+"""The runner for the tests that a project registers with ctest."""
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.files import write_if_changed
-from toyforge.project.targets import Folder, Target
+from toyforge.project.shell import Call, calls_in
+from toyforge.project.targets import Folder
+from toyforge.project.testing import ctest_records
+from toyforge.project.testing.command_kinds import Kind
+from toyforge.project.testing.ctest_records import TEST_FILE, quoted
 from toyforge.project.testing.gtest import Share
 from toyforge.project.testing.junit import as_xml_text
-from toyforge.project.testing.nested import Runners
+from toyforge.project.testing.nested import NestedRunners
 from toyforge.project.testing.results import Case, Outcome, counted_once, from_status
-from toyforge.project.testing.shell import Call, calls_in
+from toyforge.project.testing.runner import Runner
+from toyforge.project.testing.target_plan import Plan
 
-_TEST_FILE = "CTestTestfile.cmake"
 _OPERATION = re.compile(r"^(set|\w+_(ap|pre)pend):")
-_CHOSEN = "toyforge-selected"
+_LABEL = "toyforge-selected"
+_OF_A_FIXTURE = ("FIXTURES_SETUP", "FIXTURES_CLEANUP")
 # With one of these, only ctest knows the verdict, and the command must run as it stands.
-_JUDGED_AS_A_WHOLE = ("WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FIXTURES_SETUP", "FIXTURES_CLEANUP")
+_JUDGED_AS_A_WHOLE = ("DISABLED", "WILL_FAIL", "PASS_REGULAR_EXPRESSION", *_OF_A_FIXTURE)
 
 
 @dataclass(frozen=True)
-class Registered:
+class _Test:
     name: str
     calls: Sequence[Call]
     """Empty if its program is missing."""
     properties: dict[str, Any]
     defined_in: Sequence[Path]
 
+    def has_any(self, properties: Iterable[str]) -> bool:
+        return any(map(self.properties.get, properties))
+
 
 @dataclass
-class _Chosen:
+class _Order:
+    """How one test is to run."""
+
     place: Path
-    variables: dict[str, str]
-    is_whole: bool = False
+    """Where the lit and gtest that it starts report."""
+    is_whole: bool
+    """Whether it counts as one test, whatever it starts."""
     is_wanted: bool = True
     """False if it runs only for the sake of tests within it."""
+    narrowing: dict[str, str] = field(default_factory=dict)
     shares: list[Share] = field(default_factory=list)
 
 
-@dataclass
-class Ctest:
-    """ctest starts in a folder of ours. That leads to the project's tests, and adds labels and variables to them."""
+class Ctest(Runner):
+    """ctest starts in a folder of toyforge's, whose test file leads to the project's and adds labels and variables."""
 
-    runners: Runners
-    folders: Sequence[Folder]
-    build_type: str
-    tests: list[Registered] = field(default_factory=list)
-    _chosen: dict[str, _Chosen] = field(default_factory=dict)
+    def __init__(self, nested: NestedRunners, plan: Plan, folders: Sequence[Folder], build_type: str) -> None:
+        self._nested, self._session, self._tree = nested, nested.session, nested.session.tree
+        self._plan, self._build_type = plan, build_type
+        self._folders = [each for each in folders if (each.build / TEST_FILE).exists()]
+        # It stays between runs, for ctest's --rerun-failed and for its order by cost.
+        self._home = self._tree / ".ctest"
+        self._words: Sequence[str] = ()
+        self._tests: list[_Test] = []
+        self._orders: dict[str, _Order] = {}
+        self._orders_for_a_script: dict[str, _Order] = {}
+        self._run_by_scripts: set[str] = set()
 
-    def list_tests(self) -> None:
-        if not self._tops():
+    @property
+    def has_tests(self) -> bool:
+        return bool(self._tests)
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for test in self._tests for call in test.calls]
+
+    def discover(self) -> None:
+        if not self._folders:
             return
-        self._write([])
-        listed = self.runners.session.ask(self._argv("--show-only=json-v1"), self._tree, {})
+        self._write_home([])
+        listed = self._session.ask(self._argv("--show-only=json-v1"), self._tree, {})
         if listed.status:
             raise ToyforgeError("ctest cannot list the project's tests", details=listed.stdout + listed.stderr)
         # A script that finds tests may print before the listing.
         listing = json.loads(listed.stdout[listed.stdout.rfind("\n{\n") + 1 :])
-        self.tests = [self._registered(test, listing["backtraceGraph"]) for test in listing["tests"]]
+        self._tests = [self._test_from(test, listing["backtraceGraph"]) for test in listing["tests"]]
 
-    def programs_needed(self) -> list[Target]:
-        """Return what the tests name of the project's programs and libraries, built or not."""
-        reader = self.runners.reader
-        words = [word for test in self.tests for call in test.calls for word in call.variables.values()]
-        if not all(test.calls for test in self.tests):
+    def needs(self) -> list[str]:
+        """Return those of the project's programs and libraries that the tests name."""
+        if not self._is_planned:
+            return []
+        reader = self._nested.reader
+        words = [word for call in self.calls for word in call.variables.values()]
+        if missing := [test.name for test in self._tests if not test.calls]:
             # Only this listing says which program is missing.
-            listed = self.runners.session.ask(self._argv("--show-only", "--verbose"), self._tree, {})
+            listed = self._session.ask(self._argv("--show-only", "--verbose"), self._tree, {})
             words += [listed.stdout, listed.stderr]
             # gtest_discover_tests registers such a test until the program is built.
-            unbuilt = (
-                reader.targets.get(test.name.removesuffix("_NOT_BUILT")) for test in self.tests if not test.calls
-            )
+            unbuilt = (reader.targets.get(name.removesuffix("_NOT_BUILT")) for name in missing)
             words += [target.file for target in unbuilt if target]
-        calls = [call for test in self.tests for call in test.calls] + [Call(Path("ctest"), words, self._tree)]
-        return [reader.built[path] for path in reader.named_among(reader.built, calls)]
+        calls = [*self.calls, Call(Path("ctest"), words, self._tree)]
+        return [reader.built[path].file for path in reader.named_among(reader.built, calls)]
 
-    def choose(self, run_anyway: Collection[str]) -> None:
-        """Decide what is to run. A gtest command with a filter of its own cannot be narrowed, so those choose first.
+    def prepare(self, words: Sequence[str]) -> None:
+        """A gtest command with a filter of its own cannot be narrowed, so those get their tests first."""
 
-        A test that only has the tree build some of the targets in `run_anyway` has nothing to add.
-        """
-
-        def has_no_filter(test: Registered) -> bool:
+        def has_no_filter(test: _Test) -> bool:
             return not any(call.values_of("--gtest_filter") for call in test.calls)
 
-        for test in sorted(self.tests, key=has_no_filter):
-            if chosen := self._choice(test, run_anyway):
-                first = self._chosen.setdefault(test.name, chosen)
+        self._words = [*self._words_of_the_test_target(), *words]
+        for test in sorted(self._tests if self._is_planned else (), key=has_no_filter):
+            if order := self._order_for(test):
+                first = self._orders.setdefault(test.name, order)
                 # ctest gives tests of one name the same variables, so none of them can be narrowed.
-                if first is not chosen:
-                    first.variables.pop("GTEST_FILTER", None)
+                if first is not order:
+                    first.narrowing.pop("GTEST_FILTER", None)
 
-    def run(self, words: Sequence[str]) -> None:
-        session = self.runners.session
-        if not self._chosen:
+    def variables_for_a_script(self, place: Path, is_selected_itself: bool) -> dict[str, str]:
+        """Return the variables under which a ctest that a script starts runs the wanted tests, and reports them."""
+        if not self._tests:
+            return {}
+        orders, runs_all = {}, is_selected_itself or not self._is_planned
+        for test in self._tests:
+            if test.name in self._orders:
+                orders[test.name] = replace(self._orders[test.name], place=self._session.new_place())
+            elif (runs_all or test.has_any(_OF_A_FIXTURE)) and not self._session.skips([test.name]):
+                orders[test.name] = _Order(self._session.new_place(), test.has_any(_JUDGED_AS_A_WHOLE))
+        self._orders_for_a_script = orders
+        unwanted = (test.name for test in self._tests if test.name not in orders)
+        lines = [*self._properties(orders), *(_setting(name, "DISABLED ON") for name in unwanted)]
+        return ctest_records.start_recording((each.build for each in self._folders), place, lines)
+
+    def read_from_a_script(self, place: Path) -> list[Case] | None:
+        """Return the tests that the script has had ctest run, or None if it started none. They will not run again."""
+        orders, builds = self._orders_for_a_script, (each.build for each in self._folders)
+        if not self._tests or (cases := ctest_records.recorded_cases(builds, place)) is None:
+            return None
+        registered = Counter(test.name for test in self._tests)
+        cases = [case for case in cases if case.name in orders or case.name not in registered]
+        reported = Counter(case.name for case in cases)
+        self._run_by_scripts.update(name for name, count in registered.items() if reported[name] >= count)
+        return self._with_inner_tests(cases, orders)
+
+    def run(self) -> None:
+        session = self._session
+        if not (orders := {name: each for name, each in self._orders.items() if name not in self._run_by_scripts}):
             return
-        self._write(list(self._properties()))
+        is_narrowed = any(test.name not in orders for test in self._tests)
+        labels = (_setting(name, f"LABELS {_LABEL}") for name in orders if is_narrowed)
+        self._write_home([*self._properties(orders), *labels])
         report = session.scratch / "ctest.xml"
         options = ["--output-on-failure", "--no-label-summary", "--parallel", str(session.environment.jobs)]
-        options += ["-L", _CHOSEN] if self._is_narrowed else []
-        status = session.run(self._argv(*options, *words, "--output-junit", str(report)), self._tree, {})
-        by_name: dict[str, list[Case]] = {}
-        for case in _cases_in(report) if report.exists() else ():
-            by_name.setdefault(case.name, []).append(case)
-        cases = [case for name, alike in by_name.items() for case in self._with_inner_tests(name, alike)]
-        session.left_out += [("ctest's options", name) for name in self._chosen if as_xml_text(name) not in by_name]
-        session.cases += counted_once(from_status("ctest", "ctest", status), cases)
+        options += ["-L", _LABEL] if is_narrowed else []
+        status = session.run(self._argv(*options, *self._words, "--output-junit", str(report)), self._tree, {})
+        cases = list(ctest_records.cases_in_report(report)) if report.exists() else []
+        reported = {case.name for case in cases}
+        session.left_out += [("ctest's options", name) for name in orders if as_xml_text(name) not in reported]
+        session.cases += counted_once(from_status("ctest", "ctest", status), self._with_inner_tests(cases, orders))
+
+    def outside_the_test_target(self) -> list[str]:
+        names = [] if self._is_planned else [test.name for test in self._tests]
+        return [name for name in names if not (name in self._run_by_scripts or self._session.selection.skips([name]))]
 
     @property
-    def _is_narrowed(self) -> bool:
-        return any(test.name not in self._chosen for test in self.tests)
+    def _is_planned(self) -> bool:
+        """Whether toyforge starts ctest. With a test target, it does so only in place of that target's own ctest."""
+        return not self._session.test_target or any(check.has(Kind.CTEST) for check in self._plan.checks)
 
-    @property
-    def _tree(self) -> Path:
-        return self.runners.reader.tree
-
-    @property
-    def _home(self) -> Path:
-        """It stays between runs, for ctest's --rerun-failed and for its order by cost."""
-        return self._tree / ".ctest"
+    def _words_of_the_test_target(self) -> list[str]:
+        """That target may run only some of ctest's tests."""
+        parts = [part for check in self._plan.checks for part in check.parts if part.kind is Kind.CTEST]
+        calls = [call for part in parts for call in part.calls if call.program.name == "ctest"]
+        if not self._session.test_target or len(calls) != 1:
+            return []
+        elsewhere = {"--test-dir", *calls[0].values_of("--test-dir")}
+        return [word for word in calls[0].arguments if word not in elsewhere and not word.startswith("--test-dir=")]
 
     def _argv(self, *words: str) -> list[str | Path]:
-        return ["ctest", "--test-dir", self._home, *(["-C", self.build_type] if self.build_type else []), *words]
+        return ["ctest", "--test-dir", self._home, *(["-C", self._build_type] if self._build_type else []), *words]
 
-    def _tops(self) -> list[Path]:
-        """A project may call enable_testing() only in folders below its top."""
-        having = {each.build for each in self.folders if (each.build / _TEST_FILE).exists()}
-        return [each.build for each in self.folders if each.build in having and each.parent not in having]
-
-    def _write(self, lines: Sequence[str]) -> None:
-        self._home.mkdir(exist_ok=True)
-        text = [*(f"subdirs({_quoted(str(top))})" for top in self._tops()), *lines]
-        write_if_changed(self._home / _TEST_FILE, "\n".join([*text, ""]).encode())
+    def _write_home(self, lines: Sequence[str]) -> None:
+        # A project may call enable_testing() only in folders below its top.
+        builds = {each.build for each in self._folders}
+        tops = (f"subdirs({quoted(each.build)})" for each in self._folders if each.parent not in builds)
+        write_if_changed(self._home / TEST_FILE, "\n".join([*tops, *lines, ""]).encode())
         custom, dashboard = self._tree / "CTestCustom.cmake", self._tree / "DartConfiguration.tcl"
-        write_if_changed(self._home / custom.name, f"include({_quoted(str(custom))} OPTIONAL)\n".encode())
+        write_if_changed(self._home / custom.name, f"include({quoted(custom)} OPTIONAL)\n".encode())
         # Its other lines would take ctest back to the tree's own folder.
         limit = re.findall(rb"(?m)^TimeOut:.*\n", dashboard.read_bytes()) if dashboard.exists() else []
         write_if_changed(self._home / dashboard.name, b"".join(limit))
 
-    def _registered(self, test: dict[str, Any], graph: dict[str, Any]) -> Registered:
-        properties = {each["name"]: each["value"] for each in test.get("properties", ())}
+    def _test_from(self, listed: dict[str, Any], graph: dict[str, Any]) -> _Test:
+        properties = {each["name"]: each["value"] for each in listed.get("properties", ())}
         settings = [*properties.get("ENVIRONMENT", ()), *properties.get("ENVIRONMENT_MODIFICATION", ())]
         pairs = (each.partition("=") for each in settings)
         variables = {name: _OPERATION.sub("", value) for name, _, value in pairs}
-        calls = calls_in(test.get("command", ()), Path(properties.get("WORKING_DIRECTORY", self._tree)), variables)
-        node = graph["nodes"][test["backtrace"]] if "backtrace" in test else None
+        calls = calls_in(listed.get("command", ()), Path(properties.get("WORKING_DIRECTORY", self._tree)), variables)
+        node = graph["nodes"][listed["backtrace"]] if "backtrace" in listed else None
         while node and "parent" in node:
             node = graph["nodes"][node["parent"]]
-        return Registered(test["name"], calls, properties, [Path(graph["files"][node["file"]])] if node else [])
+        return _Test(listed["name"], calls, properties, [Path(graph["files"][node["file"]])] if node else [])
 
-    def _choice(self, test: Registered, run_anyway: Collection[str]) -> _Chosen | None:
-        runners, place = self.runners, self.runners.session.new_place()
-        is_whole = any(test.properties.get(name) for name in ("DISABLED", *_JUDGED_AS_A_WHOLE))
-        if runners.session.skips([test.name]):
-            runners.pass_over(test.calls)
+    def _order_for(self, test: _Test) -> _Order | None:
+        """Return None if the test is not to run."""
+        nested, order = self._nested, _Order(self._session.new_place(), test.has_any(_JUDGED_AS_A_WHOLE))
+        if self._session.skips([test.name]):
+            nested.pass_over(test.calls)
             return None
-        if is_whole:
-            runners.pass_over(test.calls)
-            is_wanted = runners.wants([test.name], test.calls, test.defined_in)
-            return _Chosen(place, runners.lit.variables(place, "untouched"), is_whole=True) if is_wanted else None
-        built = runners.reader.targets_built_by(test.calls[0]) if len(test.calls) == 1 else []
-        if built and all(target.name in run_anyway for target in built):
+        if order.is_whole:
+            nested.pass_over(test.calls)
+            return order if nested.wants([test.name], test.calls, test.defined_in) else None
+        # A test that only builds targets whose tests run anyway has nothing to add.
+        built = nested.reader.targets_built_by(test.calls[0]) if len(test.calls) == 1 else []
+        if built and all(target.name in self._plan.targets for target in built):
             return None
-        chosen = _Chosen(place, runners.variables(place))
-        is_gtest = len(test.calls) == 1 and test.calls[0].program in runners.gtest.programs
-        if is_gtest and (share := runners.gtest.share_of(test.calls[0], test.name)):
-            chosen.shares.append(share)
-            chosen.variables |= {} if share.is_all else {"GTEST_FILTER": share.filter}
-            return chosen if share.names else None
-        if (narrowing := runners.narrowing(test.name, test.calls, test.defined_in)) is None:
+        is_gtest = len(test.calls) == 1 and test.calls[0].program in nested.gtest.programs
+        if is_gtest and (share := nested.gtest.share_of(test.calls[0], test.name)):
+            narrowed = replace(order, shares=[share], narrowing={} if share.is_all else {"GTEST_FILTER": share.filter})
+            return narrowed if share.names else None
+        if (narrowing := nested.narrowing(test.name, test.calls, test.defined_in)) is None:
             return None
-        chosen.variables |= narrowing
-        chosen.is_wanted = runners.wants([test.name], test.calls, test.defined_in)
-        return chosen
+        return replace(order, narrowing=narrowing, is_wanted=nested.wants([test.name], test.calls, test.defined_in))
 
-    def _properties(self) -> Iterator[str]:
-        """ctest adds these to the labels and variables that a test has."""
-        label = f"LABELS {_CHOSEN}" if self._is_narrowed else ""
-        for name, chosen in self._chosen.items():
-            variables = _quoted(";".join(f"{key}={value}" for key, value in chosen.variables.items()))
-            yield f"set_tests_properties({_quoted(name)} PROPERTIES {label} ENVIRONMENT {variables})"
+    def _properties(self, orders: Mapping[str, _Order]) -> Iterator[str]:
+        for name, order in orders.items():
+            nested, place = self._nested, order.place
+            variables = nested.lit.variables(place, "untouched") if order.is_whole else nested.variables(place)
+            pairs = (f"{key}={value}" for key, value in (variables | order.narrowing).items())
+            yield _setting(name, f"ENVIRONMENT {quoted(';'.join(pairs))}")
 
-    def _with_inner_tests(self, name: str, alike: Sequence[Case]) -> list[Case]:
-        if not (chosen := self._chosen.get(name)):  # ctest has added it as a fixture.
+    def _with_inner_tests(self, cases: Iterable[Case], orders: Mapping[str, _Order]) -> list[Case]:
+        """Put the tests of lit and gtest in place of the ctest test that has started them."""
+        by_name: dict[str, list[Case]] = {}
+        for case in cases:
+            by_name.setdefault(case.name, []).append(case)
+        return [case for name, alike in by_name.items() for case in self._counted(alike, orders.get(name))]
+
+    def _counted(self, alike: Sequence[Case], order: _Order | None) -> list[Case]:
+        if not order:  # ctest has added it as a fixture.
             return list(alike)
         worst = next((case for case in alike if case.outcome is Outcome.FAILED), alike[0])
-        inner = self.runners.read(chosen.place, chosen.shares if worst.outcome is Outcome.PASSED else ())
-        if chosen.is_whole or (inner is None and chosen.is_wanted):
+        inner = self._nested.read(order.place, order.shares if worst.outcome is Outcome.PASSED else ())
+        if order.is_whole or (inner is None and order.is_wanted):
             return list(alike)
         return counted_once(worst, inner or [])
 
 
-def _cases_in(report: Path) -> Iterator[Case]:
-    """ctest's report calls a test skipped also where its program or a fixture is missing, and ctest itself fails."""
-    text = as_xml_text(report.read_text(encoding="utf-8", errors="replace"))
-    for element in ElementTree.fromstring(text).iter("testcase"):
-        status = element.get("status", "")
-        reason = next((each.get("message", "") for each in element if each.tag in ("failure", "skipped")), "")
-        if status == "run":
-            outcome = Outcome.PASSED
-        else:
-            outcome = Outcome.SKIPPED if status == "disabled" or reason.startswith("SKIP_") else Outcome.FAILED
-        output, seconds = element.findtext("system-out", ""), float(element.get("time", 0))
-        yield Case("ctest", element.get("name", ""), outcome, reason or status, output, seconds)
-
-
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'[\\"$]', r"\\\g<0>", text) + '"'
+def _setting(test: str, property_and_value: str) -> str:
+    """ctest adds labels and variables to those that the test has."""
+    return f"set_tests_properties({quoted(test)} PROPERTIES {property_and_value})"

@@ -1,4 +1,4 @@
-"""GoogleTest's programs, whose tests count one by one, whatever starts them."""
+"""The runner for GoogleTest's programs. It also shares their tests out among the commands that start them."""
 
 import json
 import mmap
@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from toyforge.base.errors import ToyforgeError
+from toyforge.project.shell import Call
+from toyforge.project.targets import Target
 from toyforge.project.testing.lit import HandedOver
 from toyforge.project.testing.results import Case, Outcome, counted_once, from_status
-from toyforge.project.testing.runner import Session
-from toyforge.project.testing.shell import Call
+from toyforge.project.testing.runner import Runner, Session
 
 _SECONDS_TO_LIST = 300
 # A program has the first if gtest is linked into it, and the second if gtest is a shared library.
@@ -45,25 +46,45 @@ class Share:
 
 
 @dataclass
-class Gtest:
+class Gtest(Runner):
     session: Session
-    tree: Path
-    programs: Mapping[Path, Sequence[Path]]
-    """The sources of each program."""
+    programs: Mapping[Path, Target]
+    handed_over: Sequence[HandedOver]
+    """Lit adds to these as it runs."""
+    _words: Sequence[str] = ()
     _listings: dict[tuple[str, ...], dict[str, Path | None] | None] = field(default_factory=dict)
     _reached: set[tuple[Path, str]] = field(default_factory=set)
     _taken: set[tuple[Path, str, str]] = field(default_factory=set)
     _reported: set[tuple[str, str]] = field(default_factory=set)
     _unlisted: set[Path] = field(default_factory=set)
 
+    def needs(self) -> list[str]:
+        """Without a test target, every program has been built already, to learn whether it has tests."""
+        return [each.file for each in self.programs.values() if each.name == self.session.test_target]
+
+    @property
+    def has_tests(self) -> bool:
+        return bool(self.programs)
+
+    def prepare(self, words: Sequence[str]) -> None:
+        self._words = words
+
+    def run(self) -> None:
+        self._run_handed_over()
+        self._run_the_rest()
+
+    def outside_the_test_target(self) -> list[str]:
+        started = {program.name for program, _ in self._reached} | {suite for suite, _ in self._reported}
+        return [program.name for program in self.programs if program.name not in started]
+
     @staticmethod
     def variables(place: Path) -> dict[str, str]:
         return {"GTEST_OUTPUT": f"json:{place}/gtest/"}
 
     def share_of(self, call: Call, alias: str | None = None) -> Share | None:
-        """Give a command those of its tests that are wanted, and that no like command has. None: it cannot list them.
+        """Give a command those of its tests that are wanted, and that no command with the same setup has been given.
 
-        `alias` is another name that all of them go by.
+        `alias` is another name for all of them. Return None if the program cannot list its tests.
         """
         if (listing := self._list(call)) is None:
             self._unlisted.add(call.program)
@@ -85,7 +106,7 @@ class Gtest:
 
     def narrowing(self, programs: Iterable[Path]) -> dict[str, str]:
         """Return what has a script run only the selected tests of these programs, or nothing if there are none."""
-        listings = {program: self._list(Call(program, (), self.tree)) or {} for program in programs}
+        listings = {program: self._list(Call(program, (), self.session.tree)) or {} for program in programs}
         names = [name for program, found in listings.items() for name in self._wanted(program, list(found), found)]
         return {"GTEST_FILTER": ":".join(names)} if names else {}
 
@@ -104,28 +125,31 @@ class Gtest:
             self.session.left_out += [("gtest's options", f"{suite} :: {name}") for name in missing]
         return cases if reports or expected else None
 
-    def run_handed_over(self, programs: Iterable[HandedOver]) -> None:
-        for each in programs:
+    def _run_handed_over(self) -> None:
+        for each in self.handed_over:
             # Lit's parameters decide whether two suites run a program alike, and its usual variables do not.
             call = Call(Path(each.program), (), Path(each.cwd), each.params, launch=(each.argv, each.variables))
             limit = ["timeout", "--kill-after=5", str(each.time_limit)] if each.time_limit else []
             self._run(call, self.share_of(call), [*limit, *each.argv], each.variables)
 
-    def run_the_rest(self, programs: Iterable[Path], words: Sequence[str]) -> None:
-        """Run the tests of these programs that nothing has registered."""
-        for program in programs:
+    def _run_the_rest(self) -> None:
+        """Run the tests that nothing has registered."""
+        for program in self._standing_alone():
             call = Call(program, (), program.parent)
-            if program in self._unlisted or program not in self.programs:
+            if program in self._unlisted:
                 continue
             share = None
             if (listing := self._list(call)) is not None:
                 names = self._wanted(program, self._not_reached(program, listing), listing)
                 share = Share(program, names, len(names) == len(listing))
-            self._run(call, share, [str(program), *words], {})
+            self._run(call, share, [str(program), *self._words], {})
 
-    def programs_not_run(self) -> list[str]:
-        started = {program.name for program, _ in self._reached} | {suite for suite, _ in self._reported}
-        return [program.name for program in self.programs if program.name not in started]
+    def _standing_alone(self) -> list[Path]:
+        """Return the programs that run whether or not anything has registered them."""
+        return [path for path, each in self.programs.items() if self.session.test_target in (None, each.name)]
+
+    def _sources_of(self, program: Path) -> Sequence[Path]:
+        return self.programs[program].sources if program in self.programs else ()
 
     def _not_reached(self, program: Path, names: Iterable[str]) -> list[str]:
         return [
@@ -136,7 +160,7 @@ class Gtest:
 
     def _run(self, call: Call, share: Share | None, argv: Sequence[str], variables: Mapping[str, str]) -> None:
         session, name = self.session, call.program.name
-        if not (share.names if share else session.wants([name], self.programs.get(call.program, ()))):
+        if not (share.names if share else session.wants([name], self._sources_of(call.program))):
             return
         place = session.new_place()
         narrowing = {"GTEST_FILTER": share.filter} if share and not share.is_all else {}
@@ -149,7 +173,7 @@ class Gtest:
         def is_wanted(name: str) -> bool:
             file = files[name]
             known_as = [f"{program.name} :: {name}", name, *([alias] if alias else [])]
-            return self.session.wants(known_as, [file] if file else self.programs.get(program, ()))
+            return self.session.wants(known_as, [file] if file else self._sources_of(program))
 
         return list(filter(is_wanted, names))
 
@@ -175,7 +199,7 @@ class Gtest:
             flags = ["--gtest_list_tests", "--gtest_filter=*", f"--gtest_output=json:{report}.json"]
             # A listing is no part of the user's profile.
             variables = {**variables, "LLVM_PROFILE_FILE": f"{report}.profraw"}
-            cwd = call.cwd if call.cwd.is_dir() else self.tree
+            cwd = call.cwd if call.cwd.is_dir() else self.session.tree
             self.session.ask([*argv, *flags], cwd, variables, _SECONDS_TO_LIST)
             listed = report.with_suffix(".json")
             self._listings[tuple(argv)] = (
@@ -185,7 +209,7 @@ class Gtest:
 
     def _file_of(self, test: dict[str, Any]) -> Path | None:
         """The compiler ran in the tree, and may have been given a path from there."""
-        file = Path(os.path.normpath(self.tree / test.get("file", "")))
+        file = Path(os.path.normpath(self.session.tree / test.get("file", "")))
         return file if file.is_file() else None
 
     def _program_of(self, report: Path) -> str:

@@ -1,4 +1,7 @@
-"""Steers every lit that a test run starts, and reads what it did. llvm/overlay/recording.py is the other end."""
+"""The runner for lit's suites. It also steers and reads every lit that something else starts.
+
+llvm/overlay/recording.py is the other end, inside lit.
+"""
 
 import json
 import os
@@ -9,19 +12,25 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from toyforge.base.file_locks import temporary_folder
+from toyforge.project.targets import Folder
 from toyforge.project.testing.results import Case, Outcome, TestRun, counted_once, from_status
-from toyforge.project.testing.runner import SKIP_SETTING, Session
+from toyforge.project.testing.runner import SKIP_SETTING, Runner, Session
 from toyforge.project.testing.selection import Selection, located
 from toyforge.toolchain.environment import BuildEnvironment
 
 ORDERS_NAME = "orders.json"
 """The file that tells each lit which tests are wanted. It is beside the folders of the records."""
 
-Mode = Literal["usual", "folder", "umbrella", "untouched"]
-"""How one lit is to behave. A usual one leaves out the tests that have run in the same setup.
+_CONFIGS = ("lit.cfg.py", "lit.cfg")
+_SITE_CONFIGS = ("lit.site.cfg.py", "lit.site.cfg")
 
-The target for a folder may lack some of its suite's parameters, and an umbrella has those of all suites; neither
-makes other tests of them. An untouched lit runs all, because the command around it judges its status or output.
+Mode = Literal["usual", "folder", "umbrella", "untouched"]
+"""Which tests one lit leaves out.
+
+- usual: those that have run with the same configuration, parameters and variables.
+- folder: also those that have run with more parameters. LLVM's target for a folder may lack some of its suite's.
+- umbrella: also those that have run with fewer. LLVM's target for all suites has the parameters of each.
+- untouched: none, because the command around lit judges its status or its output.
 """
 
 
@@ -38,8 +47,10 @@ class HandedOver:
 
 
 @dataclass
-class Lit:
+class Lit(Runner):
     session: Session
+    suites: Sequence[Path] = ()
+    """The folders of the project's suites, whether or not a target runs them."""
     handed_over: list[HandedOver] = field(default_factory=list)
     has_broken_suite: bool = False
     _reached: set[Path] = field(default_factory=set)
@@ -48,11 +59,20 @@ class Lit:
     _has_run: set[tuple[str, str]] = field(default_factory=set)
     _labels: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def steer(self, words: Sequence[str], tree: Path) -> None:
+    @property
+    def has_tests(self) -> bool:
+        return bool(self.suites)
+
+    @property
+    def program(self) -> Path:
+        return self.session.environment.overlay / "bin/lit"
+
+    def prepare(self, words: Sequence[str]) -> None:
         """Set the variables that reach lit through any target, script or ctest."""
-        session, selection = self.session, self.session.selection
+        session = self.session
         own = session.environment.environment
-        (session.scratch / ORDERS_NAME).write_text(orders_for(selection, session.source, tree), encoding="utf-8")
+        orders = orders_for(session.selection, session.source, session.tree)
+        (session.scratch / ORDERS_NAME).write_text(orders, encoding="utf-8")
         packages = [str(session.environment.overlay / "python"), own.get("PYTHONPATH")]
         session.variables |= {
             "LIT_OPTS": f"--verbose --allow-empty-runs {own.get('LIT_OPTS', '')} {shlex.join(words)}",
@@ -65,10 +85,19 @@ class Lit:
     def variables(place: Path, mode: Mode = "usual") -> dict[str, str]:
         return {"TOY_LIT_RECORDS": str(place), "TOY_LIT_MODE": mode}
 
-    def run(self, tests: Sequence[Path], cwd: Path, mode: Mode = "usual") -> None:
+    def run(self) -> None:
+        for suite in () if self.session.test_target else self.suites:
+            if not self._has_reached(suite):
+                self.start([suite], "folder")
+        self.note_filtered_tests()
+
+    def outside_the_test_target(self) -> list[str]:
+        return [f"the lit suite in {suite}" for suite in self.suites if not self._has_reached(suite)]
+
+    def start(self, tests: Sequence[Path], mode: Mode = "usual") -> None:
+        """Run lit on these files and folders."""
         place = self.session.new_place()
-        argv = [self.session.environment.overlay / "bin/lit", *tests]
-        status = self.session.run(argv, cwd, self.variables(place, mode))
+        status = self.session.run([self.program, *tests], self.session.tree, self.variables(place, mode))
         cases = counted_once(from_status("lit", " ".join(map(str, tests)), status), self.read(place))
         # Why lit itself has failed is in no test's output.
         self.session.cases += [case if case.file else replace(case, output=self.session.last_errors) for case in cases]
@@ -82,18 +111,18 @@ class Lit:
         """Note the folders of a command that is not to run, so that nothing else runs their suites in its place."""
         self._reached.update(folder for path in paths for folder in (located(path), *located(path).parents))
 
-    def has_reached(self, suite: Path) -> bool:
-        return suite.resolve() in self._reached
-
     def has_covered(self, path: Path, params: dict[str, str], mode: Mode) -> bool:
         """Say whether a folder's target or an umbrella would find nothing to do there, which saves starting lit."""
         earlier = (theirs.items() for covered, theirs in self._covered if located(path).is_relative_to(covered))
         return any(params.items() <= each if mode == "folder" else params.items() >= each for each in earlier)
 
-    def finish(self) -> None:
+    def note_filtered_tests(self) -> None:
         """Name the tests that lit's own options, such as a project's --filter-out, kept from every run."""
         names = (name for test, name in self._not_run.items() if test not in self._has_run)
         self.session.left_out += [("lit's options", name) for name in names]
+
+    def _has_reached(self, suite: Path) -> bool:
+        return suite.resolve() in self._reached
 
     def _take(self, record: dict[str, Any]) -> list[Case]:
         session = self.session
@@ -116,6 +145,34 @@ class Lit:
             details = "".join(f", {name}={value}" for name, value in params.items())
             self._labels[suite, setup] = suite if number == 1 else f"{suite} ({number}{details})"
         return self._labels[suite, setup]
+
+
+def find_suites(files: Iterable[Path], source: Path, tree: Path, folders: Sequence[Folder]) -> list[Path]:
+    """Return the folders from which lit can start: first those that CMake has configured, then those that need none."""
+    configured = []
+    for folder, inner, names in os.walk(tree):
+        if any(name in names for name in _SITE_CONFIGS):
+            configured.append(Path(folder))
+            if Path(folder) != tree:  # The suite decides on those within it.
+                inner.clear()
+        inner[:] = sorted(name for name in inner if _may_hold_suites(Path(folder, name)))
+
+    built = {each.source for each in folders}
+    suites = sorted({path.parent for path in files if path.name in _CONFIGS})
+
+    def stands_alone(suite: Path) -> bool:
+        above = [folder for folder in (suite, *suite.parents) if folder.is_relative_to(source) and folder != source]
+        unread = (folder for folder in above if folder not in built)
+        is_apart = any((folder / name).exists() for folder in unread for name in ("CMakeLists.txt", ".git"))
+        is_nested = any(folder in suites for folder in suite.parents)
+        return suite.is_relative_to(source) and not (is_apart or is_nested or any(suite.glob("lit.site.cfg*.in")))
+
+    return [*configured, *filter(stands_alone, suites)]
+
+
+def _may_hold_suites(folder: Path) -> bool:
+    """Fetched packages and other build trees have suites that are not the project's."""
+    return folder.name not in ("CMakeFiles", "_deps") and not (folder / "CMakeCache.txt").exists()
 
 
 def orders_for(selection: Selection, source: Path, tree: Path) -> str:
@@ -156,9 +213,9 @@ def run_lit(
 ) -> TestRun:
     """Run these lit tests, or folders of them, in a tree that is built. `time_limit` is in seconds, for each test."""
     with temporary_folder(tree, "reports-") as scratch:
-        session = Session(environment, source, selection or Selection(), scratch, is_quiet)
+        session = Session(environment, source, tree, selection or Selection(), scratch, is_quiet=is_quiet)
         lit = Lit(session)
-        lit.steer([*([f"--timeout={time_limit}"] if time_limit else []), *session.selection.words], tree)
-        lit.run(tests, tree)
-        lit.finish()
+        lit.prepare([*([f"--timeout={time_limit}"] if time_limit else []), *session.selection.words])
+        lit.start(tests)
+        lit.note_filtered_tests()
         return session.result()

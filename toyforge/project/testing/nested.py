@@ -1,33 +1,34 @@
-"""What a target's command and one of ctest's have in common: either may start lit or gtest, at any depth."""
+"""Steers and reads the lit and the gtest programs that a target's command or a ctest test starts, at any depth."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toyforge.project.testing.command_kinds import Reader
+from toyforge.project.shell import Call
+from toyforge.project.testing.command_kinds import CommandReader
 from toyforge.project.testing.gtest import Gtest, Share
 from toyforge.project.testing.lit import Lit, Mode
-from toyforge.project.testing.results import Case
+from toyforge.project.testing.results import Case, together
 from toyforge.project.testing.runner import Session
-from toyforge.project.testing.shell import Call
 
 
 @dataclass(frozen=True)
-class Runners:
+class NestedRunners:
     session: Session
-    reader: Reader
+    reader: CommandReader
     lit: Lit
     gtest: Gtest
 
     def variables(self, place: Path, mode: Mode = "usual") -> dict[str, str]:
+        """Return the variables under which both report to this place."""
         return self.lit.variables(place, mode) | self.gtest.variables(place)
 
     def read(self, place: Path, shares: Sequence[Share] = ()) -> list[Case] | None:
-        of_lit, of_gtest = self.lit.read(place), self.gtest.read(place, shares)
-        return None if of_lit is None and of_gtest is None else [*(of_lit or ()), *(of_gtest or ())]
+        """Return the tests that were reported to this place, or None if no runner was started."""
+        return together(self.lit.read(place), self.gtest.read(place, shares))
 
     def wants(self, names: Sequence[str], calls: Sequence[Call], defined_in: Sequence[Path]) -> bool:
-        """A command is in the CMake file that defines it, in the files that it names, and in its program's sources."""
+        """For --path, a command's files are its CMakeLists.txt, those that it names, and its program's sources."""
         files = list(defined_in)
         for call in calls if self.session.selection.paths else ():
             target = self.reader.built.get(call.program)

@@ -1,4 +1,4 @@
-"""What became of the tests, whichever program ran them."""
+"""The results of tests, whichever program ran them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -71,6 +71,12 @@ def counted_once(command: Case, inner: Sequence[Case] | None) -> list[Case]:
         return [command]
     is_unexplained = command.outcome is Outcome.FAILED and not TestRun(inner).failures
     return [*inner, command] if is_unexplained else list(inner)
+
+
+def together(*reports: Sequence[Case] | None) -> list[Case] | None:
+    """Join what several runners have reported. None stands for a runner that was not started."""
+    started = [report for report in reports if report is not None]
+    return [case for report in started for case in report] if started else None
 
 
 def from_status(suite: str, name: str, status: int, seconds: float = 0) -> Case:

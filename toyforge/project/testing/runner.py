@@ -1,6 +1,7 @@
-"""What the runners share during one run of the tests."""
+"""The interface of a test runner, and the state that the runners share during one run."""
 
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,14 +16,45 @@ from toyforge.toolchain.environment import BuildEnvironment
 SKIP_SETTING = "the setting skip_tests"
 
 
+class Runner(ABC):
+    """Runs one kind of test. All runners take each of these steps, in this order, before any takes the next."""
+
+    def discover(self) -> None:  # noqa: B027 - most know their tests from the start
+        """Look for tests. This is called again if anything has been built for them."""
+
+    def needs(self) -> Sequence[str]:
+        """Return the outputs that ninja must have made before the tests can run."""
+        return ()
+
+    @property
+    @abstractmethod
+    def has_tests(self) -> bool: ...
+
+    def prepare(self, words: Sequence[str]) -> None:  # noqa: B027 - not every runner takes words
+        """Get ready to run, or to be started by another runner. `words` are more arguments from the user."""
+
+    @abstractmethod
+    def run(self) -> None:
+        """Run the tests that the session wants and that have not run yet, and add them to its `cases`."""
+
+    @abstractmethod
+    def outside_the_test_target(self) -> list[str]:
+        """Return the names of the tests that did not run because the settings name a test target."""
+
+
 @dataclass
 class Session:
+    """One run of the tests: what is wanted, how commands are started, and the results so far."""
+
     environment: BuildEnvironment
     source: Path
     """The folder of the project's top CMakeLists.txt."""
+    tree: Path
     selection: Selection
     scratch: Path
     """A folder that lasts as long as the run."""
+    test_target: str | None = None
+    """The one target whose tests are to run, if the settings name one."""
     is_quiet: bool = False
     """Whether the runners' own output is kept from the user."""
     variables: dict[str, str] = field(default_factory=dict)
@@ -68,7 +100,7 @@ class Session:
         return self.environment.executor.capture(self._command(argv, cwd, variables), timeout)
 
     def result(self) -> TestRun:
-        """A selection that names no test is a wrong call, unless a failure may have hidden its tests."""
+        """A selection that matches no test is the user's mistake, unless a failure may have hidden its tests."""
         run = TestRun(self.cases, list(dict.fromkeys(self.left_out)))
         if self.selection.is_narrowed and not run.failures:
             for path in self.selection.paths:

@@ -1,4 +1,4 @@
-"""Which of a project's custom targets run tests, and what must be built before they can."""
+"""Finds the custom targets that run tests, their order, and what must be built before they can run."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -8,10 +8,10 @@ from graphlib import TopologicalSorter
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.project.ninja_graph import Edge, read_edges
+from toyforge.project.shell import Call
 from toyforge.project.targets import Target
-from toyforge.project.testing.command_kinds import Kind, Part, Reader, verb_of
+from toyforge.project.testing.command_kinds import CommandReader, Kind, Part
 from toyforge.project.testing.lit import Mode
-from toyforge.project.testing.shell import Call
 
 # Nothing else tells a script that tests from one that regenerates or publishes.
 _SAYS_IT_CHECKS = re.compile(r"(?i)check([-_].*)?|.*[-_]check")
@@ -64,7 +64,9 @@ class Plan:
 
 @dataclass
 class Planner:
-    reader: Reader
+    """Walks the graph in build.ninja."""
+
+    reader: CommandReader
     edges: dict[str, Edge] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -91,8 +93,8 @@ class Planner:
         starts += [check.target.node for check in checks.values()]
         return Plan(self._in_order(checks), self._needs(starts, checks), upkeep, self._testing(checks))
 
-    def not_built_anyway(self, targets: Iterable[Target]) -> list[str]:
-        return [each.file for each in targets if self.edges.get(each.file) not in self._built_anyway]
+    def not_built_anyway(self, outputs: Iterable[str]) -> list[str]:
+        return sorted({output for output in outputs if self.edges.get(output) not in self._built_anyway})
 
     def _candidates(self, chosen: str | None) -> list[Target]:
         utilities = list(self._utilities.values())
@@ -126,7 +128,7 @@ class Planner:
         kept = []
         for part in self._parts(edge):
             # After one of the project's programs, `git diff` is the verdict on its output.
-            if part.kind is Kind.UPKEEP and (is_chosen or all(verb_of(call) == "git" for call in part.calls)):
+            if part.kind is Kind.UPKEEP and (is_chosen or all(call.verb == "git" for call in part.calls)):
                 kept.append(replace(part, kind=Kind.OTHER))
             elif part.kind not in (Kind.BUILD, Kind.UPKEEP):
                 kept.append(part)
@@ -145,7 +147,7 @@ class Planner:
             return False
         if any(part.kind is Kind.UPKEEP for part in parts):
             return not self.reader.uses_the_project(others)
-        only_fails = bool(others) and all(verb_of(call) in ("false", "exit") for call in others)
+        only_fails = bool(others) and all(call.verb in ("false", "exit") for call in others)
         return only_fails and bool(target and _STANDS_IN_FOR_A_TOOL.fullmatch(target.name))
 
     def _commands_that_judge(self, target: Target) -> list[Edge]:
@@ -155,7 +157,7 @@ class Planner:
         return list(dict.fromkeys([*([own] if own and own.command else []), *stamped]))
 
     def _leaves_a_stamp(self, edge: Edge) -> bool:
-        return any(verb_of(call) == "touch" for part in self._parts(edge) for call in part.calls)
+        return any(call.verb == "touch" for part in self._parts(edge) for call in part.calls)
 
     def _only_gathers(self, target: Target) -> bool:
         own = self.edges.get(target.command_node)

@@ -1,4 +1,4 @@
-"""Reads a command line of CMake's making, to learn what it runs."""
+"""Parses the shell commands that CMake writes, to learn which programs they start."""
 
 import os
 import re
@@ -17,6 +17,10 @@ _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
 _UP_TO_AND = re.compile(rf"(?:{_QUOTED}|(?!&&).)+", re.DOTALL)
 _UP_TO_ANY_OPERATOR = re.compile(rf"(?:{_QUOTED}|(?!&&)[^;|()])+", re.DOTALL)
 _LARGEST_SCRIPT = 1 << 20
+_CHORES = frozenset(
+    ": cat cd cmake_echo_color cmake_symlink_library copy copy_directory copy_if_different cp create_symlink echo "  # noqa: SIM905
+    "export ln make_directory mkdir mv printf remove remove_directory rename rm touch true".split()
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,19 @@ class Call:
     @property
     def is_lit(self) -> bool:
         return self.program.name in _LIT
+
+    @property
+    def verb(self) -> str:
+        """The program's name, or that of the plain command which does the same."""
+        if self.program.name == "exit" and list(self.arguments) == ["0"]:
+            return "true"
+        is_portable = self.program.name == "cmake" and len(self.arguments) > 1 and self.arguments[0] == "-E"
+        return self.arguments[1] if is_portable else self.program.name
+
+    @property
+    def is_chore(self) -> bool:
+        """Whether it only prints, or handles the files that it names, as `echo`, `mkdir` and `cp` do."""
+        return self.verb in _CHORES
 
     @property
     def plain_arguments(self) -> list[str]:
@@ -57,11 +74,15 @@ class Call:
     def text(self, root: Path) -> str:
         """Return its words and, if it is a script under `root`, the script's own text less its comments."""
         words = " ".join([str(self.program), *self.arguments])
-        script = self.program
-        if not (script.is_relative_to(root) and script.is_file() and script.stat().st_size < _LARGEST_SCRIPT):
-            return words
-        content = script.read_text(encoding="utf-8", errors="replace")
-        return words if "\0" in content else words + "\n" + re.sub(r"(?m)^\s*#.*", "", content)
+        return f"{words}\n{text_of_script(self.program)}" if self.program.is_relative_to(root) else words
+
+
+def text_of_script(path: Path) -> str:
+    """Return a script's text less its comments, or nothing if the path is no short text file."""
+    if not (path.is_file() and path.stat().st_size < _LARGEST_SCRIPT):
+        return ""
+    content = path.read_text(encoding="utf-8", errors="replace")
+    return "" if "\0" in content else re.sub(r"(?m)^\s*#.*", "", content)
 
 
 def calls_in(argv: Sequence[str], cwd: Path, variables: Mapping[str, str] | None = None) -> list[Call]:
@@ -82,12 +103,16 @@ def calls_in(argv: Sequence[str], cwd: Path, variables: Mapping[str, str] | None
             return [Call(_absolute(cwd, words[words.index("-P") + 1]), words[1:], cwd, variables)]
         elif _INTERPRETER.fullmatch(name) and (start := _first_operand(words)):
             if name.endswith("sh") and re.fullmatch(r"-\w*c", words[start - 1]):
-                return [call for _, calls in split_chain(words[start], cwd, variables) for call in calls]
+                return calls_in_line(words[start], cwd, variables)
             program = Path(words[start]) if words[start - 1] in ("-m", "-c") else _absolute(cwd, words[start])
             return [Call(program, words[start + 1 :], cwd, variables)]
         else:
             return [Call(_absolute(cwd, words[0]) if "/" in words[0] else Path(words[0]), words[1:], cwd, variables)]
     return []
+
+
+def calls_in_line(line: str, cwd: Path, variables: Mapping[str, str] | None = None) -> list[Call]:
+    return [call for _, calls in split_chain(line, cwd, variables) for call in calls]
 
 
 def split_chain(line: str, cwd: Path, variables: Mapping[str, str] | None = None) -> Iterator[tuple[str, list[Call]]]:
