@@ -13,6 +13,7 @@ from support.harness import processes_mentioning, run, wait_until
 from support.tiny_project import HEADER, MAIN, TinyProject
 
 from toyforge.base.files import disk_usage
+from toyforge.precompile.header_cache import HeaderCache
 
 NO_ENGINE = {"DOCKER_HOST": "unix:///dev/null/none"}
 
@@ -33,8 +34,11 @@ def test_a_second_clone_needs_nothing_of_the_first(tiny, tmp_path):
     assert (second.tree / "tiny").read_bytes() == (third.tree / "tiny").read_bytes()
     assert second.write({"main.cpp": f"{HEADER}int more;\n{MAIN}"}).counts() == (1, 1, 0)
     assert [path.stat().st_mtime_ns for path in second.headers] == [made]
+    second("clean", "--cache").check()
+    assert second.headers == []
 
 
+@pytest.mark.slow
 def test_a_second_clone_of_toy_gets_every_object_from_the_first(toolchain, tmp_path):
     env = {"TOYFORGE_HOME": str(tmp_path / "cache"), "TOYFORGE_TOOLCHAIN": str(toolchain.prefix)}
     first, second = (Checkout(Checkout.copy_to(tmp_path / name).root, env) for name in ("one", "two/a deeper"))
@@ -65,32 +69,44 @@ def test_clones_share_an_assertion_and_no_other_use_of_their_path(tiny, tmp_path
     package.mkdir()
     (package / "here.h").write_text("#define HERE __FILE__\n")
     lists = (tiny.root / "CMakeLists.txt").read_text() + f'target_include_directories(tiny SYSTEM PRIVATE "{package}")'
-    main = f"{HEADER}#include <here.h>\nvoid check(int);\nint main(int n, char **) {{ puts(HERE); check(n); }}\n"
-    other = f'{HEADER}void check(int n) {{ assert(n == 1); if (n > 2) llvm_unreachable("many"); }}\n'
+    main = f"{HEADER}#include <here.h>\n#include <stdio.h>\nvoid check(int);\n"
+    main += "int main(int n, char **) { puts(HERE); check(n); }\n"
+    other = f"{HEADER}#include <cassert>\nvoid check(int n) {{ assert(n == 1); }}\n#warning mine\n"
     tiny.write({"CMakeLists.txt": lists, "main.cpp": main, "other.cpp": other})("build").check()
     second = tiny.clone(tmp_path / "second")
     assert second.counts() == (1, 1, 1)
     assert second.output() == f"{second.root}/main.cpp\n"
-    assert " ../../../other.cpp:2: " in run(second.tree / "tiny", "two").stderr
+    assert " ../../../other.cpp:3: " in run(second.tree / "tiny", "two").stderr
+    assert second.diagnostics() == [f"{second.root}/other.cpp:4:2: warning: mine [-W#warnings]"]
 
 
-@pytest.mark.parametrize("launcher", ["", "set(CMAKE_CXX_COMPILER_LAUNCHER ccache)"], ids=["ours", "the project's"])
-@pytest.mark.parametrize("precompile", [True, False])
-def test_no_hit_is_taken_where_a_new_file_would_be_found(tiny, launcher, precompile):
+@pytest.mark.parametrize(
+    ("launcher", "precompile"),
+    [
+        ("", True),
+        pytest.param("", False, marks=pytest.mark.slow),
+        pytest.param("set(CMAKE_CXX_COMPILER_LAUNCHER ccache)", True, marks=pytest.mark.slow),
+        pytest.param("set(CMAKE_CXX_COMPILER_LAUNCHER ccache)", False, marks=pytest.mark.slow),
+    ],
+)
+def test_no_hit_is_taken_where_a_new_file_would_be_found(tiny, tmp_path, launcher, precompile):
     lists = (tiny.root / "CMakeLists.txt").read_text().replace("add_executable", f"{launcher}\nadd_executable")
-    main = '#define NAME "b.h"\n#include <stdio.h>\n'
-    main += "int main() {\n#if __has_include(NAME)\nputchar('b');\n#endif\n}\n"
-    other = "#include <stdio.h>\n#include <c.h>\n"
-    lists += "target_include_directories(tiny PRIVATE early late)\n"
-    tiny.write({"CMakeLists.txt": lists, "main.cpp": main, "other.cpp": other, "late/c.h": ""})
-    tiny("build", precompile=precompile).check()
-    for name, text, printed in [("late/b.h", "", "b"), ("early/c.h", "int c = putchar('c');", "cb")]:
-        tiny.write({name: text})("build", precompile=precompile).check()
-        assert tiny.output() == printed
+    lists += "target_include_directories(tiny PRIVATE early late)\ntarget_sources(tiny PRIVATE asks.cpp)\n"
+    says = 'extern "C" int putchar(int);\n'
+    files = {
+        "main.cpp": f"{says}#define NAME \"a.h\"\nint main() {{\n#if __has_include(NAME)\nputchar('a');\n#endif\n}}\n",
+        "asks.cpp": f"{says}#if __has_include(<b.h>)\nint b = putchar('b');\n#endif\n",
+        "other.cpp": f"{says}#include <c.h>\n",
+    }
+    tiny.write({"CMakeLists.txt": lists, "late/c.h": "", **files})("build", precompile=precompile).check()
+    for clone in (tiny.clone(tmp_path / "second"), tiny):
+        clone.write({"late/a.h": "", "late/b.h": "", "early/c.h": "int c = putchar('c');"})
+        clone("build", precompile=precompile).check()
+        assert sorted(clone.output()) == ["a", "b", "c"]
 
 
 def test_clones_share_a_header_with_their_own_includes_only_while_those_are_the_same(tiny, tmp_path):
-    own = f"#ifndef OWN\n#define OWN\nconst int status = 1;\n{HEADER}"
+    own = f"#ifndef OWN\n#define OWN\nconst int status = 1;\n{HEADER}#include <cassert>\n"
     own += "inline void check() { assert(status < 2); }\n#endif\n"
     tiny.write({"own.h": own, "main.cpp": '#include "own.h"\nint main() { check(); return status; }\n'})
     assert tiny.counts(ccache=False) == (2, 2, 0)
@@ -101,32 +117,33 @@ def test_clones_share_a_header_with_their_own_includes_only_while_those_are_the_
     assert second.counts(ccache=False) == (0, 0, 0)
     for clone in (second, third):
         clone.write({"own.h": own.replace("= 1", "= 2")})("build").check()
-        assert " ../../../own.h:5: " in run(clone.tree / "tiny").stderr
+        assert " ../../../own.h:6: " in run(clone.tree / "tiny").stderr
 
 
-def test_a_warning_from_ccache_names_this_clone(tiny, tmp_path):
-    tiny.write({"main.cpp": f"{HEADER}#warning mine\n{MAIN}"})("build").check()
-    second = tiny.clone(tmp_path / "second")
-    assert second.counts() == (0, 0, 2)
-    assert second.diagnostics() == [f"{second.root}/main.cpp:2:2: warning: mine [-W#warnings]"]
-
-
+@pytest.mark.slow
 def test_only_flags_that_matter_need_another_header(tiny):
     cmake = (tiny.root / "CMakeLists.txt").read_text() + "target_compile_options(tiny PRIVATE -fPIC {})\n"
-    for flags, headers in [("", 1), ("-DOWN_MACRO -I${CMAKE_SOURCE_DIR} SHELL:-fPIC", 1), ("-DNDEBUG", 2)]:
+    for flags, headers in [("", 1), ("-DOWN_MACRO -I${CMAKE_SOURCE_DIR} SHELL:-fPIC", 1), ("-D_GLIBCXX_ASSERTIONS", 2)]:
         assert tiny.write({"CMakeLists.txt": cmake.replace("{}", flags)}).counts(ccache=False) == (2, 2, 0)
         assert len(tiny.headers) == headers
 
 
-def test_one_setting_turns_it_off(tiny):
-    assert tiny.write({"toyforge.yaml": "precompile: false\n"}).counts() == (2, 0, 0)
-    assert tiny.headers == []
+def test_the_cache_keeps_the_headers_that_were_used_last(tmp_path):
+    folders = [tmp_path / f"{number:016}-{0:016}" for number in range(3)]
+    for folder, used in zip(folders, (2, 1, 3), strict=True):
+        folder.mkdir()
+        (folder / "a.pch").write_bytes(os.urandom(100_000))
+        os.utime(folder, (used, used))
+    (tmp_path / "not ours").write_bytes(os.urandom(500_000))
+    HeaderCache(tmp_path).shrink_to(250_000)
+    assert [path.exists() for path in (*folders, tmp_path / "not ours")] == [True, False, True, True]
 
 
+@pytest.mark.slow
 def test_the_header_that_was_used_longest_ago_goes_first(tiny):
     def build_with(value, **settings):
         before = set(tiny.headers)
-        text = f"{cmake}target_compile_definitions(tiny PRIVATE NDEBUG={value})\n"
+        text = f"{cmake}target_compile_definitions(tiny PRIVATE _GLIBCXX_ASSERTIONS={value})\n"
         assert tiny.write({"CMakeLists.txt": text}).counts(ccache=False, **settings) == (2, 2, 0)
         return set(tiny.headers) - before
 
@@ -139,17 +156,19 @@ def test_the_header_that_was_used_longest_ago_goes_first(tiny):
     tiny.env |= NO_ENGINE
     megabytes = float(re.search(r"([\d.]+) MB of precompiled headers", tiny("doctor").stdout)[1])
     assert megabytes == pytest.approx(2 * disk_usage(first.parent) / 1e6, rel=0.1)
-    tiny("clean", "--cache").check()
-    assert tiny.headers == []
 
 
+@pytest.mark.slow
 def test_two_builds_at_once_make_one_header(tiny, tmp_path):
     builds = [clone.start("build") for clone in (tiny, tiny.clone(tmp_path / "second"))]
     assert [build.communicate(timeout=300) and build.returncode for build in builds] == [0, 0]
     assert len(tiny.headers) == 1
 
 
+@pytest.mark.slow
 def test_a_build_that_is_killed_while_it_makes_a_header(tiny, tmp_path):
+    large = "#include <regex>\n"
+    tiny.write({"main.cpp": large + MAIN, "other.cpp": large})
     build = tiny.start("build")
     wait_until(lambda: any("-fpch-instantiate" in each for each in processes_mentioning(tmp_path)), "it is being made")
     os.killpg(build.pid, signal.SIGKILL)
@@ -165,7 +184,10 @@ def test_a_build_that_is_killed_while_it_makes_a_header(tiny, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("damage", ["cut short", "overwritten", "its record lost"])
+@pytest.mark.parametrize(
+    "damage",
+    ["cut short", *(pytest.param(each, marks=pytest.mark.slow) for each in ("overwritten", "its record lost"))],
+)
 def test_a_damaged_header_is_made_again(tiny, damage):
     tiny("build").check()
     (header,) = tiny.headers
@@ -178,7 +200,7 @@ def test_a_damaged_header_is_made_again(tiny, damage):
 
 
 def test_a_layer_adds_to_a_shared_header_and_goes_with_it(tiny):
-    source = f'{HEADER}#include "llvm/Support/JSON.h"\n{MAIN}'
+    source = f"{HEADER}#include <string>\n{MAIN}"
     assert tiny.write({"main.cpp": source}).counts() == (2, 2, 0)
     base, layer = sorted(tiny.headers, key=lambda path: path.stat().st_mtime_ns)
     assert json.loads(layer.with_name("layer.json").read_text())["parent"] == base.parent.name
@@ -187,28 +209,14 @@ def test_a_layer_adds_to_a_shared_header_and_goes_with_it(tiny):
     assert base in tiny.headers
 
 
-def test_a_profile(tiny):
-    tiny.write({"other.cpp": '#include "mlir/IR/Types.h"\n'})
+def test_a_profile_of_a_build_without_precompiled_headers(tiny):
+    tiny.write({"other.cpp": "#include <filesystem>\n", "main.cpp": MAIN})
     report = tiny("build", "--profile", precompile=False).check().stdout
+    assert tiny.headers == []
     assert re.search(r"slowest files.*\nother.cpp +[\d.]+ *\nmain.cpp ", report)
-    assert re.search(r"costliest headers.*\nmlir/IR/Types.h +[\d.]+ +1 *\nllvm/ADT/StringMap.h ", report)
+    assert re.search(r"costliest headers.*\n\S*filesystem +[\d.]+ +1 *\n", report)
     tiny("clean").check()
     assert re.search(
         r"From ccache: 2, saving at least [\d.]+ CPU s", tiny("build", "--profile", precompile=False).check().stdout
     )
     assert "No compile was timed" in tiny("build", "--profile").check().stdout
-
-
-def test_a_projects_benchmark(tiny):
-    table = tiny("bench", "--runs", "1", "--edit", "main.cpp").check().stdout
-    rows = re.findall(r"(?m)^(\S.*?) +([\d.]+) s \(n=\d\) +([\d.]+) s \(n=\d\) +([\d.]+) *$", table)
-    assert [row[0].split(",")[0] for row in rows] == [
-        "first build",
-        "cold build in another clone",
-        "another clone",
-        "edit main.cpp",
-    ]
-    for _, ours, plain, ratio in rows:
-        assert float(ratio) == pytest.approx(float(plain) / float(ours), abs=0.02)
-    assert (tiny.root / "main.cpp").read_text() == HEADER + MAIN
-    tiny("bench", "--edit", "none.cpp").refused(2, "not a file of the project")

@@ -115,12 +115,12 @@ def test_each_of_lits_verdicts(project):
         "xpass": "XFAIL: *",
         "flaky": "ALLOW_RETRIES: 1\nRUN: test -e %t || { touch %t; false; }",
         "unsupported": "REQUIRES: more",
-        "endless": "RUN: sleep 600",
         "odd": r"RUN: printf 'a\357\277\277\001\377b'; false",
     }
-    files = lit_suite("test", tests, more="lit_config.maxIndividualTestTime = 5") | {"test/unresolved.test": ""}
+    files = lit_suite("test", tests) | {"test/unresolved.test": ""}
+    files |= lit_suite("limited", {"endless": "RUN: sleep 600"}, more="lit_config.maxIndividualTestTime = 1")
     # A Python that has no packages, least of all psutil.
-    lists = f'add_custom_target(check COMMAND "{sys._base_executable}" -S ${{LIT}} ROOT/test)'
+    lists = f'add_custom_target(check COMMAND "{sys._base_executable}" -S ${{LIT}} ROOT/limited)'
     project.write({"CMakeLists.txt": NO_COMPILER + lists, **files})
     assert project.test().cases == {
         "passed": ["flaky.test", "xfail.test"],
@@ -182,6 +182,65 @@ add_custom_target(check COMMAND ${CMAKE_CTEST_COMMAND} -L own -R uses)
     assert project.test("--path", "odd.sh").cases["failed"] == ["odd"]
     chosen = project.settings("test_target: check").test()
     assert (chosen.ran, "Left out by ctest's options" in chosen.result.stdout) == (["setup", "uses"], True)
+
+
+STARTS_CTEST = """\
+enable_testing()
+function(note name script)
+  add_test(NAME "${name}" COMMAND sh -c "echo ${name} | tr -d ' ' >> ROOT/ran && ${script}")
+  set_tests_properties("${name}" PROPERTIES LABELS first ${ARGN})
+endfunction()
+note("needs the script" "test $SERVER = up")
+note(fails "echo its output && false")
+note(skips "exit 77" SKIP_RETURN_CODE 77)
+add_test(NAME suite COMMAND ${LIT} ROOT/test)
+add_test(NAME missing COMMAND ROOT/none)
+add_test(NAME beyond COMMAND sh -c "echo beyond >> ROOT/ran")
+add_custom_target(check COMMAND sh ROOT/check.sh)
+"""
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["ctest -L first; ctest -N; ctest -R 'suite|missing'; exit 0", "cmake --build . --target test"],
+    ids=["several runs whose failures are hidden", "through the build"],
+)
+def test_the_tests_of_a_script_that_starts_ctest_run_once(project, script):
+    files = {"check.sh": f"export SERVER=up; {script}", **lit_suite("test", {"a": "", "b": ""})}
+    whole = project.write({"CMakeLists.txt": NO_COMPILER + STARTS_CTEST, **files}).test()
+    assert whole.ran == ["beyond", "fails", "needsthescript", "skips", "test/a", "test/b"]
+    assert whole.cases == {
+        "passed": ["a.test", "b.test", "beyond", "needs the script"],
+        "failed": ["fails", "missing"],
+        "skipped": ["skips"],
+    }
+    assert "its output" in (project.root / "junit.xml").read_text()
+
+
+def test_the_settings_hold_for_a_ctest_that_a_script_starts(project):
+    files = {"check.sh": "SERVER=up ctest -E beyond", **lit_suite("test", {"a": ""})}
+    project.write({"CMakeLists.txt": NO_COMPILER + STARTS_CTEST, **files})
+    rest = project.settings("skip_tests: [fails, missing, skips]").test()
+    assert (rest.ran, rest.result.status) == (["beyond", "needsthescript", "test/a"], 0)
+    assert project.test("--select", "beyond").ran == ["beyond"]
+    chosen = project.settings("test_target: check, skip_tests: [fails, missing, skips]").test()
+    assert chosen.cases == {"passed": ["a.test", "needs the script"], "failed": [], "skipped": []}
+    assert "Left out by the setting test_target: beyond\n" in chosen.result.stdout
+
+
+def test_a_target_that_gives_ctest_a_variable_keeps_it(project):
+    lists = "enable_testing()\nadd_test(NAME strict COMMAND sh -c [[test -z $STRICT]])\n"
+    lists += "add_custom_target(check COMMAND ${CMAKE_COMMAND} -E env STRICT=1 ${CMAKE_CTEST_COMMAND})"
+    assert project.write({"CMakeLists.txt": NO_COMPILER + lists}).test().cases["failed"] == ["strict"]
+
+
+def test_wrong_calls(project):
+    project.write({"CMakeLists.txt": NO_COMPILER + "typo()", "old.xml": "<testsuites/>"})
+    project("--select", "(").refused(2, "regular expression")
+    project("--path", "none.test").refused(2, "there is no test")
+    project.task("test", "--junit", "CMakeLists.txt").refused(2, "not a JUnit report")
+    project.task("test", "--junit", "old.xml").refused(1, "typo")
+    assert not (project.root / "old.xml").exists()
 
 
 def test_a_pattern_has_one_meaning(project):

@@ -94,6 +94,13 @@ def test_a_program_outside_the_default_targets_is_built_anew(project):
         project.write({"tool.c": "int main() {}"})
 
 
+def test_an_edit_links_no_other_program_for_the_sake_of_its_discovered_tests(project):
+    project.task("build", "--target", "discovered").check()
+    project.write({"tool.c": "int main() { return 0; }"})
+    project.task("build", "--target", "discovered").check()
+    assert "no work to do" in project.log
+
+
 def test_git_diff_may_judge_a_programs_output(project):
     project.write({"expected": "more"})
     try:

@@ -7,7 +7,6 @@ from support.tiny_project import TinyProject
 CMAKE = """\
 cmake_minimum_required(VERSION 3.20)
 project(tiny LANGUAGES C CXX)
-find_package(MLIR REQUIRED CONFIG)
 add_library(even even.c zero.c)
 add_library(odd odd.c)
 target_link_libraries(even odd)
@@ -25,7 +24,9 @@ def tiny(tmp_path, toolchain):
         "odd.c": "int zero(void);\nint odd(void) { return zero() + 2; }\n",
         "zero.c": "int zero(void) { return 4; }\n",
     }
-    return TinyProject.create(tmp_path, toolchain).write(sources)
+    project = TinyProject.create(tmp_path, toolchain)
+    project.env["TOYFORGE_CCACHE"] = "false"
+    return project.write(sources)
 
 
 def times_named(project, option="", **settings):
@@ -44,9 +45,9 @@ def test_the_program_is_the_same_as_with_the_repeats(tiny):
     assert (tiny.tree / "tiny").read_bytes() == program
 
 
-def test_repeats_stay_where_they_may_matter(tiny):
-    assert times_named(tiny, "-Wl,--no-whole-archive") > 1
-    assert times_named(tiny, "-fuse-ld=bfd") > 1
+@pytest.mark.parametrize("option", ["-Wl,--no-whole-archive", pytest.param("-fuse-ld=bfd", marks=pytest.mark.slow)])
+def test_repeats_stay_where_they_may_matter(tiny, option):
+    assert times_named(tiny, option) > 1
 
 
 def test_a_link_that_fails_says_so_once(tiny):

@@ -11,6 +11,8 @@ from support.tiny_project import TinyProject, diagnostics_in
 
 COMPARISONS = int(os.environ.get("TOY_TEST_COMPARISONS", "0"))
 SEEDS = range(COMPARISONS or len(PIECES))
+QUICK_SEEDS = 2
+QUICK_CHANGES = 4
 
 _LISTS = """\
 cmake_minimum_required(VERSION 3.20)
@@ -20,6 +22,10 @@ include_directories(${MLIR_INCLUDE_DIRS})
 add_compile_options(-Wall)
 link_libraries(LLVMSupport)
 """
+
+
+def slow_if(is_slow, *values):
+    return pytest.param(*values, marks=[pytest.mark.slow] * is_slow)
 
 
 def plain_shell(project):
@@ -40,7 +46,7 @@ def programs(tmp_path_factory, toolchain):
     return project, plain
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", [slow_if(seed >= QUICK_SEEDS, seed) for seed in SEEDS])
 def test_a_program_compiles_fails_and_behaves_the_same(programs, seed):
     project, plain = programs
     expected = plain('ninja -C ../plain "$1"', f"p{seed}")
@@ -61,16 +67,19 @@ def behaviour(tree):
     return printed | {path.name: path.read_text() for path in tree.glob("data/*")}
 
 
-@pytest.mark.parametrize("seed", range(COMPARISONS // len(CHANGES) + 1))
-def test_after_each_change_a_clone_is_as_a_fresh_one(tmp_path, toolchain, seed):
+@pytest.mark.parametrize(
+    ("seed", "length"),
+    [(0, QUICK_CHANGES), *(slow_if(True, 1 + seed, len(CHANGES)) for seed in range(COMPARISONS // len(CHANGES) + 1))],
+)
+def test_after_each_change_a_clone_is_as_a_fresh_one(tmp_path, toolchain, seed, length):
     history = History(seed)
     first = TinyProject.create(tmp_path, toolchain)
     clones = [first, first.clone(tmp_path / "elsewhere/second")]
     for clone in clones:
         history.write_to(clone.root)
         clone("test").check()
-    shells = {clone.root: plain_shell(clone) for clone in clones}
-    changes = history.chance.sample(CHANGES, len(CHANGES))
+    plain = plain_shell(first)
+    changes = history.chance.sample(CHANGES, length)
     for count, change in enumerate(changes, 1):
         history.change(change)
         clone = history.chance.choice(clones)
@@ -79,6 +88,6 @@ def test_after_each_change_a_clone_is_as_a_fresh_one(tmp_path, toolchain, seed):
 
         fresh = tmp_path / "fresh"
         shutil.rmtree(fresh, ignore_errors=True)
-        script = 'cmake --preset usual -G Ninja -B "$1"; export MOOD="$2"; ninja -C "$1"; ctest --test-dir "$1"'
-        status = shells[clone.root](script, fresh, history.preset["environment"]["MOOD"]).status
+        script = 'cd "$3"; cmake --preset usual -G Ninja -B "$1"; export MOOD="$2"; cd "$1"; ninja; ctest'
+        status = plain(script, fresh, history.preset["environment"]["MOOD"], clone.root).status
         assert ours == (min(status, 1), behaviour(fresh)), [each.__name__ for each in changes[:count]]

@@ -24,7 +24,7 @@ enable_testing()
 add_test(NAME tool COMMAND sh -c "./one && cat data/needed.txt && test $MOOD != 3")
 """
 _MAIN = """\
-#include <string>
+#include <vector>
 #include "value.h"
 #include "configured.h"
 #include "made.h"
@@ -44,16 +44,17 @@ int main() {{
 class History:
     def __init__(self, seed):
         self.chance, self.count = random.Random(seed), 0
-        self.choices = {"loud": "OFF", "tool": "one", "folders": "first second", "configured": "", "place": '""'}
+        self.choices = {"loud": "OFF", "tool": "one", "folders": "first .second", "configured": "", "place": '""'}
         self.number, self.preset = 0, {"cacheVariables": {"SET": "0"}, "environment": {"MOOD": "0"}}
         self.files = {
             "toyforge.yaml": "project: {preset: usual}\n",
             "VERSION": "1\n",
-            "scripts/ask.sh": 'cat "$(dirname "$0")/answer.txt"\n',
-            "scripts/answer.txt": "1\n",
-            "scripts/make.sh": 'echo "#define MADE $(cat "$(dirname "$0")/table.txt") + $MOOD"\n',
-            "scripts/table.txt": "1\n",
-            "second/value.h": "#define VALUE 1\n",
+            "scripts/ask.sh": 'cat "$(dirname "$0")/answer.h"\n',
+            "scripts/answer.h": "1\n",
+            "scripts/make.sh": 'echo "#define MADE $(cd "$(dirname "$0")"; cat table.txt ../README.md) + $MOOD"\n',
+            "README.md": "",
+            "scripts/table.txt": "1",
+            ".second/value.h": "#define VALUE 1\n",
             "last/configured.h": "#define CONFIGURED 0\n",
             "configured.h.in": "#define CONFIGURED 1\n",
             "data/needed.txt": "1\n",
@@ -99,7 +100,7 @@ class History:
         self.number = self.count
 
     def edit_a_header(self):
-        self.files["second/value.h"] = f"#define VALUE {self.count}00\n"
+        self.files[".second/value.h"] = f"#define VALUE {self.count}00\n"
 
     def hide_a_header(self):
         self._toggle_file(self.chance.choice(("first/value.h", "src/value.h")), f"#define VALUE -{self.count}\n")
@@ -120,7 +121,7 @@ class History:
         self._toggle_choice("loud", "OFF", "ON")
 
     def reorder_the_folders(self):
-        self._toggle_choice("folders", "first second", "second first")
+        self._toggle_choice("folders", "first .second", ".second first")
 
     def configure_a_header(self):
         self._toggle_choice("configured", "", "configure_file(configured.h.in configured.h)")
@@ -129,10 +130,13 @@ class History:
         self._toggle_choice("place", '""', "__FILE__")
 
     def edit_what_cmake_reads(self):
-        self.files[self.chance.choice(("VERSION", "scripts/answer.txt"))] = f"{self.count}0\n"
+        self.files[self.chance.choice(("VERSION", "scripts/answer.h"))] = f"{self.count}0\n"
 
     def edit_what_a_script_reads(self):
-        self.files["scripts/table.txt"] = f"{self.count}0\n"
+        self.files["scripts/table.txt"] = f"{self.count}0"
+
+    def edit_prose_that_a_script_reads(self):
+        self.files["README.md"] = str(self.count)
 
     def remove_copied_data(self):
         self._toggle_file("data/needed.txt", "2\n")

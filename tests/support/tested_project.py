@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from support.harness import Result, toyforge
 
 NO_COMPILER = "cmake_minimum_required(VERSION 3.20)\nproject(few NONE)\nfind_program(LIT lit)\n"
+WITH_C = "cmake_minimum_required(VERSION 3.20)\nproject(few C)\n"
 
 
 def lit_suite(folder, tests, name=None, more=""):
@@ -37,7 +38,9 @@ class FewLines:
     root: Path
 
     def write(self, files):
-        for name, text in {"toyforge.yaml": "project:\n", **files}.items():
+        """In the text of a file, ROOT stands for the project's folder."""
+        settings = {} if (self.root / "toyforge.yaml").exists() else {"toyforge.yaml": "project:\n"}
+        for name, text in (settings | files).items():
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
             (self.root / name).write_text(text.replace("ROOT", str(self.root)), encoding="utf-8")
         return self
@@ -45,10 +48,24 @@ class FewLines:
     def settings(self, text):
         return self.write({"toyforge.yaml": f"project: {{{text}}}\n"})
 
+    @property
+    def tree(self):
+        return next(self.root.glob("build/trees/*/"))
+
+    @property
+    def log(self):
+        return (self.tree / "build.log").read_text()
+
+    def task(self, *arguments, **options):
+        return toyforge(*arguments, cwd=self.root, **options)
+
+    def build(self):
+        return self.task("build").check()
+
     def __call__(self, *arguments, **options):
         for name in ("ran", "junit.xml"):
             (self.root / name).unlink(missing_ok=True)
-        return toyforge("test", "--junit", "junit.xml", *arguments, cwd=self.root, **options)
+        return self.task("test", "--junit", "junit.xml", *arguments, **options)
 
     def test(self, *arguments, **options):
         """Run the tests, and require that the summary, the JUnit file and the status agree."""

@@ -1,4 +1,4 @@
-"""A project of a few short sources that include LLVM's headers, with a cache of its own."""
+"""A project of a few short sources, with a cache of its own. Its library is C++'s, which compiles quickly."""
 
 import json
 import re
@@ -10,17 +10,14 @@ from pathlib import Path
 from support.checkout import Checkout
 from support.harness import ROOT, run, toyforge
 
-HEADER = '#include "llvm/ADT/StringMap.h"\n'
+HEADER = "#include <vector>\n"
 MAIN = "int main() { return 0; }\n"
 
 _CMAKE = """\
 cmake_minimum_required(VERSION 3.20)
-project(tiny LANGUAGES C CXX)
-find_package(MLIR REQUIRED CONFIG)
-include_directories(${MLIR_INCLUDE_DIRS})
+project(tiny CXX)
 add_compile_options(-Wall)
 add_executable(tiny main.cpp other.cpp)
-target_link_libraries(tiny LLVMSupport)
 """
 
 

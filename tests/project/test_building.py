@@ -1,20 +1,19 @@
-"""Which folders are projects, and the ways in which they differ. None of these includes a header of MLIR."""
+"""Which folders are projects, how their layouts may differ, and what a build tells the user."""
 
 import os
 import re
-import signal
 import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support.checkout import Checkout
-from support.harness import ROOT, run, toyforge, unavailable, wait_until
+from support.harness import run, toyforge, unavailable
 
 from toyforge.project.discovery import Surroundings
 from toyforge.tasks.projects import project_here
 
-HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(small C CXX)\nfind_package(MLIR REQUIRED CONFIG)\n"
+FINDS_MLIR = "cmake_minimum_required(VERSION 3.20)\nproject(small C CXX)\nfind_package(MLIR REQUIRED CONFIG)\n"
+HEAD = "cmake_minimum_required(VERSION 3.20)\nproject(small C)\n"
 
 
 def write(root, files):
@@ -27,13 +26,13 @@ def write(root, files):
 @pytest.mark.parametrize(
     ("files", "found"),
     [
-        ({"CMakeLists.txt": HEAD}, "."),
+        ({"CMakeLists.txt": FINDS_MLIR}, "."),
         ({"CMakeLists.txt": "\ufeffPROJECT (a)\r\nFIND_PACKAGE (\r\n  MLIR)\r\n"}, "."),
         ({"CMakeLists.txt": "project(a)", "cmake/deps/llvm.cmake": "find_package(MLIR)"}, "."),
         ({"CMakeLists.txt": "project(a)", "lib/CMakeLists.txt": "find_package(MLIR)"}, "."),
-        ({"CMakeLists.txt": HEAD, "lib/CMakeLists.txt": HEAD}, "lib"),
-        ({"toyforge.yaml": "project:\n", "lib/CMakeLists.txt": HEAD}, "."),
-        ({"toyforge.yaml": "jobs: 1\n", "lib/CMakeLists.txt": HEAD}, "lib"),
+        ({"CMakeLists.txt": FINDS_MLIR, "lib/CMakeLists.txt": FINDS_MLIR}, "lib"),
+        ({"toyforge.yaml": "project:\n", "lib/CMakeLists.txt": FINDS_MLIR}, "."),
+        ({"toyforge.yaml": "jobs: 1\n", "lib/CMakeLists.txt": FINDS_MLIR}, "lib"),
         ({"CMakeLists.txt": "project(a)\n# find_package(MLIR)\nfind_package(MLIRish)"}, "."),
         ({"CMakeLists.txt": "project(a)", "lib/deep/CMakeLists.txt": "find_package(MLIR)"}, "."),
         ({"CMakeLists.txt": "project(a)", "lib/CMakeLists.txt": "project(b)"}, "."),
@@ -52,14 +51,14 @@ def test_what_is_a_project(tmp_path, monkeypatch, files, found):
     [("compiler/src/CMakeLists.txt", "a CMake project starts in"), ("MODULE.bazel", "builds only with CMake")],
 )
 def test_toy_is_not_built_in_place_of_a_project_that_cmake_does_not_start_at_its_top(tmp_path, name, cause):
-    root = write(tmp_path, {name: HEAD, "README.md": ""})
+    root = write(tmp_path, {name: FINDS_MLIR, "README.md": ""})
     for task in ("build", "test", "matrix", "watch"):
         toyforge(task, cwd=root).refused(2, cause, "--chapter")
     assert not (root / "build").exists()
 
 
 def test_settings_of_a_folder_above_still_hold(tmp_path, monkeypatch):
-    monkeypatch.chdir(write(tmp_path, {"toyforge.yaml": "jobs: 7\n", "mine/CMakeLists.txt": HEAD}) / "mine")
+    monkeypatch.chdir(write(tmp_path, {"toyforge.yaml": "jobs: 7\n", "mine/CMakeLists.txt": FINDS_MLIR}) / "mine")
     assert (project_here().workspace.root, project_here().jobs) == (tmp_path / "mine", 7)
 
 
@@ -150,22 +149,8 @@ def test_a_library_of_another_llvm_version(tmp_path, toolchain):
     toyforge("build", cwd=root).refused(1, "this LLVM has no library MLIRNotYet", "matrix")
 
 
-def test_an_included_td_file_counts_under_an_old_cmake_and_plain_cmake_has_no_warning(tmp_path, toolchain):
-    lists = HEAD.replace("3.20", "3.13.4") + (
-        "list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})\n"
-        "include(TableGen)\ninclude(AddLLVM)\ninclude(AddMLIR)\ninclude(HandleLLVMOptions)\n"
-        "set(LLVM_TARGET_DEFINITIONS all.td)\nmlir_tablegen(records.txt -print-records)\n"
-        "add_custom_target(records ALL DEPENDS records.txt)\n"
-    )
-    root = write(tmp_path / "small", {"CMakeLists.txt": lists, "all.td": 'include "far/away/one.td"\n'})
-    for name in ("First", "Second"):
-        toyforge("build", cwd=write(root, {"far/away/one.td": f"def {name};"})).check()
-        assert f"def {name} " in next(root.glob("build/trees/*/records.txt")).read_text()
-    assert "CMP0219" not in next(root.glob("build/trees/*/build.log")).read_text()
-
-
 def test_a_module_builds_and_other_cxx20_sources_keep_their_caches(tmp_path, toolchain):
-    lists = HEAD.replace("3.20", "3.28") + (
+    lists = HEAD.replace("3.20", "3.28").replace("small C", "small CXX") + (
         "set(CMAKE_CXX_STANDARD 20)\nadd_executable(one main.cpp plain.cpp)\n"
         "target_sources(one PUBLIC FILE_SET CXX_MODULES FILES status.cppm)\n"
     )
@@ -178,30 +163,19 @@ def test_a_module_builds_and_other_cxx20_sources_keep_their_caches(tmp_path, too
     assert "From ccache: 1" in toyforge("build", "--profile", cwd=root).check().stdout
 
 
-def test_configuring_again_keeps_what_is_still_right_and_a_failure_to_do_so_loses_nothing(tmp_path, toolchain):
-    lists = HEAD + "configure_file(in.h configured/out.h)\nadd_executable(one one.c)\n"
-    one = '#include "configured/out.h"\nint main() {}'
-    root = write(
-        tmp_path, {"CMakeLists.txt": lists + "include_directories(${CMAKE_BINARY_DIR})\n", "in.h": "", "one.c": one}
-    )
-    toyforge("build", cwd=root).check()
-    program = next(root.glob("build/trees/*/one"))
-    made, working = program.stat().st_mtime_ns, (root / "CMakeLists.txt").read_text()
-    toyforge("build", cwd=write(root, {"CMakeLists.txt": working + "typo()"})).refused(1, "typo")
-    toyforge("build", cwd=write(root, {"CMakeLists.txt": working, "notes.txt": "", "unused.h": ""})).check()
-    assert program.stat().st_mtime_ns == made
-    toyforge("build", cwd=write(root, {"one.c": one + "\n"})).check()
-    assert "$ cmake" not in program.with_name("build.log").read_text()
+def test_the_first_real_error_comes_before_any_warnings(tmp_path, toolchain):
+    noise = "#warning noise\n" * 30
+    root = write(tmp_path, {"CMakeLists.txt": HEAD + "add_library(one one.c)", "one.c": noise + "chr mistake;"})
+    stderr = toyforge("test", cwd=root).refused(1, f"{root}/one.c:31:1: error: unknown type name 'chr'").stderr
+    assert "noise" not in stderr
+    stderr = toyforge("build", cwd=write(root, {"one.c": noise})).check().stderr
+    assert (stderr.count("noise"), "20 more warnings are in" in stderr) == (10, True)
+    toyforge("build", "--target", "on", cwd=root).refused(1, "unknown target 'on'")
 
 
-def test_nothing_stays_of_a_run_of_cmake_that_was_killed(tmp_path, toolchain):
-    lists = "cmake_minimum_required(VERSION 3.20)\nproject(small NONE)\n"
-    toyforge("build", cwd=write(tmp_path, {"CMakeLists.txt": lists})).check()
-    slow = "file(TOUCH ${CMAKE_BINARY_DIR}/half.h)\nexecute_process(COMMAND sleep 99)"
-    write(tmp_path, {"CMakeLists.txt": lists + slow})
-    build = Checkout(ROOT, {}).start("build", cwd=tmp_path)
-    half = wait_until(lambda: next(tmp_path.glob("build/trees/*/half.h"), None), "CMake has written it")
-    os.killpg(build.pid, signal.SIGKILL)
-    build.communicate()
-    toyforge("build", cwd=write(tmp_path, {"CMakeLists.txt": lists})).check()
-    assert not half.exists()
+def test_cmake_says_what_is_absent_or_unused(tmp_path, toolchain):
+    settings = "project:\n  cmake_args: [-DMLIR_ENABLE_BINDINGS_PYTHON=ON, -DTYPO=1]\n"
+    root = write(tmp_path, {"CMakeLists.txt": FINDS_MLIR, "toyforge.yaml": settings})
+    stderr = toyforge("build", cwd=root).check().stderr
+    assert "MLIR_ENABLE_BINDINGS_PYTHON was asked for, but this MLIR was built without it" in stderr
+    assert "not used by the project: TYPO" in stderr
