@@ -1,28 +1,46 @@
-"""For tests of toyforge.lock."""
-
-import json
-
-import zstandard
+"""Locks of a release and of a source whose packages are made up, and merges of locks as git makes them."""
 
 from support.harness import run
-from support.tiny_channel import FILES, add_packages
-from toyforge.base.machine import HOST, LOCKABLE
+from support.tiny_channel import OTHER
+from toyforge.base import documents
+from toyforge.base.machine import HOST
 
-OTHER = next(each for each in LOCKABLE if each != HOST).conda_name
-
-
-def release(version):
-    """Return the tiny channel's packages as those of another LLVM."""
-    return FILES | {"llvmdev": {"lib/cmake/llvm/LLVMConfig.cmake": f"set(LLVM_PACKAGE_VERSION {version})\n".encode()}}
+HERE = HOST.conda_name
+TOOLS = ["clangxx==21.1.8", "lld==21.1.8"]
 
 
-def add_package(server, name, version, depends=(), subdirs=(HOST.conda_name, OTHER)):
-    for subdir in subdirs:
-        (file,) = add_packages(server, {name: {}}, version, subdir)
-        path = server.folder / "conda-forge" / subdir / "repodata.json.zst"
-        index = json.loads(zstandard.decompress(path.read_bytes()))
-        index["packages.conda"][file]["depends"] = list(depends)
-        path.write_bytes(zstandard.compress(json.dumps(index).encode()))
+def package(name, version="21.1.8", subdir=HERE):
+    sha256 = documents.fingerprint([name, version])
+    return {"subdir": subdir, "file": f"{name}-{version}-h0_0.conda", "sha256": sha256, "size": 1}
+
+
+def conda(specs, *more, platform=HERE):
+    packages = [package(spec.partition("=")[0], subdir=platform) for spec in specs]
+    packages += [package(*each, platform) for each in more]
+    return {"channel": "conda-forge", "platform": platform, "specs": list(specs), "packages": packages}
+
+
+def with_fmt(lock):
+    fmt = package("fmt", "11.1", lock["platform"])
+    return lock | {"specs": [*lock["specs"], "fmt>=11"], "packages": [fmt, *lock["packages"]], "added": ["fmt"]}
+
+
+def release_entry(platform):
+    libraries = [("libllvm21", "21.1.8"), ("libllvm15", "15.0.7")]
+    return {"conda": with_fmt(conda(["mlir==21.1.8", "llvmdev==21.1.8", *TOOLS], *libraries, platform=platform))}
+
+
+RELEASE = {
+    "pin": {"version": "21.1.8", "packages": ["fmt>=11"]},
+    "platforms": {platform: release_entry(platform) for platform in (HERE, OTHER)},
+}
+SOURCE = {
+    "pin": {"commit": "a" * 40, "packages": ["fmt>=11"]},
+    "platforms": {HERE: {"conda": conda(TOOLS), "with_packages": with_fmt(conda(TOOLS))}},
+    "recipe": {"compiler": "21.1.8", "options": {"A": '}"pin": {]'}, "essential_targets": [], "components": ["a"]},
+}
+
+
 
 
 def merged(folder, base, ours, theirs, style="merge"):

@@ -20,6 +20,13 @@ add_test(NAME greets COMMAND greet)
 """
 
 
+def write_project(folder):
+    """Write a project that compiles nothing. Its one test runs the toolchain's `greet`."""
+    folder.mkdir(parents=True)
+    (folder / "CMakeLists.txt").write_text(_CMAKE)
+    return folder
+
+
 def git(folder, *words):
     identity = ("-c", "user.name=test", "-c", "user.email=test@example.org")
     return run("git", *identity, *words, cwd=folder).check().stdout.strip()
@@ -80,13 +87,16 @@ class Team:
         if cloned_from:
             shutil.copytree(cloned_from / ".", project, ignore=shutil.ignore_patterns("build"))
         else:
-            project.mkdir(parents=True)
-            (project / "CMakeLists.txt").write_text(_CMAKE)
+            write_project(project)
         checkout = self.tiny.checkout
         return Member(replace(checkout, env=checkout.env | {"TOYFORGE_HOME": str(cache)}, cwd=project), cache, None)
 
-    def builder(self, *options):
-        """Return a member who has pinned the main branch, and has the tools to build it."""
+    def pinner(self, *options):
+        """Return a member who has pinned the main branch."""
         member = self.member("builder")
         member("init", "--repository", self.repository, "--commit", "main", *options).check()
-        return member.borrow_tools(self.prebuilt)
+        return member
+
+    def builder(self, *options):
+        """Return such a member, who also has the tools to build it."""
+        return self.pinner(*options).borrow_tools(self.prebuilt)

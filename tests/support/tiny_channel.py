@@ -4,13 +4,15 @@ import io
 import json
 import tarfile
 import zipfile
+from pathlib import Path
 
 import yaml
 import zstandard
 
 from toyforge.base.files import sha256_of
-from toyforge.base.machine import HOST
+from toyforge.base.machine import HOST, LOCKABLE
 
+OTHER = next(each for each in LOCKABLE if each != HOST).conda_name
 LOCK = f"llvm/locks/prebuilt.{HOST.conda_name}.json"
 FILES = {
     "mlir": {"lib/cmake/mlir/MLIRConfig.cmake": b"", "lib/libMLIR.so.21": b""},
@@ -19,6 +21,21 @@ FILES = {
     "lld": {"bin/lld": b"linker"},
     "ninja": {"bin/ninja": b"builder"},
 }
+
+
+def release(version):
+    """Return the packages as those of another LLVM."""
+    return FILES | {"llvmdev": {"lib/cmake/llvm/LLVMConfig.cmake": f"set(LLVM_PACKAGE_VERSION {version})\n".encode()}}
+
+
+def installed(checkout, *words, **options):
+    """Install a toolchain, and return its prefix."""
+    return Path(checkout("toolchain-install", *words, **options).check().stdout.strip())
+
+
+def listed(checkout):
+    """Return what `toolchain-list` says of each toolchain that is installed."""
+    return [each for each in json.loads(checkout("toolchain-list", "--json").check().stdout) if each["installed"]]
 
 
 def _packed(files):

@@ -10,14 +10,20 @@ import yaml
 from support.checkout import Checkout
 from support.harness import run
 from toyforge.base.files import sha256_of
-from toyforge.toolchain.source.plan import BINUTILS_PREFIX
+from toyforge.base.machine import HOST
 
 SOURCE = Path(__file__).with_name("tiny-llvm")
+_TOOLS = ("clang", "clang++", "cmake", "ninja", "ccache", "ld.lld", f"{HOST.conda_triple}-ar", f"{HOST.conda_triple}-ranlib")
 
 
 def patch(old, new, path="llvm/lib/Base.cpp"):
     line = 'const char *base() {{ return "{}"; }}'
     return f"Why.\n\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-{line.format(old)}\n+{line.format(new)}\n"
+
+
+def borrowed_tools(prebuilt):
+    """Return, by path, scripts that start the real tools. They save a download, and keep an export small."""
+    return {f"bin/{name}": f'#!/bin/sh\nexec "{prebuilt.prefix}/bin/{name}" "$@"\n'.encode() for name in _TOOLS}
 
 
 def greeting(prefix):
@@ -46,24 +52,16 @@ class TinyLLVM:
 
     @property
     def work(self):
-        commands = self.checkout("llvm-build", "--dry-run").check().stdout.partition("commands:")[2]
-        return self.cache / "llvm-builds" / commands.partition("llvm-builds/")[2][:12]
+        """The folder in which LLVM is built, where there is only one."""
+        (folder,) = self.cache.glob("llvm-builds/[!.]*/")
+        return folder
 
     def borrow_tools(self, prebuilt):
-        """Saves a download. Only these few are used, so that an export stays small."""
-        tools = self.work / "tools/bin"
-        tools.mkdir(parents=True)
-        for name in (
-            "clang",
-            "clang++",
-            "cmake",
-            "ninja",
-            "ccache",
-            "ld.lld",
-            f"{BINUTILS_PREFIX}ar",
-            f"{BINUTILS_PREFIX}ranlib",
-        ):
-            (tools / name).write_text(f'#!/bin/sh\nexec "{prebuilt.prefix}/bin/{name}" "$@"\n')
+        commands = self.checkout("llvm-build", "--dry-run").check().stdout.partition("commands:")[2]
+        tools = self.cache / "llvm-builds" / commands.partition("llvm-builds/")[2][:12] / "tools"
+        (tools / "bin").mkdir(parents=True)
+        for name, script in borrowed_tools(prebuilt).items():
+            (tools / name).write_bytes(script)
             (tools / name).chmod(0o755)
         return self
 

@@ -6,7 +6,8 @@ import tarfile
 
 import pytest
 from support.harness import ROOT, processes_mentioning, run, toyforge, wait_until
-from support.tiny_llvm import TinyLLVM, greeting, patch
+from support.tiny_channel import add_packages, listed
+from support.tiny_llvm import TinyLLVM, borrowed_tools, greeting, patch
 
 from toyforge.base.files import sha256_of
 
@@ -26,38 +27,35 @@ def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):
     assert "-DMLIR_INSTALL_AGGREGATE_OBJECTS=ON" in toyforge("llvm-build", "--dry-run", "--full").check().stdout
 
 
-def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, server):
+def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, server, cache, prebuilt):
     tiny = TinyLLVM.set_up(checkout, server)
+    add_packages(server, {"clangxx": borrowed_tools(prebuilt), "ninja": {}})
+    checkout("toolchain-lock", "build-tools").check()
     server.cut_after = 300
     server.may_go_on.clear()
     process = checkout.start("llvm-build")
-    wait_until(lambda: any(path.stat().st_size for path in tiny.cache.glob("downloads/*.part")), "the download stalls")
+    wait_until(lambda: any(path.stat().st_size for path in cache.glob("downloads/*.part")), "the download stalls")
     process.kill()
     process.communicate()
     server.cut_after = None
 
-    (hold := tiny.cache / "hold").touch()
+    (hold := cache / "hold").touch()
     process = checkout.start("llvm-build")
     wait_until(hold.with_suffix(".reached").exists, "the build stalls", seconds=600)
-    process.send_signal(signal.SIGKILL)
+    process.kill()
     process.communicate()
-    wait_until(lambda: not processes_mentioning(tiny.cache), "the children have gone", seconds=5)
-    assert not any(each["installed"] for each in json.loads(checkout("toolchain-list", "--json").stdout))
+    wait_until(lambda: not processes_mentioning(cache), "the children have gone", seconds=30)
+    assert listed(checkout) == []
     assert tiny.compiled() == ["Base", "Core", "Greet"]
 
     hold.unlink()
     prefix = tiny.build()
     assert (greeting(prefix), tiny.compiled()) == ("hello", [])
-    assert [start for _, start in server.requests] == [0, 300]
+    assert [start for path, start in server.requests if path == "/tiny.tar.xz"] == [0, 300]
     assert "clang version 21" in run(prefix / "tools/bin/clang++", "--version").stdout
     assert not (tiny.work / "src/llvm/test").exists()
-    listing = json.loads(checkout("toolchain-list", "--json").stdout)[0]
-    assert (listing["name"], listing["version"], listing["assertions"], listing["selected"]) == (
-        "source",
-        "21.0.99",
-        True,
-        True,
-    )
+    (listing,) = listed(checkout)
+    assert [listing[key] for key in ("name", "version", "assertions", "selected")] == ["source", "21.0.99", True, True]
 
 
 def test_the_default_is_the_closure_and_full_reuses_it(tiny, tmp_path):
@@ -119,17 +117,16 @@ def test_patches_give_toolchains_side_by_side_and_recompile_what_they_touch(tiny
     assert greeting(tiny.build("--full")) == "hello"
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        ("just words", "not a valid patch"),
-        (patch("a", "b", "../outside/x"), "outside"),
-        (patch("a", "b", "lib/X.cpp"), "a/mlir/lib"),
-    ],
-)
-def test_patches_that_make_no_sense(tiny, content, words):
-    (tiny.checkout / "llvm/patches/1-bad.patch").write_text(content)
-    tiny.checkout("llvm-build", "--patches").refused(1, words)
+
+
+def test_patches_that_make_no_sense(tiny):
+    for content, words in {
+        "just words": "not a valid patch",
+        patch("a", "b", "../outside/x"): "outside",
+        patch("a", "b", "lib/X.cpp"): "a/mlir/lib",
+    }.items():
+        (tiny.checkout / "llvm/patches/1-bad.patch").write_text(content)
+        tiny.checkout("llvm-build", "--patches").refused(1, words)
 
 
 def test_a_compile_error_is_shown_and_a_toolchain_that_fails_its_probes_stays_invisible(tiny):

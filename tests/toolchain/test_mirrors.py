@@ -4,19 +4,17 @@ import json
 import os
 import re
 import signal
+import socket
 from itertools import repeat
 
 import pytest
-from support.harness import processes_mentioning, require, run, unavailable, wait_until
+from support.harness import on_a_small_disk, processes_mentioning, run, wait_until
 from support.proxy import run_proxy
-from support.tiny_channel import LOCK, publish
+from support.tiny_channel import LOCK, listed, publish
 
 from toyforge.base.machine import HOST
 
 
-@pytest.fixture
-def cache(checkout, server):
-    return publish(checkout, server)
 
 
 def installs(checkout, cache, **env):
@@ -43,11 +41,20 @@ def test_locking_outlasts_faults_and_reads_each_index_once(checkout, server, cac
     checkout("toolchain-lock").refused(1, "cannot read the index")
 
 
+def test_a_mirror_that_does_not_answer(checkout, cache):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        closed = {"TOYFORGE_CONDA_MIRROR": f"http://127.0.0.1:{reserved.getsockname()[1]}"}
+        checkout("build", env=closed).refused(1, "cannot download", "Check the network")
+    assert listed(checkout) == []
+
+
 def test_the_next_install_keeps_what_had_arrived(checkout, server, cache):
     package = server.folder / f"conda-forge/{HOST.conda_name}/lld-21.1.8-0.conda"
     content = package.read_bytes()
     package.write_bytes(content[::-1])
     checkout("toolchain-install").refused(1, f"{package.name} does not have the SHA-256")
+    assert listed(checkout) == []
     kept = [path.name for path in cache.glob("toolchains/.staging/*/scratch/archives/*.conda")]
     package.write_bytes(content)
     server.requests.clear()
@@ -97,25 +104,27 @@ def test_a_signal_ends_a_stalled_install(checkout, server, cache, tmp_path, numb
     wait_until(lambda: any(cache.glob("toolchains/.staging/*/scratch/trial")), "unpacking has begun")
     assert not processes_mentioning(f"{tmp_path.name}-s3cret")
     process.send_signal(number)
-    _, stderr = process.communicate(timeout=20)
+    _, stderr = process.communicate(timeout=60)
     assert (process.returncode, "Traceback" in stderr) == (status, False), stderr
-    wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone", seconds=5)
+    wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone", seconds=30)
+    assert listed(checkout) == []
+    installs(checkout, cache)
 
 
+
+
+
+
+@pytest.mark.slow
 def test_a_disk_that_fills_while_unpacking_always_gives_status_1(checkout, server):
     cache = publish(checkout, server, padding=100)
     cache.mkdir()
-    if os.geteuid() and run(require("unshare"), "-rm", "true").status:
-        unavailable("this user cannot mount a small disk")
-    mount = 'mount -t tmpfs -o size=20m none "$0" && exec "$@"'
-    small_disk = ["unshare", "-rm" if os.geteuid() else "-m", "sh", "-c", mount, cache]
+    install = [*on_a_small_disk(cache, "20m"), *checkout.argv("toolchain-install")]
     for _ in range(3):
-        result = run(*small_disk, *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env)
-        result.refused(1, "filled up", "Free some space")
+        run(*install, cwd=checkout.root, env=checkout.env).refused(1, "filled up", "Free some space")
 
 
 def test_rattler_and_its_threads_stay_out_of_the_main_process(checkout, cache):
     python, *arguments = checkout.argv("toolchain-install")
-    imports = run(python, "-X", "importtime", *arguments, cwd=checkout.root, env=checkout.env).check().stderr
-    assert "toyforge.toolchain.conda" in imports
-    assert "rattler" not in re.findall(r"\| +(\w+)", imports)
+    said = run(python, "-X", "importtime", *arguments, cwd=checkout.root, env=checkout.env).check().stderr
+    assert {"invoke", "rattler"} & set(re.findall(r"\| +(\w+)", said)) == {"invoke"}

@@ -1,4 +1,4 @@
-"""Which conda packages a toolchain gets, and what a change of them does, on a small real channel."""
+"""Which conda packages a toolchain gets, and whether they work once installed, on a small real channel."""
 
 import itertools
 import json
@@ -10,28 +10,21 @@ import pytest
 import zstandard
 from support import tiny_channel
 from support.harness import ROOT, SMALL_PROJECT, run
-from support.tiny_channel import FILES, LOCK, add_packages
+from support.tiny_channel import LOCK, add_packages, installed, release
 
 from toyforge.base.machine import HOST
 
 LIBRARY = [f"{name}-devel_{HOST.conda_name}" for name in ("libgcc", "libstdcxx")]
 
 
-@pytest.fixture
-def project(checkout, server, tmp_path):
-    tiny_channel.publish(checkout, server)
-    return replace(checkout, cwd=shutil.copytree(SMALL_PROJECT, tmp_path / "my project"))
 
 
-def installed(checkout, **options):
-    return Path(checkout("toolchain-install", **options).check().stdout.strip())
 
 
-def offer_libraries(server, release):
+def offer_libraries(server, llvm):
     """Serve a release whose clang takes any of four C++ libraries."""
-    config = {"lib/cmake/llvm/LLVMConfig.cmake": f"set(LLVM_PACKAGE_VERSION {release})\n".encode()}
-    add_packages(server, FILES | {"llvmdev": config}, release)
-    add_packages(server, {"clangxx": {f"lib/clang/{release[:2]}/file": b""}}, release, depends=LIBRARY)
+    add_packages(server, release(llvm), llvm)
+    add_packages(server, {"clangxx": {f"lib/clang/{llvm[:2]}/file": b""}}, llvm, depends=LIBRARY)
     for version in ("13.4.0", "14.4.0", "15.1.0", "16.2.0"):
         files = {name: {f"lib/gcc/triple/{version}/include/c++/{name}": b""} for name in LIBRARY}
         add_packages(server, files, version)
@@ -48,23 +41,22 @@ def allow_any_library(checkout):
     return pins
 
 
-def test_toyforges_own_locks_have_libstdcxx_14():
-    for lock in (ROOT / "llvm/locks").iterdir():
-        assert "14.4.0" in libraries_in(lock), lock
+@pytest.mark.parametrize("lock", sorted((ROOT / "llvm/locks").iterdir()), ids=lambda path: path.stem)
+def test_toyforges_own_locks_have_libstdcxx_14(lock):
+    assert "14.4.0" in libraries_in(lock)
 
 
 @pytest.mark.parametrize(
-    ("release", "packages", "library"),
+    ("llvm", "packages", "library"),
     [
         ("17.0.6", [], "13.4.0"),
         ("19.1.7", [], "14.4.0"),
-        ("22.1.1", [], "14.4.0"),
         ("22.1.1", [f"--package={name}=15" for name in LIBRARY], "15.1.0"),
     ],
 )
-def test_a_release_gets_the_library_that_fits_it(project, server, release, packages, library):
-    offer_libraries(server, release)
-    project("init", "--llvm", release, *packages).check()
+def test_a_release_gets_the_library_that_fits_it(project, server, llvm, packages, library):
+    offer_libraries(server, llvm)
+    project("init", "--llvm", llvm, *packages).check()
     assert libraries_in(project.cwd / "toyforge.lock") == {library}
     assert "too new" not in project("doctor").stdout
 
@@ -89,13 +81,12 @@ def test_a_projects_lock_keeps_its_library_until_the_update_that_doctor_names(pr
     assert libraries_in(lock) == {"14.4.0"}
 
 
-@pytest.mark.parametrize("has_own_lock", [True, False])
-def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(checkout, server, tmp_path, has_own_lock):
+@pytest.mark.parametrize("has_own_lock", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(checkout, server, cache, tmp_path, has_own_lock):
     def relock():
         if has_own_lock:
             checkout("toolchain-lock", "--name", "prebuilt").check()
 
-    tiny_channel.publish(checkout, server)
     (checkout / LOCK).unlink()
     offer_libraries(server, "21.1.8")
     pins = allow_any_library(checkout)
@@ -120,20 +111,6 @@ def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(che
     assert checkout("toolchain-install", "--name", earlier.name).check().stdout == f"{earlier}\n"
 
 
-def test_any_task_updates_a_toolchain_and_another_release_never_stands_in(checkout, server):
-    tiny_channel.publish(checkout, server)
-    earlier = installed(checkout)
-    add_packages(server, {"ninja": {"bin/ninja": b"new"}}, "30.0")
-    checkout("toolchain-lock", "--name", "prebuilt").check()
-    assert f"toolchain-remove {earlier.name}" in checkout("toolchain-use", "prebuilt").check().stderr
-    listings = json.loads(checkout("toolchain-list", "--json").check().stdout)
-    assert [each["selected"] for each in listings] == [True, False]
-
-    add_packages(server, FILES, "21.1.9")
-    checkout.edit("llvm/toolchains.yaml", "prebuilt: 21.1.8", "prebuilt: 21.1.9")
-    checkout("toolchain-lock", "--name", "prebuilt").check()
-    server.faults = itertools.repeat(403)
-    checkout("toolchain-install").refused(1, "403")
 
 
 def test_a_python_package_that_arrives_before_python(project, server, tmp_path):

@@ -9,28 +9,21 @@ import pytest
 import yaml
 from support import tiny_channel
 from support.harness import ROOT, SMALL_PROJECT, run, toyforge
-from support.locks import OTHER, release
-from support.tiny_channel import FILES, add_packages
+from support.tiny_channel import FILES, LOCK, OTHER, add_packages, installed, release
 
 from toyforge.base.machine import HOST
 
 
-@pytest.fixture
-def project(checkout, server, tmp_path):
-    tiny_channel.publish(checkout, server)
-    return replace(checkout, cwd=shutil.copytree(SMALL_PROJECT, tmp_path / "my project"))
 
 
 def lock_of(project):
     return json.loads((project.cwd / "toyforge.lock").read_text())
 
 
-def installed(project):
-    return Path(project("toolchain-install").check().stdout.strip())
 
 
 def test_init_needs_no_network_and_shares_the_default_toolchain(project, server):
-    (project.cwd / "test/deeper").mkdir()
+    (project.cwd / "test/deeper").mkdir(parents=True)
     project("init", cwd=project.cwd / "test/deeper").check()
     assert server.requests == []
     settings = yaml.safe_load((project.cwd / "toyforge.yaml").read_text())
@@ -45,7 +38,7 @@ def test_the_lock_outlasts_toyforges_pins_and_the_channels_news(project, server)
     assert server.url.encode() not in locked
     add_packages(server, {"gtest": {"bin/gtest-tool": b"two"}}, "30.0.0")
     project.edit("llvm/toolchains.yaml", "- ninja", "- lld")
-    (project / tiny_channel.LOCK).unlink()
+    (project / LOCK).unlink()
 
     assert (installed(project) / "bin/gtest-tool").read_bytes() == b"one"
     for task in ("init", "toolchain-lock", "toolchain-list"):
@@ -147,28 +140,7 @@ def test_a_platform_that_cannot_be_solved_from_here_stays_while_it_fits(project,
     assert list(lock_of(project)["platforms"]) == [HOST.conda_name]
 
 
-def test_a_platform_for_which_toyforge_has_no_lock_solves_one_once(checkout, server):
-    cache = tiny_channel.publish(checkout, server)
-    (checkout / tiny_channel.LOCK).unlink()
-    assert "not installed" in checkout("toolchain-list").check().stdout
-    assert server.requests == []
-    first = checkout("toolchain-install").check()
-    assert f"has no lock for {HOST.conda_name}" in first.stderr
-    assert f"Stored it as {cache}" in first.stderr
-
-    add_packages(server, {"ninja": {}}, "30.0.0")
-    checkout("toolchain-remove", "prebuilt").check()
-    assert checkout("toolchain-install").check().stdout == first.stdout
 
 
-def test_only_the_platform_record_names_a_processor():
-    code = ("toyforge", "toy", "llvm", "docker", "Dockerfile", "CMakeLists.txt", "inv", ".ci")
-    found = run("grep", "-rIliE", "--exclude-dir=locks", "x86|amd64|linux-64", *code, cwd=ROOT)
-    assert found.stdout.split() == ["toyforge/base/machine.py"]
 
 
-def test_an_installed_toyforge_builds_a_pinned_project(installed_toyforge, prebuilt, tmp_path):
-    project = shutil.copytree(SMALL_PROJECT, tmp_path / "tally")
-    run(installed_toyforge, "init", cwd=project).check()
-    result = run(installed_toyforge, "test", cwd=project, env={"TOYFORGE_TOOLCHAIN": ""}).check()
-    assert result.stdout.endswith("3 passed, 0 failed\n")

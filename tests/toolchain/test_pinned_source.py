@@ -1,5 +1,7 @@
 """A project that pins a commit or an archive of LLVM, on a small real repository."""
 
+import shutil
+
 import pytest
 import yaml
 from support import tiny_channel
@@ -58,6 +60,7 @@ def test_only_that_commit_is_built_with_the_projects_patches_and_options(team, t
 
     builder.set(llvm={"options": {"LLVM_ENABLE_ASSERTIONS": False, "LLVM_INCLUDE_TESTS": True}})
     builder("toolchain-lock").check()
+    shutil.rmtree(builder.work)
     config = builder.borrow_tools(team.prebuilt).build() / "lib/cmake/llvm/LLVMConfig.cmake"
     assert "LLVM_ENABLE_ASSERTIONS OFF" in config.read_text()
     assert (builder.work / "src/llvm/test").exists()
@@ -104,6 +107,7 @@ def test_a_precompiled_header_that_does_not_compile(team):
     assert "building without Support" in (builder.work / "build.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_library_that_exports_its_symbols_gets_none_of_a_precompiled_headers(team):
     dump = "void elsewhere();\n[[gnu::used]] inline void dump() { elsewhere(); }\n"
     (team.tiny.checkout / "llvm/accelerate/headers/ForSupport.h").write_text(dump)
@@ -114,6 +118,7 @@ def test_a_library_that_exports_its_symbols_gets_none_of_a_precompiled_headers(t
     assert (team.builder().build() / "lib/libLLVMSupport.so").exists()
 
 
+@pytest.mark.slow
 def test_a_precompiled_header_that_would_wait_for_its_own_user(team):
     add_library(team, "IR", "add_custom_target(intrinsics_gen DEPENDS LLVMIR)\n")
     builder = team.builder()
@@ -122,7 +127,7 @@ def test_a_precompiled_header_that_would_wait_for_its_own_user(team):
 
 
 def test_commits_that_cannot_be_built(team, server):
-    builder = team.builder()
+    builder = team.pinner()
     git(team.repository, "tag", "--annotate", "--message=A release", "v1")
     tag = git(team.repository, "rev-parse", "v1")
     git(team.repository, "rm", "-r", "cmake")
@@ -130,7 +135,7 @@ def test_commits_that_cannot_be_built(team, server):
         builder.set(llvm={"commit": commit})
         builder("toolchain-lock").check()
         builder("llvm-build").refused(1, words)
-        assert list(builder.work.glob("*")) == []
+        assert list(builder.cache.glob("llvm-builds/*/*")) == []
 
     builder.set(llvm={"repository": server.url.replace("://", "://someone:s3cret@")})
     assert "s3cret" not in builder("llvm-build").refused(1, "cannot fetch").stderr
@@ -139,13 +144,13 @@ def test_commits_that_cannot_be_built(team, server):
 
 
 def test_a_repository_whose_object_is_not_what_its_name_says(team):
-    builder = team.builder()
+    builder = team.pinner()
     real, other = (git(team.repository, "rev-parse", f"main:llvm/lib/{name}.cpp") for name in ("Base", "Extra"))
     objects = team.repository / ".git/objects"
     (objects / other[:2] / other[2:]).replace(objects / real[:2] / real[2:])
     git(team.repository, "hash-object", "-w", "llvm/lib/Extra.cpp")
     builder("llvm-build").refused(1, "cannot fetch")
-    assert not (builder.work / "src").exists()
+    assert list(builder.cache.glob("llvm-builds/*/src")) == []
 
 
 @pytest.mark.parametrize("name", ["v1", "main"])

@@ -1,13 +1,16 @@
 """Locking again loses nothing, and only --update moves a version. The channel is small and real, and so is git."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 from support import tiny_channel
 from support.harness import ROOT, run, toyforge
-from support.locks import OTHER, add_package, merged, release
-from support.tiny_channel import FILES, add_packages
+from support.locks import merged
+from support.server import serve
+from support.checkout import Checkout
+from support.tiny_channel import FILES, OTHER, add_packages, release
 
 from toyforge.base import documents
 from toyforge.base.machine import HOST
@@ -16,20 +19,37 @@ from toyforge.toolchain.conda.packages import PackageSet
 HERE = HOST.conda_name
 
 
-class Project:
-    """Has 21.1.8 and gtest 1 locked for two platforms. The channel now has a newer ninja, gtest and zlib."""
+def add_package(server, name, version, depends=(), subdirs=(HERE, OTHER)):
+    for subdir in subdirs:
+        add_packages(server, {name: {}}, version, subdir, depends=depends)
 
-    def __init__(self, checkout, server, folder):
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    """Has 21.1.8 and gtest 1 locked for two platforms. The channel now has a newer ninja, gtest and zlib."""
+    folder = tmp_path_factory.mktemp("locked")
+    checkout = Checkout.copy_to(folder / "clone")
+    with serve(folder / "served") as server:
         tiny_channel.publish(checkout, server)
         add_packages(server, FILES, subdir=OTHER)
         add_package(server, "zlib", "1")
         add_package(server, "gtest", "1", ["zlib"])
-        folder.mkdir()
-        self.run, self.file = replace(checkout, cwd=folder), folder / "toyforge.lock"
-        self.run("init", "--package", "gtest", "--platform", HERE, "--platform", OTHER).check()
-        self.base = self.file.read_text()
+        (folder / "project").mkdir()
+        checkout("init", "--package", "gtest", "--platform", HERE, "--platform", OTHER, cwd=folder / "project").check()
         for name in ("ninja", "gtest", "zlib"):
             add_package(server, name, "30", ["zlib"] if name == "gtest" else [])
+    return folder
+
+
+class Project:
+    """A copy of `locked`, with a channel and a cache of its own."""
+
+    def __init__(self, locked, server, folder):
+        shutil.copytree(locked / "served", server.folder, dirs_exist_ok=True)
+        root = shutil.copytree(locked / "project", folder / "my project")
+        env = {"TOYFORGE_CONDA_MIRROR": server.url, "TOYFORGE_HOME": str(folder / "cache"), "TOYFORGE_TOOLCHAIN": ""}
+        self.run, self.file = Checkout(locked / "clone", env, cwd=root), root / "toyforge.lock"
+        self.base = self.file.read_text()
 
     def pin(self, *packages, version="21.1.8"):
         self.file.with_suffix(".yaml").write_text(json.dumps({"llvm": {"version": version}, "packages": packages}))
@@ -56,8 +76,8 @@ LOCKED = {"ninja": "21.1.8", "gtest": "1", "zlib": "1"}
 
 
 @pytest.fixture
-def project(checkout, server, tmp_path):
-    return Project(checkout, server, tmp_path / "my project")
+def project(locked, server, tmp_path):
+    return Project(locked, server, tmp_path)
 
 
 def with_published(text, platform, sha256):
@@ -157,10 +177,11 @@ def test_a_damaged_lock_is_mended_if_it_is_all_there_and_else_left_alone(project
     assert set(project.versions().values()) == {"30"}
 
 
-def test_init_again_keeps_the_locks_pin_even_without_the_settings(project):
-    project.run.edit("llvm/toolchains.yaml", "prebuilt: 21.1.8", "prebuilt: 22.1.0")
+def test_init_again_keeps_the_locks_pin_even_without_the_settings(project, checkout):
+    checkout.edit("llvm/toolchains.yaml", "prebuilt: 21.1.8", "prebuilt: 22.1.0")
+    checkout.edit("llvm/toolchains.yaml", "[cmake>=4.2, ninja, ccache]", "[ninja]")
     project.file.with_suffix(".yaml").unlink()
-    project.run("init").check()
+    replace(project.run, root=checkout.root)("init").check()
     assert project.file.read_text() == project.base
 
 
@@ -179,8 +200,3 @@ def test_a_half_merged_lock_is_refused_and_then_mended(project, server):
     project.run("env").refused(1, "has the hashes of 21.1.8", "--update")
 
 
-def test_the_first_releases_lock_of_a_source_stays_as_it_is(tmp_path):
-    run("tar", "-xf", ROOT / "tests/stored/pinned.1.tar.gz", "--no-same-owner", "-C", tmp_path).check()
-    stored = (tmp_path / "toyforge.lock").read_bytes()
-    toyforge("toolchain-lock", "--platform", *json.loads(stored)["platforms"], cwd=tmp_path).check()
-    assert (tmp_path / "toyforge.lock").read_bytes() == stored

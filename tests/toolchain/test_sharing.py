@@ -8,7 +8,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
-from support.checkout import Checkout
+from support.checkout import Checkout, compiles
 from support.harness import require, run, wait_until
 
 
@@ -58,47 +58,47 @@ def remote_hits(prebuilt, cache):
     return int(dict(line.split() for line in lines.splitlines())["remote_storage_hit"])
 
 
-def test_compiles_reach_both_workers_and_a_dead_one_only_costs_time(checkout, prebuilt, start_server, tmp_path):
-    checkout.use_empty_cache()
+
+
+
+
+
+
+@pytest.fixture
+def workers(start_server, prebuilt, tmp_path):
+    """Two distcc workers: their processes, their logs, and the setting that names them."""
     (tmp_path / "compilers").write_text(f"{prebuilt.prefix}/bin/clang++\n")
     # As root, distccd becomes another user, who may not reach the toolchain. A user namespace keeps our access.
     as_plain_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
-    worker = [
-        *as_plain_user,
-        require("distccd"),
-        "--daemon",
-        "--no-detach",
-        "--listen",
-        "127.0.0.1",
-        "--allow",
-        "127.0.0.1",
-    ]
-    logs = [tmp_path / "first.log", tmp_path / "second.log"]
+    worker = [*as_plain_user, require("distccd"), "--daemon", "--no-detach", "--log-level", "info"]
+    worker += ["--listen", "127.0.0.1", "--allow", "127.0.0.1"]
     environment = {"PATH": os.defpath, "DISTCC_CMDLIST": str(tmp_path / "compilers")}
-    workers = [start_server(*worker, "--log-level", "info", "--log-file", log, env=environment) for log in logs]
-    hosts = " ".join(f"127.0.0.1:{port}/1" for _, port in workers)
-    checkout.env |= {"TOYFORGE_TOOLCHAIN": str(prebuilt.prefix), "TOYFORGE_DISTCC_HOSTS": hosts}
+    logs = [tmp_path / "first.log", tmp_path / "second.log"]
+    processes, ports = zip(*(start_server(*worker, "--log-file", log, env=environment) for log in logs), strict=True)
+    return processes, logs, " ".join(f"127.0.0.1:{port}/1" for port in ports)
 
-    checkout("test-examples", "--chapter", "1").check()
+
+@pytest.mark.slow
+def test_toy_is_compiled_by_the_workers_and_reaches_another_clone_through_redis(prebuilt, workers, redis, tmp_path):
+    processes, logs, hosts = workers
+    env = {"TOYFORGE_TOOLCHAIN": str(prebuilt.prefix), "TOYFORGE_DISTCC_HOSTS": hosts, "TOYFORGE_CCACHE_REMOTE": redis}
+    counts = []
+    for name in ("one", "two/deeper"):
+        checkout = Checkout.copy_to(tmp_path / name / "clone")
+        cache = checkout.use_empty_cache()
+        checkout.env |= env
+        counts.append((compiles(checkout("build", "--chapter", "1")), remote_hits(prebuilt, cache)))
+    total = counts[0][0]
+    assert counts == [(total, 0), (total, total)]
     assert all("COMPILE_OK" in log.read_text() for log in logs)
 
+    # A worker that dies in the middle of a compile only costs time.
     checkout.edit("toy/include/toy/Frontend/Source.h", "unsigned line = 1", "unsigned line = 1u")
     logs[0].write_text("")
     build = checkout.start("test-examples", "--chapter", "1")
     wait_until(lambda: "compile from" in logs[0].read_text(), "the first worker is busy")
-    kill(workers[0][0])
-    assert "0 failed" in build.communicate()[0]
-
-
-def test_a_second_empty_workspace_gets_toy_from_redis(prebuilt, redis, tmp_path):
-    hits = []
-    for name in ("one", "two/deeper"):
-        checkout = Checkout.copy_to(tmp_path / name / "clone")
-        cache = checkout.use_empty_cache()
-        checkout.env |= {"TOYFORGE_TOOLCHAIN": str(prebuilt.prefix), "TOYFORGE_CCACHE_REMOTE": redis}
-        checkout("test-examples", "--chapter", "1").check()
-        hits.append(remote_hits(prebuilt, cache))
-    assert hits == [0, 8]
+    kill(processes[0])
+    assert " 0 failed" in build.communicate()[0]
 
 
 def test_a_second_empty_cache_gets_llvm_from_redis(tiny, prebuilt, redis):

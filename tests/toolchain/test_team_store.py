@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from support import nginx as web
+from support.checkout import Checkout
+from support.server import serve
+from support.team import Team
 from support.harness import on_a_small_disk, run
-from support.tiny_llvm import greeting
+from support.tiny_llvm import TinyLLVM, greeting
 
 from toyforge.base.files import sha256_of
 from toyforge.base.machine import HOST
@@ -16,6 +20,31 @@ from toyforge.base.machine import HOST
 def nginx(tmp_path):
     with web.serve(tmp_path / "nginx") as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, prebuilt):
+    """A team, and its member who has built the pinned LLVM."""
+    folder = tmp_path_factory.mktemp("built")
+    with serve(folder / "served") as server:
+        team = Team.set_up(TinyLLVM.set_up(Checkout.copy_to(folder / "clone"), server), prebuilt, folder)
+    builder = team.builder()
+    builder.build()
+    return team, builder
+
+
+@pytest.fixture
+def join(built, tmp_path):
+    """`join(name, member)` clones the member's project. Without a member, the clone has the toolchain too."""
+    team, builder = built
+
+    def clone(name, member=None):
+        joined = replace(team, folder=tmp_path).member(name, member or builder)
+        if not member:
+            shutil.copytree(builder.cache / "toolchains", joined.cache / "toolchains")
+        return joined
+
+    return clone
 
 
 def published(member):
@@ -52,15 +81,21 @@ def test_the_whole_route_through_nginx(team, nginx):
     assert run("grep", "-rl", "s3cret", team.folder / "builder", team.folder / "student").stdout == ""
 
 
-@pytest.mark.parametrize("kind", ["web", "folder"])
-def test_a_damaged_file_and_a_missing_one(team, nginx, kind):
-    folder = nginx.folder / "files/store"
-    options = through(nginx.url(password=web.PASSWORD) if kind == "web" else str(folder))
-    builder = team.builder()
-    builder.build()
+@pytest.fixture(params=["folder", pytest.param("web", marks=pytest.mark.slow)])
+def store(request, tmp_path):
+    """A store's address, and the folder that gets its files."""
+    if request.param == "folder":
+        return str(tmp_path / "store"), tmp_path / "store"
+    nginx = request.getfixturevalue("nginx")
+    return nginx.url(password=web.PASSWORD), nginx.folder / "files/store"
+
+
+def test_a_damaged_file_and_a_missing_one(join, store):
+    address, folder = store
+    options, builder = through(address), join("builder")
     builder("toolchain-publish", **options).check()
-    student = team.member("student", builder)
-    (file,) = nginx.stored
+    student = join("student", builder)
+    (file,) = folder.iterdir()
     whole = file.read_bytes()
 
     for damaged in (whole[:-1], whole[:100] + bytes([whole[100] ^ 1]) + whole[101:]):
@@ -72,10 +107,6 @@ def test_a_damaged_file_and_a_missing_one(team, nginx, kind):
 
     file.unlink()
     student("test", **options).refused(1, "the store has no", "not built yet")
-    if kind == "web":
-        secretive = through(nginx.url("secretive", web.PASSWORD))
-        student("test", **secretive).refused(1, "the store has no", "403", "not built yet")
-        assert "publishing it again" in builder("toolchain-publish", **secretive).check().stderr
     assert student.installed == []
     assert not (student.cache / "llvm-builds").exists()
     builder("toolchain-publish", **options).check()
@@ -83,26 +114,31 @@ def test_a_damaged_file_and_a_missing_one(team, nginx, kind):
     assert not (student.cache / "llvm-builds").exists()
 
 
-@pytest.mark.parametrize("kind", ["web", "folder"])
-def test_two_publishers_at_once_whose_builds_differ(team, nginx, kind):
-    first = team.builder()
-    first.set(toolchain_store=nginx.url(password=web.PASSWORD) if kind == "web" else str(nginx.folder / "files/store"))
-    second = team.member("second", first).borrow_tools(team.prebuilt)
+def test_a_store_that_answers_403_for_a_missing_file(join, nginx):
+    secretive, builder = through(nginx.url("secretive", web.PASSWORD)), join("builder")
+    builder("toolchain-publish", **through(nginx.url(password=web.PASSWORD))).check()
+    join("student", builder)("test", **secretive).refused(1, "the store has no", "403", "not built yet")
+    assert "publishing it again" in builder("toolchain-publish", **secretive).check().stderr
+
+
+def test_two_publishers_at_once_whose_builds_differ(join, store):
+    address, folder = store
+    first, second = join("first"), join("second")
     for member, byte in ((first, b"1"), (second, b"2")):
-        (member.build() / "stamp").write_bytes(byte * 20_000_000)
+        member.set(toolchain_store=address)
+        (member.installed[0] / "stamp").write_bytes(byte * 20_000_000)
     processes = [member.checkout.start("toolchain-publish") for member in (first, first, second)]
     assert [(process.communicate()[1], process.returncode)[1] for process in processes] == [0, 0, 0]
-    assert sorted(map(sha256_of, nginx.stored)) == sorted([published(first), published(second)])
+    assert sorted(map(sha256_of, folder.iterdir())) == sorted([published(first), published(second)])
 
     for member, byte in ((first, b"1"), (second, b"2")):
-        student = team.member(f"student {byte.decode()}", member)
+        student = join(f"student {byte.decode()}", member)
         student("toolchain-install").check()
         assert (student.installed[0] / "stamp").read_bytes()[:1] == byte
 
 
-def test_a_store_that_does_not_take_the_file_leaves_the_lock_alone(team, nginx, tmp_path):
-    builder = team.builder()
-    builder.build()
+def test_a_store_that_does_not_take_the_file_leaves_the_lock_alone(join, nginx, tmp_path):
+    builder = join("builder")
     builder("toolchain-publish").refused(2, "toolchain_store")
     for place, words in {"small": "413", "forgetful": "does not serve it", "readonly": "405"}.items():
         builder("toolchain-publish", **through(nginx.url(place, web.PASSWORD))).refused(1, "cannot upload", words)
@@ -116,9 +152,9 @@ def test_a_store_that_does_not_take_the_file_leaves_the_lock_alone(team, nginx, 
     assert [sha256_of(file) for file in nginx.stored] == [published(builder)]
 
 
-def test_what_was_published_serves_only_its_own_pin(team, tmp_path):
-    builder = team.builder("--store", tmp_path / "store")
-    builder.build()
+def test_what_was_published_serves_only_its_own_pin(join, tmp_path):
+    builder = join("builder")
+    builder.set(toolchain_store=str(tmp_path / "store"))
     builder("toolchain-publish").check()
     earlier = builder.lock["platforms"][HOST.conda_name]["published"]
     builder("toolchain-lock").check()
@@ -131,7 +167,7 @@ def test_what_was_published_serves_only_its_own_pin(team, tmp_path):
     merged = builder.lock
     merged["platforms"][HOST.conda_name]["published"] = earlier
     (builder / "toyforge.lock").write_text(json.dumps(merged))
-    student = team.member("student", builder)
+    student = join("student", builder)
     student("test").refused(1, "contradicts itself", "built from another pin", "toolchain-lock")
     assert f"dropped the published hash {earlier['sha256']}" in student("toolchain-lock").check().stderr
     student("test").refused(1, "not built yet")
