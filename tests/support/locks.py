@@ -41,8 +41,6 @@ SOURCE = {
 }
 
 
-
-
 def merged(folder, base, ours, theirs, style="merge"):
     """Return the text that git leaves of a merge."""
     for name, text in {"base": base, "ours": ours, "theirs": theirs}.items():

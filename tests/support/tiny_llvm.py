@@ -13,7 +13,16 @@ from toyforge.base.files import sha256_of
 from toyforge.base.machine import HOST
 
 SOURCE = Path(__file__).with_name("tiny-llvm")
-_TOOLS = ("clang", "clang++", "cmake", "ninja", "ccache", "ld.lld", f"{HOST.conda_triple}-ar", f"{HOST.conda_triple}-ranlib")
+_TOOLS = (
+    "clang",
+    "clang++",
+    "cmake",
+    "ninja",
+    "ccache",
+    "ld.lld",
+    f"{HOST.conda_triple}-ar",
+    f"{HOST.conda_triple}-ranlib",
+)
 
 
 def patch(old, new, path="llvm/lib/Base.cpp"):

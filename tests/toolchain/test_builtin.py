@@ -1,12 +1,11 @@
 """Installing, choosing, locking and removing toyforge's own toolchains, on a small real channel."""
 
+import itertools
 import json
 import re
 
-import itertools
-import pytest
 import yaml
-from support.harness import on_a_small_disk, run, processes_mentioning
+from support.harness import on_a_small_disk, run
 from support.tiny_channel import FILES, LOCK, OTHER, add_packages, installed, listed
 
 from toyforge.base.machine import HOST, LOCKABLE

@@ -1,10 +1,8 @@
 """`llvm-build`, on a small real CMake project."""
 
 import json
-import signal
 import tarfile
 
-import pytest
 from support.harness import ROOT, processes_mentioning, run, toyforge, wait_until
 from support.tiny_channel import add_packages, listed
 from support.tiny_llvm import TinyLLVM, borrowed_tools, greeting, patch
@@ -115,8 +113,6 @@ def test_patches_give_toolchains_side_by_side_and_recompile_what_they_touch(tiny
     assert tiny.compiled() == []
     assert greeting(tiny.build("--patch", "2-first")) == "hi"
     assert greeting(tiny.build("--full")) == "hello"
-
-
 
 
 def test_patches_that_make_no_sense(tiny):

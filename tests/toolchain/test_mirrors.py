@@ -1,7 +1,6 @@
 """Installing and locking from a mirror that misbehaves, with tiny packages."""
 
 import json
-import os
 import re
 import signal
 import socket
@@ -13,8 +12,6 @@ from support.proxy import run_proxy
 from support.tiny_channel import LOCK, listed, publish
 
 from toyforge.base.machine import HOST
-
-
 
 
 def installs(checkout, cache, **env):
@@ -109,10 +106,6 @@ def test_a_signal_ends_a_stalled_install(checkout, server, cache, tmp_path, numb
     wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone", seconds=30)
     assert listed(checkout) == []
     installs(checkout, cache)
-
-
-
-
 
 
 @pytest.mark.slow

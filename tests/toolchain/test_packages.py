@@ -2,23 +2,15 @@
 
 import itertools
 import json
-import shutil
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import zstandard
-from support import tiny_channel
-from support.harness import ROOT, SMALL_PROJECT, run
+from support.harness import ROOT, run
 from support.tiny_channel import LOCK, add_packages, installed, release
 
 from toyforge.base.machine import HOST
 
 LIBRARY = [f"{name}-devel_{HOST.conda_name}" for name in ("libgcc", "libstdcxx")]
-
-
-
-
 
 
 def offer_libraries(server, llvm):
@@ -82,7 +74,9 @@ def test_a_projects_lock_keeps_its_library_until_the_update_that_doctor_names(pr
 
 
 @pytest.mark.parametrize("has_own_lock", [True, pytest.param(False, marks=pytest.mark.slow)])
-def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(checkout, server, cache, tmp_path, has_own_lock):
+def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(
+    checkout, server, cache, tmp_path, has_own_lock
+):
     def relock():
         if has_own_lock:
             checkout("toolchain-lock", "--name", "prebuilt").check()
@@ -109,8 +103,6 @@ def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(che
     assert [path.name for path in installed(checkout).glob("lib/gcc/*/*")] == ["14.4.0"]
     assert "too new" not in checkout("doctor").stdout
     assert checkout("toolchain-install", "--name", earlier.name).check().stdout == f"{earlier}\n"
-
-
 
 
 def test_a_python_package_that_arrives_before_python(project, server, tmp_path):

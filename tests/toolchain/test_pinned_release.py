@@ -3,23 +3,17 @@
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import yaml
-from support import tiny_channel
-from support.harness import ROOT, SMALL_PROJECT, run, toyforge
+from support.harness import toyforge
 from support.tiny_channel import FILES, LOCK, OTHER, add_packages, installed, release
 
 from toyforge.base.machine import HOST
 
 
-
-
 def lock_of(project):
     return json.loads((project.cwd / "toyforge.lock").read_text())
-
-
 
 
 def test_init_needs_no_network_and_shares_the_default_toolchain(project, server):
@@ -138,9 +132,3 @@ def test_a_platform_that_cannot_be_solved_from_here_stays_while_it_fits(project,
     (project.cwd / "toyforge.yaml").write_text("llvm: {version: 20.1.1}\n")
     assert "is dropped" in project("toolchain-lock").check().stderr
     assert list(lock_of(project)["platforms"]) == [HOST.conda_name]
-
-
-
-
-
-

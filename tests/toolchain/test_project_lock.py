@@ -12,7 +12,9 @@ from support.tiny_channel import OTHER
 def install(folder, text, pin):
     """Try to install from this lock, with settings that have `pin`, and a channel that has no packages."""
     llvm = {"repository": "./llvm", "commit": pin["commit"]} if "commit" in pin else {"version": pin["version"]}
-    (folder / "toyforge.yaml").write_text(json.dumps({"llvm": llvm, "packages": pin.get("packages", []), "project": {}}))
+    (folder / "toyforge.yaml").write_text(
+        json.dumps({"llvm": llvm, "packages": pin.get("packages", []), "project": {}})
+    )
     (folder / "toyforge.lock").write_text(text)
     env = {"TOYFORGE_HOME": str(folder / "cache"), "TOYFORGE_CONDA_MIRROR": str(folder), "TOYFORGE_TOOLCHAIN": ""}
     return toyforge("toolchain-install", cwd=folder, env=env)

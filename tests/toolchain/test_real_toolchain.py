@@ -12,8 +12,6 @@ from support.team import write_project
 from support.tiny_channel import LOCK, installed, listed
 from support.tiny_llvm import TinyLLVM, greeting
 
-from toyforge.base.machine import HOST
-
 
 def probes(result):
     return {each["probe"]: (each["status"], each["detail"]) for each in json.loads(result.stdout)}

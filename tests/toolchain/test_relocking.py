@@ -6,15 +6,14 @@ from dataclasses import replace
 
 import pytest
 from support import tiny_channel
-from support.harness import ROOT, run, toyforge
+from support.checkout import Checkout
 from support.locks import merged
 from support.server import serve
-from support.checkout import Checkout
 from support.tiny_channel import FILES, OTHER, add_packages, release
+from toyforge.toolchain.conda.packages import PackageSet
 
 from toyforge.base import documents
 from toyforge.base.machine import HOST
-from toyforge.toolchain.conda.packages import PackageSet
 
 HERE = HOST.conda_name
 
@@ -198,5 +197,3 @@ def test_a_half_merged_lock_is_refused_and_then_mended(project, server):
     # All of it agrees, and the hashes are those of the 21.1.8 that is installed.
     project.file.write_text(project.base.replace("21.1.8", "20.1.1"))
     project.run("env").refused(1, "has the hashes of 21.1.8", "--update")
-
-

@@ -58,12 +58,6 @@ def remote_hits(prebuilt, cache):
     return int(dict(line.split() for line in lines.splitlines())["remote_storage_hit"])
 
 
-
-
-
-
-
-
 @pytest.fixture
 def workers(start_server, prebuilt, tmp_path):
     """Two distcc workers: their processes, their logs, and the setting that names them."""

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from support import nginx as web
 from support.checkout import Checkout
+from support.harness import on_a_small_disk, run
 from support.server import serve
 from support.team import Team
-from support.harness import on_a_small_disk, run
 from support.tiny_llvm import TinyLLVM, greeting
 
 from toyforge.base.files import sha256_of
