@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support.harness import ROOT, run
 
 from toyforge.project.toolchains import site_of
@@ -16,6 +17,7 @@ from toyforge.toolchain.store import Store
 WORKFLOW = re.search(r"(?s)## GitHub Actions.*?```yaml\n(.*?)```", (ROOT / "docs/pins.md").read_text())[1]
 
 
+@pytest.mark.slow
 def test_it_passes_actionlint(tmp_path):
     site = site_of(open_toy().workspace)
     nothing = PackageSet("conda-forge", host_platform(), (), ())

@@ -10,10 +10,10 @@ from support.checkout import Checkout
 from support.locks import merged
 from support.server import serve
 from support.tiny_channel import FILES, OTHER, add_packages, release
-from toyforge.toolchain.conda.packages import PackageSet
 
 from toyforge.base import documents
 from toyforge.base.machine import HOST
+from toyforge.toolchain.conda.packages import PackageSet
 
 HERE = HOST.conda_name
 

@@ -11,8 +11,8 @@ from support.locks import RELEASE, SOURCE, merged, package
 
 from toyforge.base import documents
 from toyforge.base.errors import LaterFormatError
-from toyforge.toolchain.pinned.records import ProjectLock
-from toyforge.toolchain.pinned.salvage import salvage
+from toyforge.toolchain.lock import Lock
+from toyforge.toolchain.relock.salvage import salvage
 
 
 def salvaged(folder, text):
@@ -25,7 +25,7 @@ def test_all_of_a_sound_lock_is_salvaged_in_any_layout(tmp_path, layout):
     stored = json.loads(run("tar", "-xOf", ROOT / "tests/stored/pinned.1.tar.gz", "toyforge.lock").check().stdout)
     for content in (stored, RELEASE, SOURCE):
         found = salvaged(tmp_path, json.dumps(content, **layout))
-        lock = documents.read(tmp_path / "toyforge.lock", ProjectLock)
+        lock = documents.read(tmp_path / "toyforge.lock", Lock)
         assert (found.damaged_sides, found.recipes) == (0, [lock.recipe] if lock.recipe else [])
         assert (found.versions + found.sources, *found.specs) == (
             [lock.pin.version or lock.pin.commit],
