@@ -46,20 +46,21 @@ def test_use_stores_a_choice_only_if_it_can_be_had(checkout, cache, tmp_path):
     assert (moved / "bin/lld").exists()
 
 
-def test_a_disk_that_is_too_small_for_the_real_packages(checkout):
+@pytest.mark.parametrize("name", ["prebuilt", pytest.param("prebuilt-22", marks=pytest.mark.slow)])
+def test_install_and_doctor_ask_for_the_same_disk_space(checkout, name):
     cache = checkout.use_empty_cache()
     cache.mkdir()
-    small_disk, needs = on_a_small_disk(cache, "20m"), set()
-    for name in ("prebuilt", "prebuilt-22"):
-        env = checkout.env | {"TOYFORGE_TOOLCHAIN": name}
-        install, doctor = (
-            run(*small_disk, *checkout.argv(task), cwd=checkout.root, env=env)
-            for task in ("toolchain-install", "doctor")
+    install, doctor = (
+        run(
+            *on_a_small_disk(cache, "20m"),
+            *checkout.argv(task, "--toolchain", name),
+            cwd=checkout.root,
+            env=checkout.env,
         )
-        need = re.search("needs (.*) of disk", install.refused(1, "Free some space").stderr)[1]
-        assert f"and {need} is needed" in doctor.stdout
-        needs.add(need)
-    assert len(needs) == 2 and "3.1 GB" in needs
+        for task in ("toolchain-install", "doctor")
+    )
+    need = re.search(r"needs (\d\.\d GB) of disk", install.refused(1, "Free some space").stderr)[1]
+    assert f"and {need} is needed" in doctor.stdout
 
 
 def test_locks_follow_the_pins_and_name_no_host(checkout, server, cache):
@@ -71,21 +72,24 @@ def test_locks_follow_the_pins_and_name_no_host(checkout, server, cache):
     assert "mlir-21.1.8" in text
     assert "://" not in text
     checkout("toolchain-lock", "prebuild").refused(2, "prebuilt")
+    checkout("toolchain-lock", "prebuilt", "--name", "source").refused(2, "two toolchains")
 
 
-def test_a_lock_that_only_adds_packages_keeps_the_installed_toolchain(checkout, server, cache):
+def test_adding_a_package_moves_no_other_and_keeps_the_installed_toolchain(checkout, server, cache):
     earlier = installed(checkout)
-    add_packages(server, {"clang-tools": {}})
+    add_packages(server, {"clang-tools": {}, "ninja": {}}, "30.0")
     checkout.edit("llvm/toolchains.yaml", "for_projects: []", "for_projects: [clang-tools]")
     checkout("toolchain-lock", "prebuilt").check()
-    assert "clang-tools-21.1.8" in (checkout / LOCK).read_text()
+    assert "clang-tools-30.0" in (checkout / LOCK).read_text()
     assert installed(checkout) == earlier
 
 
 def test_any_task_updates_a_toolchain_and_another_release_never_stands_in(checkout, server, cache):
     earlier = installed(checkout)
     add_packages(server, {"ninja": {"bin/ninja": b"new"}}, "30.0")
-    checkout("toolchain-lock", "--name", "prebuilt").check()
+    assert (
+        "moved ninja from 21.1.8 to 30.0" in checkout("toolchain-lock", "--name", "prebuilt", "--update").check().stderr
+    )
     assert f"toolchain-remove {earlier.name}" in checkout("toolchain-use", "prebuilt").check().stderr
     assert [each["selected"] for each in listed(checkout)] == [True, False]
 

@@ -28,7 +28,7 @@ def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):
 def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, server, cache, prebuilt):
     tiny = TinyLLVM.set_up(checkout, server)
     add_packages(server, {"clangxx": borrowed_tools(prebuilt), "ninja": {}})
-    checkout("toolchain-lock", "build-tools").check()
+    checkout("toolchain-lock", "source", "--update").check()
     server.cut_after = 300
     server.may_go_on.clear()
     process = checkout.start("llvm-build")

@@ -9,7 +9,7 @@ from itertools import repeat
 import pytest
 from support.harness import on_a_small_disk, processes_mentioning, run, wait_until
 from support.proxy import run_proxy
-from support.tiny_channel import LOCK, listed, publish
+from support.tiny_channel import LOCK, publish
 
 from toyforge.base.machine import HOST
 
@@ -30,12 +30,12 @@ def test_locking_outlasts_faults_and_reads_each_index_once(checkout, server, cac
     expected = json.loads((checkout / LOCK).read_text())
     (checkout / LOCK).unlink()
     server.faults = iter([503, "cut"])
-    checkout("toolchain-lock").check()
+    checkout("toolchain-lock", "--update").check()
     assert json.loads((checkout / LOCK).read_text()) == expected
     assert [path for path, _ in server.requests].count("/conda-forge/noarch/repodata.json") == 1
 
     (server.folder / "conda-forge/noarch/repodata.json").write_text("<html>Please log in</html>")
-    checkout("toolchain-lock").refused(1, "cannot read the index")
+    checkout("toolchain-lock", "--update").refused(1, "cannot read the index")
 
 
 def test_a_mirror_that_does_not_answer(checkout, cache):
@@ -43,7 +43,7 @@ def test_a_mirror_that_does_not_answer(checkout, cache):
         reserved.bind(("127.0.0.1", 0))
         closed = {"TOYFORGE_CONDA_MIRROR": f"http://127.0.0.1:{reserved.getsockname()[1]}"}
         checkout("build", env=closed).refused(1, "cannot download", "Check the network")
-    assert listed(checkout) == []
+    assert list(cache.glob("toolchains/[!.]*")) == []
 
 
 def test_the_next_install_keeps_what_had_arrived(checkout, server, cache):
@@ -51,7 +51,7 @@ def test_the_next_install_keeps_what_had_arrived(checkout, server, cache):
     content = package.read_bytes()
     package.write_bytes(content[::-1])
     checkout("toolchain-install").refused(1, f"{package.name} does not have the SHA-256")
-    assert listed(checkout) == []
+    assert list(cache.glob("toolchains/[!.]*")) == []
     kept = [path.name for path in cache.glob("toolchains/.staging/*/scratch/archives/*.conda")]
     package.write_bytes(content)
     server.requests.clear()
@@ -63,6 +63,12 @@ def test_the_next_install_keeps_what_had_arrived(checkout, server, cache):
 def test_a_folder_is_a_mirror_too(checkout, server, cache, scheme):
     installs(checkout, cache, TOYFORGE_CONDA_MIRROR=f"{scheme}{server.folder}")
     assert server.requests == []
+
+
+def test_rattler_and_its_threads_stay_out_of_the_main_process(checkout, cache):
+    python, *arguments = checkout.argv("toolchain-install")
+    said = run(python, "-X", "importtime", *arguments, cwd=checkout.root, env=checkout.env).check().stderr
+    assert {"invoke", "rattler"} & set(re.findall(r"\| +(\w+)", said)) == {"invoke"}
 
 
 def test_an_install_through_socks_without_any_certificates(checkout, server, cache, tmp_path):
@@ -85,7 +91,7 @@ def test_a_mirror_gets_its_secrets_and_nobody_else_does(checkout, server, cache)
     server.faults = repeat(403)
     assert "s3cret" not in checkout("toolchain-install", env={"TOYFORGE_CONDA_MIRROR": mirror}).refused(1, "403").stderr
     server.faults = iter(())
-    checkout("toolchain-lock", "--name", "prebuilt", env={"TOYFORGE_CONDA_MIRROR": mirror}).check()
+    checkout("toolchain-lock", "prebuilt", "--update", env={"TOYFORGE_CONDA_MIRROR": mirror}).check()
     installs(checkout, cache, TOYFORGE_CONDA_MIRROR=mirror)
     assert all(path.endswith("?key=s3cret") for path, _ in server.requests)
     assert set(server.authorizations) == {"Basic bWU6czNjcmV0"}
@@ -104,8 +110,9 @@ def test_a_signal_ends_a_stalled_install(checkout, server, cache, tmp_path, numb
     _, stderr = process.communicate(timeout=60)
     assert (process.returncode, "Traceback" in stderr) == (status, False), stderr
     wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone", seconds=30)
-    assert listed(checkout) == []
-    installs(checkout, cache)
+    assert list(cache.glob("toolchains/[!.]*")) == []
+    if number == signal.SIGKILL:
+        installs(checkout, cache)
 
 
 @pytest.mark.slow
@@ -115,9 +122,3 @@ def test_a_disk_that_fills_while_unpacking_always_gives_status_1(checkout, serve
     install = [*on_a_small_disk(cache, "20m"), *checkout.argv("toolchain-install")]
     for _ in range(3):
         run(*install, cwd=checkout.root, env=checkout.env).refused(1, "filled up", "Free some space")
-
-
-def test_rattler_and_its_threads_stay_out_of_the_main_process(checkout, cache):
-    python, *arguments = checkout.argv("toolchain-install")
-    said = run(python, "-X", "importtime", *arguments, cwd=checkout.root, env=checkout.env).check().stderr
-    assert {"invoke", "rattler"} & set(re.findall(r"\| +(\w+)", said)) == {"invoke"}

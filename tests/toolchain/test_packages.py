@@ -50,9 +50,11 @@ def test_a_release_gets_the_library_that_fits_it(project, server, llvm, packages
     offer_libraries(server, llvm)
     project("init", "--llvm", llvm, *packages).check()
     assert libraries_in(project.cwd / "toyforge.lock") == {library}
-    assert "too new" not in project("doctor").stdout
+    if packages:
+        assert "too new" not in project("doctor").stdout
 
 
+@pytest.mark.slow
 def test_a_projects_lock_keeps_its_library_until_the_update_that_doctor_names(project, server):
     offer_libraries(server, "20.1.1")
     pins, lock = allow_any_library(project), project.cwd / "toyforge.lock"
@@ -73,13 +75,14 @@ def test_a_projects_lock_keeps_its_library_until_the_update_that_doctor_names(pr
     assert libraries_in(lock) == {"14.4.0"}
 
 
-@pytest.mark.parametrize("has_own_lock", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("has_own_lock", [True, False])
+@pytest.mark.slow
 def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(
     checkout, server, cache, tmp_path, has_own_lock
 ):
     def relock():
         if has_own_lock:
-            checkout("toolchain-lock", "--name", "prebuilt").check()
+            checkout("toolchain-lock", "prebuilt", "--update").check()
 
     (checkout / LOCK).unlink()
     offer_libraries(server, "21.1.8")

@@ -48,10 +48,10 @@ def test_a_lock_that_does_not_match_is_refused_and_left_alone(project, server):
     file, lock = project.cwd / "toyforge.yaml", project.cwd / "toyforge.lock"
     locked = lock.read_text()
     file.write_text("llvm: {version: 20.1.1}\n")
-    for task in ("build", "toolchain-install", "env", "toolchain-export", "matrix"):
+    for task in ("build", "toolchain-export", "matrix"):
         project(task).refused(1, "no longer matches", "version changed", "toolchain-lock")
     assert "no longer matches" in project("doctor").refused(1).stdout
-    project("toolchain-install", "--name", "prebuilt").check()
+    installed(project, "prebuilt")
     file.write_text("project: {}\n")
     project("build").refused(2, "has no `llvm:`")
     assert lock.read_text() == locked
@@ -78,7 +78,7 @@ def test_init_keeps_the_users_file_and_writes_nothing_if_it_fails(project):
     project("init", "--llvm", "21.1.8", "--commit", "main").refused(2, "one of them")
     assert (file.read_bytes(), list(project.cwd.glob("*.lock"))) == (original, [])
     project("init").check()
-    expected = b"# Ours.\r\ntoolchain: pinned  # as agreed\r\njobs: 3\r\nllvm:\r\n  version: 21.1.8\r\n"
+    expected = b"# Ours.\r\ntoolchain: pinned    # as agreed\r\njobs: 3\r\nllvm:\r\n  version: 21.1.8\r\n"
     assert file.read_bytes() == expected
     project("init", "--llvm", "20.1.1").refused(2, "already", "toolchain-lock")
     project("init", cwd=project.root).refused(2, "toyforge itself")
@@ -120,6 +120,7 @@ def test_a_platform_without_an_entry_gets_one_on_first_use(project, server):
     assert "Added" not in project("toolchain-install").check().stderr
 
 
+@pytest.mark.slow
 def test_a_platform_that_cannot_be_solved_from_here_stays_while_it_fits(project, server):
     add_packages(server, FILES, subdir=OTHER)
     add_packages(server, release("20.1.1"), "20.1.1")

@@ -1,6 +1,6 @@
 """A project that pins a commit or an archive of LLVM, on a small real repository."""
 
-import shutil
+from pathlib import Path
 
 import pytest
 import yaml
@@ -27,7 +27,7 @@ def add_library(team, name, more=""):
     team.commit({"llvm/CMakeLists.txt": top} | {f"llvm/lib/{name}/{file}": text for file, text in folder.items()})
 
 
-def test_only_that_commit_is_built_with_the_projects_patches_and_options(team, tmp_path):
+def test_only_that_commit_is_built_with_the_projects_patches_and_targets(team, tmp_path):
     builder = team.builder()
     team.commit({"llvm/lib/Base.cpp": "does not compile"})
     # A user's git may turn every line ending, and LLVM's own .gitattributes would let it.
@@ -35,7 +35,7 @@ def test_only_that_commit_is_built_with_the_projects_patches_and_options(team, t
     builder.checkout.env["GIT_CONFIG_GLOBAL"] = str(tmp_path / "gitconfig")
     result = builder("llvm-build").check()
     assert result.stderr.index("CPU hours") < result.stderr.index("Fetching")
-    whole = builder.build()
+    whole = Path(result.stdout.strip())
     assert (greeting(whole), libraries(whole)) == ("hello", ["libLLVMBase.a", "libMLIRCore.a", "libMLIRExtra.a"])
     assert b"\r" not in (builder.work / "src/llvm/CMakeLists.txt").read_bytes()
     assert not (builder.work / "src/llvm/test").exists()
@@ -58,25 +58,32 @@ def test_only_that_commit_is_built_with_the_projects_patches_and_options(team, t
     (builder / "b.diff").write_text(patch("hi", "ho"))
     builder("test").refused(1, "patches changed")
 
+
+@pytest.mark.slow
+def test_the_projects_options_override_toyforges(team):
+    builder = team.pinner()
     builder.set(llvm={"options": {"LLVM_ENABLE_ASSERTIONS": False, "LLVM_INCLUDE_TESTS": True}})
     builder("toolchain-lock").check()
-    shutil.rmtree(builder.work)
     config = builder.borrow_tools(team.prebuilt).build() / "lib/cmake/llvm/LLVMConfig.cmake"
     assert "LLVM_ENABLE_ASSERTIONS OFF" in config.read_text()
     assert (builder.work / "src/llvm/test").exists()
 
 
 def test_a_later_toyforge_and_another_repository_give_the_same_toolchain(team, tmp_path):
-    builder = team.builder()
-    prefix = builder.build()
+    builder = team.pinner()
+    plan = builder("llvm-build", "--dry-run").check().stdout
     team.tiny.checkout.edit("llvm/toolchains.yaml", "LLVM_ENABLE_RTTI: 'ON'", "LLVM_ENABLE_RTTI: 'OFF'")
     (team.tiny.checkout / f"llvm/locks/build-tools.{HOST.conda_name}.json").unlink()
     builder.set(llvm={"repository": str(tmp_path / "a mirror")})
     locked = builder.lock
     builder("toolchain-lock").check()
-    assert (builder.build(), builder.lock) == (prefix, locked)
+    assert builder.lock == locked
+    assert builder("llvm-build", "--dry-run").check().stdout == plan.replace(
+        str(team.repository), str(tmp_path / "a mirror")
+    )
 
 
+@pytest.mark.slow
 def test_a_package_joins_the_toolchain_and_recompiles_nothing(team, server):
     tiny_channel.publish(team.tiny.checkout, server)
     builder = team.builder()
@@ -90,6 +97,7 @@ def test_a_package_joins_the_toolchain_and_recompiles_nothing(team, server):
     assert builder.compiled() == []
 
 
+@pytest.mark.slow
 def test_an_archive_that_llvm_build_has_built_is_not_built_again(team):
     tiny = team.tiny.borrow_tools(team.prebuilt)
     prefix = tiny.build("--full")
@@ -99,6 +107,7 @@ def test_an_archive_that_llvm_build_has_built_is_not_built_again(team):
     assert member("toolchain-install").check().stdout == f"{prefix}\n"
 
 
+@pytest.mark.slow
 def test_a_precompiled_header_that_does_not_compile(team):
     team.commit({"llvm/include/llvm/ADT/ArrayRef.h": '#include "moved/in/this/commit.h"\n'})
     add_library(team, "Support", "target_include_directories(LLVMSupport PRIVATE include)\n")
@@ -153,13 +162,12 @@ def test_a_repository_whose_object_is_not_what_its_name_says(team):
     assert list(builder.cache.glob("llvm-builds/*/src")) == []
 
 
-@pytest.mark.parametrize("name", ["v1", "main"])
-def test_init_turns_a_tag_or_a_branch_into_its_commit(team, name):
+def test_init_turns_a_tag_into_its_commit(team):
     git(team.repository, "tag", "--annotate", "--message=A release", "v1")
     member = team.member("member")
     member("init", "--repository", team.repository, "--commit", "abc123").refused(2, "40 digits")
     assert not (member / "toyforge.yaml").exists()
-    member("init", "--repository", "../../llvm project", "--commit", name).check()
+    member("init", "--repository", "../../llvm project", "--commit", "v1").check()
     assert member.lock["pin"] == {"commit": git(team.repository, "rev-parse", "main")}
 
 

@@ -46,14 +46,18 @@ def test_so_it_does_with_an_installed_toyforge(installed_toyforge, prebuilt, tmp
 
 def test_a_probe_passes_only_if_the_toolchains_own_programs_do_the_work(prebuilt, tmp_path):
     prefix = hollow_prefix(tmp_path / "hollow")
-    # The real llc is on PATH, but is no part of this toolchain.
-    results = probes(toyforge("toolchain-verify", prefix, "--json", env={"PATH": prebuilt.search_path}).refused(1))
-    assert {status for status, _ in results.values()} <= {"fail", "cannot run", "absent"}
+    for folder in ("bin", "on path"):
+        (prefix / folder).mkdir()
+    (prefix / "bin/mlir-tblgen").symlink_to(shutil.which("true"))
+    (llc := prefix / "on path/llc").symlink_to(prebuilt.prefix / "bin/llc")
+    env = {"PATH": str(llc.parent)}
+    results = probes(toyforge("toolchain-verify", prefix, "--json", env=env).refused(1))
+    assert {status for status, _ in results.values()} == {"fail", "cannot run", "absent"}
+    assert results["SDK"] == ("fail", "mlir-tblgen did not write the operation's class")
     assert results["NVPTX"] == ("cannot run", "the toolchain has no llc")
 
-    (prefix / "bin").mkdir()
-    (prefix / "bin/llc").symlink_to(prebuilt.prefix / "bin/llc")
-    table = toyforge("toolchain-verify", "--toolchain", prefix).refused(1).stdout
+    llc.rename(prefix / "bin/llc")
+    table = toyforge("toolchain-verify", "--toolchain", prefix, env=env).refused(1).stdout
     assert re.findall(r"(?m)^\s*(\w+) +pass\b", table) == ["NVPTX", "AMDGPU"]
 
 

@@ -11,6 +11,8 @@ import pytest
 from support.checkout import Checkout, compiles
 from support.harness import require, run, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def free_port():
     with socket.socket() as probe:
@@ -72,7 +74,6 @@ def workers(start_server, prebuilt, tmp_path):
     return processes, logs, " ".join(f"127.0.0.1:{port}/1" for port in ports)
 
 
-@pytest.mark.slow
 def test_toy_is_compiled_by_the_workers_and_reaches_another_clone_through_redis(prebuilt, workers, redis, tmp_path):
     processes, logs, hosts = workers
     env = {"TOYFORGE_TOOLCHAIN": str(prebuilt.prefix), "TOYFORGE_DISTCC_HOSTS": hosts, "TOYFORGE_CCACHE_REMOTE": redis}

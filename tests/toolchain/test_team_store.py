@@ -114,6 +114,7 @@ def test_a_damaged_file_and_a_missing_one(join, store):
     assert not (student.cache / "llvm-builds").exists()
 
 
+@pytest.mark.slow
 def test_a_store_that_answers_403_for_a_missing_file(join, nginx):
     secretive, builder = through(nginx.url("secretive", web.PASSWORD)), join("builder")
     builder("toolchain-publish", **through(nginx.url(password=web.PASSWORD))).check()
@@ -137,6 +138,7 @@ def test_two_publishers_at_once_whose_builds_differ(join, store):
         assert (student.installed[0] / "stamp").read_bytes()[:1] == byte
 
 
+@pytest.mark.slow
 def test_a_store_that_does_not_take_the_file_leaves_the_lock_alone(join, nginx, tmp_path):
     builder = join("builder")
     builder("toolchain-publish").refused(2, "toolchain_store")

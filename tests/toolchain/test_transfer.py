@@ -91,11 +91,11 @@ def test_a_toolchain_without_its_manifest_is_listed_removed_and_replaced(checkou
         manifest.unlink()
         if content is not None:
             manifest.write_text(content)
-        assert re.search(rf"prebuilt +damaged +{prefix}", checkout("toolchain-list").check().stdout)
         checkout("toolchain-remove", name).check()
         assert [path for path in (cache / "toolchains").rglob("*") if not path.is_dir()] == []
         checkout("toolchain-import", archive).check()
     manifest.unlink()
+    assert re.search(rf"prebuilt +damaged +{prefix}", checkout("toolchain-list").check().stdout)
     assert installed(checkout) == prefix
     assert manifest.exists()
 
