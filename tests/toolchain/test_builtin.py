@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 
+import pytest
 import yaml
 from support.harness import on_a_small_disk, run
 from support.tiny_channel import FILES, LOCK, OTHER, add_packages, installed, listed
