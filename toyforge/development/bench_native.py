@@ -15,7 +15,10 @@ def product(a, b) { return a @ b; }
 def chain(a, b) { return (transpose(a) + b) * a + b * b; }
 """
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-WORKS = [*(("product", size) for size in (256, 257, 511, 512, 769, 1000, 1024)), ("chain", 2047), ("chain", 2048)]
+FUNCTIONS_AND_SIZES = [
+    *(("product", size) for size in (256, 257, 511, 512, 769, 1000, 1024)),
+    *(("chain", size) for size in (2047, 2048)),
+]
 
 _IN_NUMPY: dict[str, Callable[[Any, Any], Any]] = {
     "product": lambda a, b: a @ b,

@@ -40,3 +40,4 @@ SCALABLE: dict[str, tuple[Callable[[int], str], int]] = {
     "{} nested calls": (calls, 300),
     "{} prints": (prints, 100),
 }
+"""By label: the function that writes the program, and the size at which `bench --only scale` starts."""

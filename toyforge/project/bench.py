@@ -2,9 +2,7 @@
 
 import itertools
 import shlex
-import shutil
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,13 +10,21 @@ import msgspec
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.base.locations import PACKAGE
 from toyforge.precompile.compiler import CXX_SUFFIXES, cpu_of_children
-from toyforge.process.command import Command, command
+from toyforge.process.command import Command
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.ninja_graph import logged_steps
 from toyforge.project.reproduce import scratch_folder
-from toyforge.project.timing import Measurement, Work, time_in_turn
+from toyforge.project.timing import (
+    NEW_VARIABLE,
+    Measurement,
+    Work,
+    appending,
+    collect,
+    removing,
+    time_in_turn,
+    toyforge_build,
+)
 from toyforge.project.toolchains import host_environment
 from toyforge.toolchain import compiler_cache
 
@@ -34,13 +40,9 @@ def measure_builds(project: CMakeProject, edited: Path | None, runs: int, budget
     root = project.workspace.root
     if edited and not (edited.is_file() and edited.is_relative_to(root)):
         raise UsageError(f"{edited} is not a file of the project in {root}")
-    measurements = []
     with scratch_folder(project) as scratch:
         bench = _Bench(project, scratch, runs, budget)
-        for measurement in itertools.chain(bench.whole_builds(), bench.edits(edited and edited.relative_to(root))):
-            console.say(str(measurement))
-            measurements.append(measurement)
-    return measurements
+        return collect(itertools.chain(bench.whole_builds(), bench.edits(edited and edited.relative_to(root))))
 
 
 class _Bench:
@@ -55,39 +57,26 @@ class _Bench:
         console.say(f"Using {self._environment.toolchain}")
 
     def whole_builds(self) -> Iterator[Measurement]:
-        def forget_all() -> None:
-            _remove(compiler_cache.ccache_folder(self._cache), compiler_cache.precompiled_folder(self._cache))
-            _clean(self._first)
-
+        caches = compiler_cache.ccache_folder(self._cache), compiler_cache.precompiled_folder(self._cache)
+        clean_second = removing(_trees(self._second))
         ours = {
-            "first build, empty caches": Work(self._build(self._first), forget_all),
-            "cold build in another clone, no ccache": Work(
-                self._build(self._second, False), lambda: _clean(self._second)
-            ),
-            "another clone, warm ccache": Work(self._build(self._second), lambda: _clean(self._second)),
+            "first build, empty caches": Work(self._build(self._first), removing(*caches, _trees(self._first))),
+            "cold build in another clone, no ccache": Work(self._build(self._second, False), clean_second),
+            "another clone, warm ccache": Work(self._build(self._second), clean_second),
         }
-        plain = Work(self._plain_build(), lambda: _clean(self._plain))
+        plain = Work(self._plain_build(), removing(_trees(self._plain)))
         *timings, baseline = time_in_turn([*ours.values(), plain], self._runs, self._budget, cpu_of_children)
         return (Measurement(name, timing, baseline) for name, timing in zip(ours, timings, strict=True))
 
     def edits(self, name: Path | None) -> Iterator[Measurement]:
         name = name or self._median_source()
-        ours = Work(self._build(self._first), _editor(self._first.workspace.root / name))
-        plain = Work(self._ninja(), _editor(self._plain.workspace.root / name))
+        ours = Work(self._build(self._first), appending(self._first.workspace.root / name, NEW_VARIABLE))
+        plain = Work(self._ninja(), appending(self._plain.workspace.root / name, NEW_VARIABLE))
         timings = time_in_turn([ours, plain], self._runs * _EDITS_PER_RUN, self._budget, cpu_of_children)
         yield Measurement(f"edit {name}, rebuild", *timings)
 
     def _build(self, clone: CMakeProject, ccache: bool = True) -> Command:
-        workspace = clone.workspace
-        variables = {
-            "PYTHONPATH": str(PACKAGE.parent),
-            "TOYFORGE_HOME": str(self._cache),
-            "TOYFORGE_CCACHE": str(ccache),
-            "TOYFORGE_PRECOMPILE": str(workspace.settings.precompile),
-            "TOYFORGE_CONTAINER": "false",
-        }
-        options = ["--toolchain", str(self._environment.toolchain.prefix), "--jobs", str(clone.jobs)]
-        return command(sys.executable, "-Pm", "toyforge", "build", *options, cwd=workspace.root, env=variables)
+        return toyforge_build(clone, self._environment.toolchain.prefix, self._cache, ccache)
 
     def _plain_build(self) -> Command:
         source = self._plain.source
@@ -118,20 +107,5 @@ class _Bench:
         return timed[len(timed) // 2][1]
 
 
-def _editor(path: Path) -> Callable[[], None]:
-    numbers = itertools.count()
-
-    def edit() -> None:
-        with path.open("a", encoding="utf-8") as file:
-            file.write(f"\nint benchEdit{next(numbers)};\n")
-
-    return edit
-
-
-def _clean(project: CMakeProject) -> None:
-    _remove(project.workspace.build / "trees")
-
-
-def _remove(*folders: Path) -> None:
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
+def _trees(project: CMakeProject) -> Path:
+    return project.workspace.build / "trees"

@@ -1,15 +1,20 @@
-"""Times commands side by side."""
+"""Times commands side by side, and has the steps that every benchmark of a build takes."""
 
+import itertools
+import shutil
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import BuildError
-from toyforge.process.command import Command
+from toyforge.base.locations import PACKAGE
+from toyforge.process.command import Command, command
 from toyforge.process.host import Host
+from toyforge.project.model import Project
 
 # The kernel keeps one peak for all of a process's children, so each measured run needs a parent of its own.
 _PRINT_PEAK_KIB = (
@@ -18,6 +23,11 @@ _PRINT_PEAK_KIB = (
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 _SHORT_SECONDS = 0.02
+# One count serves all files, since two of them may be linked into one program.
+_edit_numbers = itertools.count()
+
+NEW_VARIABLE = "int benchEdit{0};"
+"""A line for `appending` that really changes what a C++ source compiles to."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,49 @@ def with_peak_memory(timing: Timing, work: Work) -> Timing:
     return replace(timing, peak_bytes=int(execute(watched)) * 1024)
 
 
-def execute(command: Command) -> str:
-    if (finished := Host().capture(command)).status:
-        raise BuildError(f"`{command}` failed", details=finished.stderr[-3000:])
+def execute(work: Command) -> str:
+    if (finished := Host().capture(work)).status:
+        raise BuildError(f"`{work}` failed", details=finished.stderr[-3000:])
     return finished.stdout
+
+
+def collect(measurements: Iterable[Measurement]) -> list[Measurement]:
+    """Show each measurement as it comes, since all of them take many minutes."""
+    collected = []
+    for measurement in measurements:
+        console.say(str(measurement))
+        collected.append(measurement)
+    return collected
+
+
+def toyforge_build(copy: Project, toolchain: Path, cache: Path, ccache: bool, *options: str) -> Command:
+    """Return the command that builds a scratch copy of a project on the host, with a cache of its own."""
+    variables = {
+        "PYTHONPATH": str(PACKAGE.parent),
+        "TOYFORGE_HOME": str(cache),
+        "TOYFORGE_CCACHE": str(ccache),
+        "TOYFORGE_PRECOMPILE": str(copy.workspace.settings.precompile),
+        "TOYFORGE_CONTAINER": "false",
+    }
+    arguments = ["build", "--toolchain", str(toolchain), "--jobs", str(copy.jobs), *options]
+    return command(sys.executable, "-Pm", "toyforge", *arguments, cwd=copy.workspace.root, env=variables)
+
+
+def appending(path: Path, line: str) -> Callable[[], None]:
+    """Return a step that appends `line` to a file, with a new number in place of {0} each time."""
+
+    def append() -> None:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"\n{line.format(next(_edit_numbers))}\n")
+
+    return append
+
+
+def removing(*folders: Path) -> Callable[[], None]:
+    """Return a step that removes these folders, if they are there."""
+
+    def remove() -> None:
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    return remove
