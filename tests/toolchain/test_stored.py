@@ -16,6 +16,9 @@ from support.tiny_channel import LOCK, installed, listed
 from toyforge.base import documents, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.machine import HOST
+from toyforge.precompile.header_cache import Recipe
+from toyforge.precompile.layers import _Survey
+from toyforge.project.configure import _Configuration
 from toyforge.project.inputs import Snapshot
 from toyforge.project.manifest import BuildManifest
 from toyforge.tasks.program import namespace
@@ -149,6 +152,13 @@ def test_the_records_of_a_build_tree(tmp_path):
         manifest = documents.read(unpack(release, tmp_path) / "tree/manifest.json", BuildManifest)
         assert (manifest.toolchain.version, list(manifest.outputs)) == ("21.1.8", ["toyc-ch1"])
     assert documents.read(tmp_path / "tree/inputs.json", Snapshot).files["CMakeLists.txt"].stamp.size == 1690
+
+
+def test_the_records_that_save_time():
+    """These too would be replaced quietly. Their lists are cut short."""
+    assert documents.read(STORED / "layer.1.json", Recipe).includes[1] == '#include "llvm/Support/CommandLine.h"\n'
+    assert documents.read(STORED / "beginnings.1.json", _Survey).beginnings["/srv/calc/lib/Driver/Debugging.cpp"] == []
+    assert documents.read(STORED / "configuration.1.json", _Configuration).files == [b"/srv/calc/CMakeLists.txt"]
 
 
 def test_chapters_and_an_exercise(checkout, tmp_path):
