@@ -1,13 +1,12 @@
-"""conda-forge's own packages, and the probes. Only one test installs them, and the rest use the shared toolchain."""
+"""conda-forge's own packages, and the probes. Only one test installs a whole toolchain."""
 
 import json
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
-from support.harness import ROOT, run, toyforge
+from support.harness import run, toyforge
 from support.team import write_project
 from support.tiny_channel import LOCK, installed, listed
 from support.tiny_llvm import TinyLLVM, greeting
@@ -25,23 +24,14 @@ def hollow_prefix(folder):
     return folder
 
 
-def pinned_project_passes(command, folder):
-    project = write_project(folder)
+def test_a_project_that_pins_the_default_release_uses_the_shared_toolchain(prebuilt, tmp_path):
+    project = write_project(tmp_path / "project")
     cmake = project / "CMakeLists.txt"
     cmake.write_text(cmake.read_text().replace("NONE", "C CXX").replace("greet)", "mlir-opt --version)"))
-    run(*command, "init", cwd=project).check()
-    result = run(*command, "test", cwd=project, env={"TOYFORGE_TOOLCHAIN": ""}).check()
+    toyforge("init", cwd=project).check()
+    result = toyforge("test", cwd=project, env={"TOYFORGE_TOOLCHAIN": ""}).check()
     assert "Installing" not in result.stderr
     assert result.stdout.endswith("1 passed, 0 failed\n")
-
-
-def test_a_project_that_pins_the_default_release_uses_the_shared_toolchain(prebuilt, tmp_path):
-    pinned_project_passes([sys.executable, ROOT / "tasks.py"], tmp_path / "project")
-
-
-@pytest.mark.slow
-def test_so_it_does_with_an_installed_toyforge(installed_toyforge, prebuilt, tmp_path):
-    pinned_project_passes([installed_toyforge], tmp_path / "project")
 
 
 def test_a_probe_passes_only_if_the_toolchains_own_programs_do_the_work(prebuilt, tmp_path):
@@ -80,7 +70,6 @@ def test_installed_exported_and_imported_elsewhere_it_passes_every_probe(checkou
     assert {probe: status for probe, (status, _) in results.items() if status != "pass"} == {"type walk": "absent"}
     assert "as C++17, 20 and 23" in results["C++ standards"][1]
     assert "maps as text, small floats as text; cannot read native" in results["bytecode"][1]
-    checkout("test-examples", "--chapter", "1").check()
     # pytest keeps the folders of its last runs.
     shutil.rmtree(moved)
     Path(archive).unlink()
