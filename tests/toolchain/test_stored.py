@@ -63,7 +63,7 @@ def test_every_task_and_flag_is_still_there():
 @pytest.mark.parametrize("name", ["settings.1.yaml", "project-settings.1.yaml"])
 def test_every_setting_keeps_its_value(name):
     stored = yaml.safe_load((STORED / name).read_text())
-    loaded = json.loads(msgspec.json.encode(settings.load(STORED / name, {}, {})))
+    loaded = json.loads(msgspec.json.encode(settings.read(STORED / name).merged({}, {})))
     for key in stored.keys() - {"format"}:
         value = stored[key]
         assert (value.items() <= loaded[key].items()) if isinstance(value, dict) else value == loaded[key], key

@@ -105,10 +105,6 @@ def read(file: Path) -> SettingsFile:
     return SettingsFile(file, values)
 
 
-def load(file: Path, variables: Mapping[str, str], flags: Mapping[str, object]) -> Settings:
-    return read(file).merged(variables, flags)
-
-
 def located(file: Path, place: str) -> str:
     """Return a URL from the settings file as it is, and a path as one that holds in any folder."""
     if addresses.is_url(place.strip()):
@@ -117,7 +113,7 @@ def located(file: Path, place: str) -> str:
 
 
 def stored_toolchain(file: Path) -> str | None:
-    return load(file, {}, {}).toolchain
+    return read(file).merged({}, {}).toolchain
 
 
 def store_toolchain(file: Path, choice: str) -> None:

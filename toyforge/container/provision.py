@@ -22,7 +22,7 @@ from toyforge.toolchain.source import builder
 
 
 def provision(name: str, prefix: Path, archive: Path) -> None:
-    given = settings.load(DATA / settings.FILE_NAME, os.environ, {})
+    given = settings.read(DATA / settings.FILE_NAME).merged(os.environ, {})
     site = Site(DATA / "llvm", cache_folder(given.home), given.conda_mirror, given.jobs)
     toolchain = import_toolchain(site, str(archive), None, prefix) if archive.exists() else _install(site, name, prefix)
     if IMAGE_OVERLAY.parent.is_dir():

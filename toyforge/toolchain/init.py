@@ -47,7 +47,7 @@ def pin_project(site: Site, root: Path, request: Request, platforms: Sequence[st
     file = root / settings.FILE_NAME
     project = ProjectPin(site, file)
     with project.changing_lock():
-        stored, request = settings.load(file, {}, {}), _checked(request)
+        stored, request = settings.read(file).merged({}, {}), _checked(request)
         if not stored.llvm:
             request = _as_locked(project.lock_file, stored, request)
         values = _new_values(site.catalog, file, stored, request)
