@@ -1,6 +1,7 @@
 """After any change a build gives what a fresh clone's would, and it does no more than it must."""
 
 import os
+import re
 import signal
 import tarfile
 
@@ -61,6 +62,7 @@ add_custom_command(OUTPUT made.h COMMAND sh ROOT/make.sh > made.h)
 add_custom_command(OUTPUT listed COMMAND sh ROOT/listing.sh DEPFILE listed.d COMMENT Listing)
 add_custom_command(OUTPUT copied COMMAND ${CMAKE_COMMAND} -E copy ROOT/data.txt copied COMMENT Copying)
 add_custom_command(OUTPUT elsewhere COMMAND date > elsewhere COMMENT Dating)
+add_custom_target(always ALL COMMAND sh ROOT/always.sh BYPRODUCTS always.h COMMENT Always)
 include(ExternalProject)
 ExternalProject_Add(packed URL ROOT/packed.tar CONFIGURE_COMMAND "" BUILD_COMMAND "" INSTALL_COMMAND "")
 add_executable(one one.c uses.c made.h listed copied elsewhere)
@@ -69,6 +71,7 @@ target_include_directories(one PRIVATE ${CMAKE_BINARY_DIR})
     files = {
         "make.sh": 'echo "#define MADE $(grep -c MARK ROOT/one.c)"',
         "listing.sh": "touch listed; echo listed: ROOT/listing.sh > listed.d",
+        "always.sh": "touch always.h",
         "one.c": "int one;\n",
         "uses.c": '#include "made.h"\nint main() { return MADE; }',
         "data.txt": "first",
@@ -80,8 +83,9 @@ target_include_directories(one PRIVATE ${CMAKE_BINARY_DIR})
 
     assert compiles(project.write({"one.c": "int two;\n"}).build()) == 1
     assert [word for word in ("made.h", "Listing", "Copying", "Dating", "packed") if word in project.log] == ["made.h"]
+    assert project.log.count("] Always") == 1
     project.build()
-    assert "no work to do" in project.log
+    assert re.findall(r"(?m)^\[.*\] (.*)", project.log) == ["Always"]
     assert compiles(project.write({"one.c": "int MARK;\n", "data.txt": "second"}).build()) == 2
     assert (run(project.tree / "one").status, (project.tree / "copied").read_text()) == (1, "second")
 

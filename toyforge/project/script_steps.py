@@ -56,6 +56,8 @@ def rerun_generators(tree: Path, targets: Sequence[str], run_ninja: Callable[[Se
     needed = {edges.get(name) for name in files_behind(tree, targets, with_order_only=True)}
     logged = {step.output for step in logged_steps(tree)}
     due = [name for name in generated if edges[name] in needed and edges[name].output not in logged]
+    # The output of a custom target never exists, so ninja would only run it a second time.
+    due = [name for name in due if (tree / edges[name].output).exists()]
     with _times_kept({tree / name for name in due}):
         return run_ninja(sorted({edges[name].output for name in due})) if due else []
 
