@@ -98,7 +98,9 @@ def test_no_hit_is_taken_where_a_new_file_would_be_found(tiny, tmp_path, launche
         "asks.cpp": f"{says}#if __has_include(<b.h>)\nint b = putchar('b');\n#endif\n",
         "other.cpp": f"{says}#include <c.h>\n",
     }
-    tiny.write({"CMakeLists.txt": lists, "late/c.h": "", **files})("build", precompile=precompile).check()
+    # ccache would itself notice an include folder that is new.
+    files |= {"early/other.h": "", "late/c.h": ""}
+    tiny.write({"CMakeLists.txt": lists, **files})("build", precompile=precompile).check()
     for clone in (tiny.clone(tmp_path / "second"), tiny):
         clone.write({"late/a.h": "", "late/b.h": "", "early/c.h": "int c = putchar('c');"})
         clone("build", precompile=precompile).check()

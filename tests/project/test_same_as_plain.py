@@ -1,4 +1,4 @@
-"""toyforge beside plain CMake in an empty folder. TOY_TEST_COMPARISONS=300 makes a long run of each comparison."""
+"""toyforge beside plain CMake in an empty folder. With --all, TOY_TEST_COMPARISONS=300 makes a long run of it."""
 
 import os
 import shutil
