@@ -19,6 +19,7 @@ chapters:
 on_request: [8, 9]
 
 # Each is built on the one before. A source file gets the last one that it shares an #include with.
+# They hold whole dialects, LLVM's intrinsics included, so that whatever operation a reader adds compiles.
 precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h, precompiled/Linalg.h]
 
 # These share most of their work, so each group is compiled as one file. Its `static` names must differ.

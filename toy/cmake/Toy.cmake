@@ -106,6 +106,7 @@ function(toy_precompile name header)
   file(CONFIGURE OUTPUT "${source}" CONTENT "@text@" @ONLY)
   # The "object file" of this library is the precompiled header.
   toy_objects(precompiled-${name} SOURCES "${source}" ${chain})
+  # -fdelayed-template-parsing would be faster, but changes name lookup, and crashes clang along a chain.
   target_compile_options(precompiled-${name} PRIVATE
     -xc++-header -fpch-instantiate-templates "SHELL:-Xclang -fno-pch-timestamp")
   set_target_properties(precompiled-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF

@@ -1,4 +1,5 @@
-// LLVM's side of the last step: its optimizer, and the JIT.
+// LLVM's side of the last step: its optimizer, and the JIT. LLVM's C API would
+// compile sooner, but `ExecutionEngine` is what MLIR projects use.
 
 #include "toy/Target/Native.h"
 

@@ -111,5 +111,5 @@ def _owners_of_tests(tests: list[str], catalog: Catalog) -> dict[str, str]:
     for name, feature in catalog.features.items():
         listed = (test for test in tests if any(fnmatchcase(test, pattern) for pattern in feature.tests))
         owners = dict.fromkeys(listed, name) | owners
-    last = catalog.chapters[catalog.choose(None)[-1]][-1]
+    last = next(reversed(catalog.features_of(catalog.choose(None)[-1])), "")
     return {test: owners.get(test, last) for test in tests}

@@ -9,6 +9,7 @@ module attributes {transform.with_named_sequence} {
       %module: !op, %rows: !size, %columns: !size, %lanes: !size, %panel_width: !size) {
     // A product goes by panels of B's columns. Each is packed: copied to where
     // its rows lie side by side, and stay in the cache while all of A passes.
+    // A width of 24 measured best, and blocking A's rows or the sums too gained nothing.
     %products = transform.structured.match ops{["linalg.matmul"]} in %module : (!op) -> !op
     transform.foreach %products : !op {
     ^bb0(%product: !op):
