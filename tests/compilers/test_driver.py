@@ -65,9 +65,10 @@ def test_line_tables_survive_inlining(compilers):
     assert compilers.values(6, source, "-g") == [1]
 
 
-@pytest.mark.parametrize("chapter", range(1, 10))
-def test_a_compiler_has_the_stages_that_the_catalog_declares(later_compilers, chapter):
-    usage = run(later_compilers.path(chapter), "--help").check().stdout
+@pytest.mark.parametrize("chapter", [*range(1, 8), *(pytest.param(each, marks=pytest.mark.slow) for each in (8, 9))])
+def test_a_compiler_has_the_stages_that_the_catalog_declares(request, chapter):
+    compilers = request.getfixturevalue("compilers" if chapter <= 7 else "later_compilers")
+    usage = run(compilers.path(chapter), "--help").check().stdout
     stages = re.findall(r"(?m)^ +=(\S+)", re.search(r"--emit=<value>.*\n((?: +=.*\n)+)", usage)[1])
     assert sorted(stages) == sorted(load_catalog(ROOT / "toy").stages_in(chapter))
 

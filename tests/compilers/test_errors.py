@@ -1,4 +1,4 @@
-"""Wrong programs: each gets a located error, at the first stage that needs the fact, in every chapter that has it."""
+"""Wrong programs: each gets a located error, at the first stage that needs the fact, from the first chapter with it."""
 
 import pytest
 from support.compilers import assert_located_error, main
@@ -149,7 +149,8 @@ def cases(table):
 
 @cases(SYNTAX + OTHER_LANGUAGES)
 def test_syntax_errors(compilers, source, words, line):
-    for chapter in range(1, 8):
+    # Chapters 1 to 6 share one parser.
+    for chapter in (1, 7):
         result = compilers(chapter, source, "-emit=ast")
         assert_located_error(result, words, line)
         assert "Parse error" in result.stderr
@@ -158,8 +159,7 @@ def test_syntax_errors(compilers, source, words, line):
 @cases(NAMES)
 def test_errors_of_ir_generation(compilers, source, words, line):
     compilers.dump(1, source, "ast")
-    for chapter in range(2, 8):
-        assert_located_error(compilers(chapter, source, "-emit=mlir"), words, line)
+    assert_located_error(compilers(2, source, "-emit=mlir"), words, line)
     assert_located_error(compilers(7, source, "-emit=jit"), words, line)
 
 

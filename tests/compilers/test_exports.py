@@ -15,6 +15,8 @@ from toyforge.process.command import command
 from toyforge.process.host import Host
 from toyforge.tutorial.c_names import require_free_names
 
+pytestmark = pytest.mark.slow
+
 SOURCE = """
 def product(a, b) { return a @ b; }
 def flip(a) { return transpose(a); }

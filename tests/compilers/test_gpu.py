@@ -8,6 +8,8 @@ import pytest
 from support.compilers import main
 from support.harness import ROOT, require, run, toyforge
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = sorted((ROOT / "examples").glob("*.toy"))
 PRODUCT = ROOT / "examples/product.toy"
 
@@ -30,11 +32,6 @@ def logging_driver(tmp_path_factory):
     source = ROOT / "tests/support/logging_cuda.c"
     run(require("cc"), "-shared", "-fPIC", f"-I{headers}", source, "-o", folder / "libcuda.so.1").check()
     return {"LD_LIBRARY_PATH": str(folder)}
-
-
-def test_the_examples_and_the_lit_tests(later_compilers):
-    assert re.search(r"(?m)^\d+ passed, 0 failed", toyforge("test-examples", "--chapter", "9").check().stdout)
-    assert "Passed: 1 (100" in toyforge("test", "--path", "toy/test/GPU").check().stdout
 
 
 @pytest.mark.parametrize("arch", ["sm_75", "sm_90"])

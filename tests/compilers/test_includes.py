@@ -4,9 +4,16 @@ import json
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support.harness import ROOT, run
 
 from toyforge.tutorial.generator.catalog import load_catalog, take_inventory
+
+pytestmark = pytest.mark.slow
+
+# Most of the time goes to MLIR's headers, so templates that nothing uses are skipped.
+ONLY_PARSE = ["-fsyntax-only", "-w", "-fdelayed-template-parsing"]
+QUICK_MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000"}
 
 
 def parse_alone(source, with_flags_of=None):
@@ -18,7 +25,7 @@ def parse_alone(source, with_flags_of=None):
         del words[start : start + 2]
     if with_flags_of:
         words[words.index(entry["file"])] = source
-    run(*words, "-fsyntax-only", cwd=entry["directory"]).check()
+    run(*words, *ONLY_PARSE, cwd=entry["directory"], env=QUICK_MALLOC).check()
 
 
 def test_each_source_of_chapters_8_and_9(later_compilers):

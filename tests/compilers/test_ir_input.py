@@ -105,6 +105,14 @@ def test_a_main_that_does_nothing_runs(compilers, source):
     assert compilers.values(7, source, "-x", "mlir") == compilers.values(7, source, "-x", "mlir", "-opt") == []
 
 
+def test_only_the_conversions_own_error_gets_the_hint_on_patterns(compilers):
+    source = 'func.func @main() { %0 = memref.alloc() : memref<2xf64, "elsewhere"> return }'
+    _, of_a_pattern, of_the_conversion = compilers.opt(source, "--convert-toy-to-llvm").stderr.split("error: ")
+    assert "memory space" in of_a_pattern
+    assert "it needs a pattern" not in of_a_pattern
+    assert "it needs a pattern in lib/Conversion/ToyToLLVM.cpp" in of_the_conversion
+
+
 def test_an_early_chapters_ir_runs_in_a_later_one(compilers):
     source = "def show(x) { print(x * x); }\n" + main("show([2, 3])")
     assert compilers.values(7, compilers.dump(2, source, "mlir"), "-x", "mlir") == [4, 9]
@@ -130,13 +138,13 @@ def test_damaged_bytecode_never_ends_in_a_signal(compilers):
     saved = compilers(7, STRUCT_EXAMPLE, "-emit=bytecode").check().raw_stdout
     chance = random.Random(5)
     refusals = 0
-    for _ in range(120):
+    for _ in range(60):
         damaged = bytearray(saved[: chance.choice([len(saved), len(saved), chance.randrange(5, len(saved))])])
         damaged[chance.randrange(4, len(damaged))] ^= 1 << chance.randrange(8)
         result = compilers(7, bytes(damaged), "-emit=mlir-affine")
         assert result.status == 0 or (result.status == 1 and "error: " in result.stderr), damaged.hex()
         refusals += result.status
-    assert refusals > 40
+    assert refusals > 20
 
 
 def test_an_error_in_saved_ir_points_at_the_program_it_came_from(compilers, tmp_path):

@@ -65,6 +65,7 @@ def test_ir_that_overflows_the_parsers_stack_without_brackets(compilers):
     compilers(2, source, "-x", "mlir").refused(1, "-:1:1: error: MLIR could not read")
 
 
+@pytest.mark.slow
 def test_nests_too_deep_to_optimize_still_run(compilers):
     source = main(
         "var a<" + "2," * 18 + "> = 3", "var b<" + "4," * 9 + "> = transpose(a + a) * a", "print(transpose(b))"
@@ -93,6 +94,7 @@ def test_just_inside_the_limits(compilers):
     )
 
 
+@pytest.mark.slow
 def test_call_chains_may_be_as_deep_as_the_program_is_long(compilers):
     functions = "".join(f"def f{level}(x) {{ return f{level + 1}(x); }}\n" for level in range(20_000))
     assert compilers.values(7, main("print(f0(3))") + functions + "def f20000(x) { return x * x; }") == [9]

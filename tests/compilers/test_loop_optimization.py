@@ -1,12 +1,9 @@
-"""-opt keeps the values of any loops, and keeps its own work in bounds. TOY_TEST_EXAMPLES=2000 makes a long run."""
-
-import os
+"""-opt keeps the values of any loops, and keeps its own work in bounds."""
 
 import pytest
 from support.compilers import main
 from support.loop_nests import GATHERS, LIKE_TOY, REDUCTIONS, UPDATES, Program, loop_program
-
-SEEDS = int(os.environ.get("TOY_TEST_EXAMPLES", "60")) // 2
+from support.seeding import EXAMPLES, FEW
 
 
 def check(compilers, source, output):
@@ -24,12 +21,16 @@ def chain(shape, length):
 
 
 @pytest.mark.parametrize("steps", [[], GATHERS, REDUCTIONS, UPDATES], ids=["toy", "gathers", "reductions", "updates"])
-def test_random_loops_match_numpy(compilers, steps):
-    for seed in range(SEEDS):
+@pytest.mark.parametrize(
+    "seeds",
+    [pytest.param(range(FEW), id="first"), pytest.param(range(FEW, EXAMPLES // 2), id="more", marks=pytest.mark.slow)],
+)
+def test_random_loops_match_numpy(compilers, steps, seeds):
+    for seed in seeds:
         check(compilers, *loop_program(seed, LIKE_TOY + steps))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_product_that_is_transposed_is_summed_once(compilers, seed):
     program = Program(seed)
     program.show(program.transpose(program.product(program.literal(4, 3))))

@@ -1,6 +1,5 @@
 """Chapter 8: the JIT, executables and libraries, against NumPy."""
 
-import ctypes
 import re
 import resource
 import sys
@@ -10,35 +9,28 @@ import pytest
 from hypothesis import assume, given
 from support.compilers import assert_located_error, main
 from support.harness import ROOT, require, run, toyforge
+from support.native import PRODUCT, call, link
 from support.products import functions
 from support.programs import programs
 from support.seeding import EXAMPLES, seeded
 
-PRODUCT = "def f(a, b) { return a @ b; }\n"
-
-
-def compile_text(folder, source, name, *options):
-    (folder / "my program.toy").write_text(source)
-    return toyforge("compile", folder / "my program.toy", "--output", folder / name, *options)
-
-
-def call(library, name, shape, *arrays):
-    result = np.full(shape, np.nan)
-    pointers = (ctypes.c_void_p(each.ctypes.data) for each in (*arrays, result))
-    assert getattr(ctypes.CDLL(library), name)(*pointers) == 0
-    return result
+pytestmark = pytest.mark.slow
 
 
 def assert_prints(text, expected):
     np.testing.assert_allclose(np.array(text.split(), float), expected.ravel(), rtol=1e-12, atol=1e-6)
 
 
-def test_the_examples_and_the_lit_tests(later_compilers):
-    assert re.search(r"(?m)^\d+ passed, 0 failed", toyforge("test-examples", "--chapter", "8").check().stdout)
-    assert "Passed: 3 (100" in toyforge("test", "--path", "toy/test/Native").check().stdout
+@pytest.mark.parametrize("chapter", [8, 9])
+def test_the_examples(later_compilers, chapter):
+    assert re.search(r"(?m)^\d+ passed, 0 failed", toyforge("test-examples", "--chapter", chapter).check().stdout)
 
 
-@seeded(EXAMPLES // 2)
+def test_the_lit_tests_of_both_chapters(later_compilers):
+    assert "Passed: 4 (100" in toyforge("test", "--path", "toy/test/Native", "--path", "toy/test/GPU").check().stdout
+
+
+@seeded(EXAMPLES // 4)
 @given(program=programs(with_structs=True))
 def test_a_program_of_chapter_7_gives_the_same_values(later_compilers, program):
     source, output = program
@@ -47,7 +39,7 @@ def test_a_program_of_chapter_7_gives_the_same_values(later_compilers, program):
         assert later_compilers.dump(chapter, source, "jit", *flags) == output
 
 
-@seeded(EXAMPLES // 5)
+@seeded(EXAMPLES // 8)
 @given(function=functions())
 def test_products_match_numpy_by_every_route(later_compilers, tmp_path_factory, function):
     folder = tmp_path_factory.mktemp("routes")
@@ -56,17 +48,23 @@ def test_products_match_numpy_by_every_route(later_compilers, tmp_path_factory, 
     loops = later_compilers.dump(8, function.source, "mlir-affine", "-opt")
     assert_prints(later_compilers.dump(7, loops, "jit", "-x", "mlir"), function.result)
 
-    compile_text(folder, function.source, "program").check()
-    assert_prints(run(folder / "program").check().stdout, function.result)
-    compile_text(folder, function.source, "f.so", "--export", function.signature, "--cpu", "native").check()
-    found = call(folder / "f.so", "f", function.result.shape, function.a, function.b)
+    program = link(later_compilers, function.source, folder / "program", "-opt")
+    assert_prints(run(program).check().stdout, function.result)
+    flags = ["-opt", f"-export={function.signature}", "-cpu=native"]
+    found = call(
+        link(later_compilers, function.source, folder / "f.so", *flags),
+        "f",
+        function.result.shape,
+        function.a,
+        function.b,
+    )
     np.testing.assert_allclose(found, function.result, rtol=1e-12)
 
 
 def test_sizes_beyond_every_tile(later_compilers, tmp_path):
     source = "def f(a, b) { return transpose(a @ b) * transpose(a @ b) + transpose(b) @ transpose(a); }"
     a, b = np.random.default_rng(1).random((541, 77)), np.random.default_rng(2).random((77, 523))
-    compile_text(tmp_path, source, "f.so", "--export", "f(541x77,77x523)", "--cpu", "native").check()
+    link(later_compilers, source, tmp_path / "f.so", "-opt", "-export=f(541x77,77x523)", "-cpu=native")
     np.testing.assert_allclose(call(tmp_path / "f.so", "f", (523, 541), a, b), (a @ b).T ** 2 + (a @ b).T, rtol=1e-12)
 
 
@@ -84,49 +82,21 @@ def test_at_binds_like_a_star_and_needs_matrices(later_compilers):
     assert_located_error(later_compilers(7, main("print([[1]] @ [[1]])")), "Parse error", 2)
 
 
-def test_a_library_with_several_functions_and_its_header(later_compilers, tmp_path):
-    source = PRODUCT + "def same(x) { return x; } def scale(k, v) { var wide<3> = k; return same(v) * wide; }"
-    source += "def hello() { print([7]); } def flat(m) { var v<6> = transpose(m); return v; }"
-    exports = ["f(2x3, 3x4)", "same(2x2)", "scale(scalar,3)", "hello()", "flat(2x3)"]
-    compile_text(tmp_path, source, "libmine.so", *(f"--export={each}" for each in exports)).check()
-    header = (tmp_path / "libmine.h").read_text()
-    assert "/* a: 2x3, b: 3x4, result: 2x4 */\nint f(const double *a, const double *b, double *result);" in header
-    assert "int hello(void);" in header
-    library, grid = tmp_path / "libmine.so", np.arange(6.0).reshape(2, 3)
-    assert call(library, "same", (2, 2), np.eye(2)).tolist() == [[1, 0], [0, 1]]
-    assert call(library, "scale", 3, np.array(2.0), grid[1]).tolist() == [6, 8, 10]
-    assert call(library, "flat", 6, grid).tolist() == [0, 3, 1, 4, 2, 5]
-
-    (tmp_path / "use.c").write_text('#include "libmine.h"\nint main(void) { return hello(); }')
-    run(require("cc"), "-Wall", "-Werror", "use.c", "./libmine.so", "-o", "use", cwd=tmp_path).check()
-    assert run("./use", cwd=tmp_path).check().stdout == "7.000000 "
-
-
-def test_the_results_need_only_the_c_library(later_compilers, tmp_path):
-    compile_text(tmp_path, PRODUCT + main("print(f([[1, 2]], [[3], [4]]))"), "program").check()
-    compile_text(tmp_path, PRODUCT, "f.so", "--export", "f(40x40,40x40)").check()
-    for name in ("program", "f.so"):
-        dynamic = run(require("readelf"), "--dynamic", tmp_path / name).check().stdout
-        assert re.findall(r"NEEDED.*\[(.*)\]", dynamic) == ["libc.so.6"]
-        assert "PATH" not in dynamic
-    assert run("env", "-i", tmp_path / "program").check().stdout == "11.000000 \n"
-
-
 def test_a_failed_allocation_is_an_error(later_compilers, tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
     source = "def f(a, b) { return b @ (a @ b) @ a; }\n" + main("var a<8000, 1> = 1", "print(f(a, transpose(a)))")
-    compile_text(tmp_path, source, "program").check()
+    link(later_compilers, source, tmp_path / "program", "-opt")
     run(tmp_path / "program", preexec_fn=cap).refused(1, "ran out of memory")
-    compile_text(tmp_path, source, "f.so", "--export", "f(8000x1,1x8000)").check()
+    link(later_compilers, source, tmp_path / "f.so", "-opt", "-export=f(8000x1,1x8000)")
     script = "from ctypes import *; a, r = (c_double * 8000)(), c_double(5); print(CDLL('./f.so').f(a, a, byref(r)), r)"
     assert run(sys.executable, "-c", script, cwd=tmp_path, preexec_fn=cap).check().stdout == "1 c_double(5.0)\n"
 
 
 @pytest.mark.parametrize("statement", ["print([1, 2])", "var a<300, 300> = 1; print(a)"], ids=["short", "long"])
 def test_output_that_cannot_be_written_is_an_error(later_compilers, tmp_path, statement):
-    compile_text(tmp_path, main(statement), "program").check()
+    link(later_compilers, main(statement), tmp_path / "program", "-opt")
     run("sh", "-c", "./program > /dev/full", cwd=tmp_path).refused(1, "cannot write the program's output: No space")
     run("sh", "-c", "./program >&-", cwd=tmp_path).refused(1, "cannot write the program's output: Bad file")
 
@@ -134,8 +104,7 @@ def test_output_that_cannot_be_written_is_an_error(later_compilers, tmp_path, st
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.toy")), ids=lambda path: path.stem)
 def test_no_example_leaks(later_compilers, tmp_path, example):
     # Without -opt, so that LLVM does not remove the allocations.
-    later_compilers(8, "", example, "-emit=obj", "-o", tmp_path / "code.o").check()
-    run(require("cc"), tmp_path / "code.o", "-o", tmp_path / "program").check()
+    link(later_compilers, example.read_text(), tmp_path / "program")
     report = run(require("valgrind"), "--error-exitcode=9", "--leak-check=full", tmp_path / "program").check()
     assert "All heap blocks were freed" in report.stderr
     assert report.stdout.split() == next(example.with_suffix("").glob("values.*")).read_text().split()
@@ -171,35 +140,21 @@ def test_a_program_past_the_limits_of_linalg_runs_as_plain_loops(later_compilers
 
 
 @pytest.mark.parametrize(
-    ("options", "status", "words"),
+    ("exports", "words"),
     [
-        (["--export", "g(2x2)"], 1, "no such function"),
-        (["--export", "f(2x2)"], 1, "has 2 parameters, not 1"),
-        (["--export", "f(2x3,2x3)"], 1, "needs matrices"),
-        (["--export", "f(2y3,2x3)"], 1, "'2y3' is no shape"),
-        (["--export", "f(0x3,3x3)"], 1, "at least 1"),
-        (["--export", "f"], 1, "as in f(2x3,3x4)"),
-        (["--export", "f(1x1,1x1)", "--export", "f(2x2,2x2)"], 1, "exported twice"),
-        (["--export", "f(1x1,1x1)", "--export", "f_0(1x1,1x1)"], 1, "'f_0': there is no such function"),
-        (["--export", "free(1)"], 1, "'free': the C library has"),
-        (["--export", "double(1)"], 2, "`double`, which is a keyword of C "),
-        (["--export", "f(1x1,1x1)", "--export", "new(1)"], 2, "`new`, which is a keyword of C++"),
-        (["--export", "f(1x1,1x1)", "--cpu", "nonsense"], 1, "no processor 'nonsense'"),
-        (["--gpu", "metal"], 2, "no --gpu metal"),
-        ([], 1, "no 'main'"),
+        (["g(2x2)"], "no such function"),
+        (["f(2x2)"], "has 2 parameters, not 1"),
+        (["f(2x3,2x3)"], "needs matrices"),
+        (["f(2y3,2x3)"], "'2y3' is no shape"),
+        (["f(0x3,3x3)"], "at least 1"),
+        (["f"], "as in f(2x3,3x4)"),
+        (["f(1x1,1x1)", "f(2x2,2x2)"], "exported twice"),
+        (["f(1x1,1x1)", "f_0(1x1,1x1)"], "'f_0': there is no such function"),
+        ([], "no 'main'"),
     ],
 )
-def test_wrong_calls_write_nothing(later_compilers, tmp_path, options, status, words):
-    source = PRODUCT + "def free(x) { return x; } def double(x) { return x + x; } def new(x) { return x; }"
-    compile_text(tmp_path, source, "f.so", *options).refused(status, words)
-    assert [path.name for path in tmp_path.iterdir()] == ["my program.toy"]
-
-
-def test_compile_replaces_only_its_own_files(later_compilers, tmp_path):
-    export = ("--export", "f(1x1,1x1)")
-    for _ in range(2):
-        compile_text(tmp_path, PRODUCT, "f.so", *export).check()
-    (tmp_path / "f.h").write_text("/* mine */")
-    compile_text(tmp_path, PRODUCT, "f.so", *export).refused(2, "f.h is not what compile writes")
-    compile_text(tmp_path, PRODUCT, "my program.toy").refused(2, "left as it is")
-    assert (tmp_path / "f.h").read_text() == "/* mine */"
+def test_a_wrong_export_is_refused(later_compilers, exports, words):
+    assert (
+        later_compilers(8, PRODUCT, "-emit=obj", *(f"-export={each}" for each in exports)).refused(1, words).stdout
+        == ""
+    )

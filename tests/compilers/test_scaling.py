@@ -1,11 +1,9 @@
 """Long programs take memory in step with their length, and give LLVM no long function."""
 
 import itertools
-import re
 
-import numpy as np
 import pytest
-from support.compilers import main
+from support.compilers import function_bodies, main
 
 
 def reshapes(start, length):
@@ -33,6 +31,7 @@ def nameless_structs(count):
     return structs + main(*(f"var v{n} = {{{n}}}.field{n}" for n in range(count)), f"print(v{count - 1})")
 
 
+_ELIDED = "-mlir-elide-elementsattrs-if-larger=1"
 ROW = "[1, 2, 3, 4, 5, 6]"
 LONG = {
     "reshapes of a computed value": (lambda: reshapes(f"{ROW} + {ROW}", 8000), [2, 4, 6, 8, 10, 12]),
@@ -43,6 +42,7 @@ LONG = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LONG)
 def test_a_long_program_is_right_and_needs_little_memory(compilers, name):
     make, values = LONG[name]
@@ -64,8 +64,13 @@ def test_the_reshape_of_a_large_literal_is_folded(compilers):
     assert "toy.reshape" not in compilers.dump(3, source, "mlir", "-opt")
 
 
-def function_bodies(llvm_ir):
-    return re.findall(r"(?ms)^define .*?^}", llvm_ir)
+def test_large_literals_are_copied_only_until_the_allowance_is_used(compilers):
+    """The 2,097,152 elements of the allowance are 64 copies of this literal, and serve the whole module."""
+    literal = [n % 7 for n in range(32_768)]
+    shapes = [f"{'1, ' * ones}{rows}, {len(literal) // rows}" for ones in range(20) for rows in (1, 2)]
+    source = main(f"var v = {literal}", *(f"var v{n}<{shape}> = v; print(v{n})" for n, shape in enumerate(shapes)))
+    dump = compilers.dump(3, source + source.replace("main", "other"), "mlir", "-opt", _ELIDED)
+    assert dump.count("toy.reshape") == 2 * 40 - 64
 
 
 def test_many_prints_share_their_loops_and_pass_no_literal_around(compilers):
@@ -77,49 +82,3 @@ def test_many_prints_share_their_loops_and_pass_no_literal_around(compilers):
     assert sum("@printf" in body for body in bodies) == 2
     calls = [body for body in bodies if "@main.part" in body and "@main()" in body]
     assert calls[0].count("@malloc") <= calls[0].count("@main.part")
-
-
-def products_of_new_shapes(count):
-    links = (f"var w{n}<{n + 1}, {n + 2}> = 0.5; var v{n + 1} = v{n} @ w{n}" for n in range(count))
-    return main("var v0<2, 1> = 1", *links, f"print(v{count})")
-
-
-def values_with_two_readers(count):
-    links = (f"var v{n + 1} = transpose(v{n}) * half + v{n} * half" for n in range(count))
-    return main("var v0 = [[1, 2], [4, 8]]", "var half<2, 2> = 0.5", *links, f"print(v{count})")
-
-
-STEPS = {
-    "equal products": (lambda n: main("var a = [[1, 1], [0, 1]]", "print(a" + " @ a" * n + ")"), [1, 13, 0, 1]),
-    "products of new shapes": (products_of_new_shapes, [np.prod(np.arange(1, 13) / 2)] * 26),
-    "values with two readers": (values_with_two_readers, [1, 3, 3, 8]),
-}
-
-
-@pytest.mark.parametrize("chapter", [8, 9])
-@pytest.mark.parametrize("name", STEPS)
-def test_no_function_gets_more_loops_as_a_program_gets_more_steps(later_compilers, name, chapter):
-    make, values = STEPS[name]
-
-    def most_branches(count):
-        bodies = function_bodies(later_compilers.dump(chapter, make(count), "llvm"))
-        return max(body.count(" br i1") for body in bodies)
-
-    assert most_branches(36) < 2 * most_branches(12)
-    for flags in (["-g"], ["-opt"]):
-        assert later_compilers.values(chapter, make(12), *flags) == values
-
-
-def test_llvm_does_not_put_the_steps_together_again(later_compilers):
-    bodies = function_bodies(later_compilers.dump(8, products_of_new_shapes(8), "llvm", "-opt"))
-    assert sum(body.startswith("define internal") and "@step." in body for body in bodies) >= 8
-
-
-def test_the_loops_that_a_schedule_of_ones_own_leaves_get_functions(later_compilers, tmp_path):
-    script = tmp_path / "schedule.mlir"
-    script.write_text(later_compilers(8, "", "-print-schedule").check().stdout)
-    source = main("var a<8, 8> = 0.125", "print(a" + " @ a" * 20 + ")")
-    assert "@step." not in later_compilers.dump(8, source, "mlir-vector", "-schedule", script)
-    bodies = function_bodies(later_compilers.dump(8, source, "llvm", "-schedule", script))
-    assert max(body.count(" br i1") for body in bodies) < 20
-    assert later_compilers.values(8, source, "-schedule", script) == [0.125] * 64

@@ -57,6 +57,10 @@ def assert_located_error(result, words, line=None):
     assert line in (None, int(found[1])), result.stderr
 
 
+def function_bodies(llvm_ir):
+    return re.findall(r"(?ms)^define .*?^}", llvm_ir)
+
+
 def main(*statements):
     """Return a program whose first statement is on line 2."""
     return "def main() {\n" + "".join(f"  {statement};\n" for statement in statements) + "}\n"

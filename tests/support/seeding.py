@@ -5,6 +5,8 @@ import os
 from hypothesis import HealthCheck, settings
 
 EXAMPLES = int(os.environ.get("TOY_TEST_EXAMPLES", "60"))
+FEW = max(EXAMPLES // 12, 5)
+"""How many a quick test takes."""
 
 
 def seeded(examples):

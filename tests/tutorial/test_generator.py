@@ -130,6 +130,12 @@ def test_mistakes_name_their_line_in_toy(copy, name, old, new, words):
         Generator(copy / "toy")
 
 
+def test_a_chapter_may_add_no_feature(copy):
+    copy.edit("toy/chapters.yaml", "7: [structs]\n  8: [linalg]", "7: []\n  8: [structs, linalg]")
+    (copy / "toy/test/mine.toy").touch()
+    assert "test/mine.toy" in Generator(copy / "toy").project(7)
+
+
 def test_an_unknown_key_of_the_catalog_is_named(copy):
     copy.edit("toy/chapters.yaml", "    stages: {ast: dump}", "    earlier: {}")
     with pytest.raises(DocumentError, match=r"chapters\.yaml: .*`earlier`"):
