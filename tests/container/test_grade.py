@@ -1,4 +1,4 @@
-"""`grade`, on made-up submissions. The slow tests share a teacher who is not root, and one built handout."""
+"""`grade`, on made-up submissions. The slow tests share a teacher who is not root, and chapter 1's built handout."""
 
 import shutil
 import signal
@@ -66,10 +66,10 @@ def week(teacher, request):
     return teacher.home / f"week {request.node.name}"
 
 
-def grading(teacher, week):
+def grading(teacher, week, chapter=1):
     """Return the arguments that grade this week."""
     teacher.hand_over()
-    return ("grade", week / "in", "--tests", week / "tests", "--output", week / "grades.csv", "--chapter", "1")
+    return ("grade", week / "in", "--tests", week / "tests", "--output", week / "grades.csv", "--chapter", chapter)
 
 
 def patch_of(edits, scratch):
@@ -103,7 +103,7 @@ def test_answers_of_every_kind_and_form(teacher, week, tmp_path):
         "hanging": ["1", "2", "timed out after 3 s", "passed"],
     }
     assert rows["right"]["reason"] == ""
-    assert rows["hanging"]["reason"] == "timed out after 3 s: remainder.toy"
+    assert rows["hanging"]["reason"] == "timed out after 3 s: binds tighter.toy"
     assert rows["not compiling"]["reason"].startswith("does not compile: toy/lib/Frontend/Parser.cpp:")
     assert "undeclared" in rows["not compiling"]["reason"]
     assert "this chapter lacks: later.toy" in result.stderr
@@ -112,6 +112,18 @@ def test_answers_of_every_kind_and_form(teacher, week, tmp_path):
     feedback, details = ((week / f"grades-logs/{kind}/wrong.txt").read_text() for kind in ("feedback", "details"))
     assert feedback.count("Building CXX") == 1
     assert ("secret" in details, "secret" in feedback) == (True, False)
+
+
+@pytest.mark.slow
+def test_an_exercises_own_tests_tell_its_solution_from_the_handout(teacher, week):
+    """Chapter 2 is the smallest that has TableGen and MLIR's libraries."""
+    shutil.copytree(ROOT / "exercises/verifier/tests", week / "tests")
+    write_toy(week / "in/untouched")
+    shutil.copy(ROOT / "exercises/verifier/solution.patch", week / "in")
+    teacher(*grading(teacher, week, chapter=2)).check()
+    rows = rows_of(week / "grades.csv")
+    assert rows["solution"]["score"] == rows["solution"]["out of"] != rows["untouched"]["score"]
+    assert rows["untouched"]["reason"].startswith("failed: ")
 
 
 @pytest.mark.slow
@@ -163,7 +175,7 @@ def test_unusable_tests_are_refused_before_any_build(teacher, week, tests, refus
     write_files(week / "in", {"any.patch": ""})
     write_files(week / "tests", tests)
     result = teacher(*grading(teacher, week)).refused(2, *refusals)
-    assert "remainder.toy" not in result.stderr
+    assert "binds tighter.toy" not in result.stderr
     assert not (week / "grades.csv").exists()
 
 
@@ -273,7 +285,7 @@ def test_the_guards_hold(teacher, week):
     assert "wrote" not in details
     assert list(teacher.home.rglob("changed")) == []
     handed_out = teacher.home.glob("**/handout/toy/tools/toy-opt.cpp")
-    assert ["left behind" in path.read_text() for path in handed_out] == [False]
+    assert {"left behind" in path.read_text() for path in handed_out} == {False}
     assert teacher.foreign_files() == []
     teacher("clean").check()
     assert not (teacher / "build").exists()

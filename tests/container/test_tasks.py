@@ -6,7 +6,7 @@ import signal
 from dataclasses import replace
 
 import pytest
-from support.checkout import compiles
+from support.checkout import Checkout, compiles
 from support.containers import STRANGER, containers_of
 from support.harness import run, wait_until
 from support.submissions import write_files
@@ -48,19 +48,19 @@ def default_toolchain(monkeypatch):
     monkeypatch.delenv("TOYFORGE_TOOLCHAIN", raising=False)
 
 
-def test_a_plain_user_builds_the_hosts_very_program_and_owns_every_file(mine, prebuilt):
+def test_a_plain_user_builds_the_hosts_very_program_and_owns_every_file(mine):
     assert "is up to date" in mine("docker-build").check().stderr
     assert " 0 failed" in mine("test-examples", "--chapter", "1", "--container").check().stdout
     assert mine.foreign_files() == []
     link = mine / "build/chapter1/toyc-ch1"
     made_inside = sha256_of(link)
 
-    places = []
-    for options, is_cold in [(("--toolchain", prebuilt.prefix), True), (("--container",), False)]:
-        assert (compiles(mine("build", "--chapter", "1", *options)) > 0) == is_cold
-        assert sha256_of(link) == made_inside
-        places.append(link.readlink().parts[2].split("-")[0])
-    assert places == ["host", "container"]
+    # The stranger cannot use the host's toolchain, which may be in root's home.
+    assert compiles(Checkout(mine.root)("build", "--chapter", "1")) > 0
+    assert (link.readlink().parts[2].split("-")[0], sha256_of(link)) == ("host", made_inside)
+    mine.hand_over()
+    assert compiles(mine("build", "--chapter", "1", "--container")) == 0
+    assert link.readlink().parts[2].split("-")[0] == "container"
 
     def run_inside(file, **options):
         return mine("run", file, "--chapter", "1", "--container", **options)

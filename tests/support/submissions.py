@@ -1,4 +1,4 @@
-"""Made-up answers to an exercise on chapter 1, which is to parse `%` like `*`, and a teacher's tests for it."""
+"""Made-up answers to an exercise on chapter 1, which is to parse `&` like `*`, and a teacher's tests for it."""
 
 import csv
 import shutil
@@ -6,11 +6,11 @@ import shutil
 from support.harness import ROOT
 
 TESTS = {
-    "remainder.toy": """\
+    "binds tighter.toy": """\
 # RUN: toyc -emit=ast "%s" 2>&1 | FileCheck "%s"
-def main() { print(a + b % secret); }
+def main() { print(a + b & secret); }
 # CHECK: BinOp: +
-# CHECK: BinOp: %
+# CHECK: BinOp: &
 # CHECK: var: secret
 """,
     "still adds.toy": """\
@@ -23,8 +23,8 @@ def main() { print(a + b); }
 
 
 def answer(statement):
-    """Return the edit that has the parser run this statement to get the precedence of `%`."""
-    return [("lib/Frontend/Parser.cpp", "  if (token.is('*'))\n", f"  if (token.is('%'))\n    {statement}\n")]
+    """Return the edit that has the parser run this statement to get the precedence of `&`."""
+    return [("lib/Frontend/Parser.cpp", "  if (token.is('*'))\n", f"  if (token.is('&'))\n    {statement}\n")]
 
 
 def at_configure_time(cmake_code):

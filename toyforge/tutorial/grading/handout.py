@@ -27,8 +27,6 @@ TREE = CHECKOUT / "build/trees/grading"
 
 _CCACHE = Path("/tmp/ccache")
 _VARIABLES = {"TOY_BUILD_TREE": TREE.name, "TOY_PYTHON": PYTHON, "CCACHE_DIR": str(_CCACHE)}
-# CMake reads this one file of toy/test as soon as a .toy or .mlir file stands anywhere in toy/.
-_LIT_TEMPLATE = "test/lit.site.cfg.py.in"
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def grading_tree(build: Path, toolchain: Toolchain, chapter: int) -> Path:
 def build_handout(toy: Toy, image: Image, tree: Path, programs: Mapping[str, str]) -> Handout:
     """This code is the teacher's, so it is built with no limits, and with the shared ccache."""
     handout = Handout(tree / "handout", read_toy(toy.folder), programs)
-    write_folder(handout.folder / "toy", {**handout.toy, _LIT_TEMPLATE: (toy.folder / _LIT_TEMPLATE).read_bytes()})
+    write_folder(handout.folder / "toy", handout.toy)
     write_folder(handout.folder / "toyforge", _package_code())
     top_files = (toy.source / "CMakeLists.txt", *toy.files_read_once())
     build_files = {path.relative_to(toy.source): path.read_bytes() for path in top_files}
