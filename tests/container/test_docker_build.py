@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from support.harness import ROOT, run, toyforge
+from support.harness import run, toyforge
 
 from toyforge.base.errors import EngineError
 from toyforge.container import builder
@@ -108,8 +108,15 @@ def test_only_a_change_to_what_goes_in_builds_the_image_again(stand_in, checkout
     assert "whose inputs have changed" in checkout("docker-build").check().stderr
 
 
-def test_a_missing_ca_bundle_is_refused(stand_in):
-    toyforge("docker-build", "--ca-bundle", ROOT / "none.pem").refused(2, "none.pem is not a file")
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--ca-bundle", "none.pem"], "none.pem is not a file"),
+        (["--archive", "any.tar.zst", "--toolchain", "prebuilt"], "Give one of them"),
+    ],
+)
+def test_a_wrong_call_builds_nothing(stand_in, options, words):
+    toyforge("docker-build", *options).refused(2, words)
     assert stand_in.requests == {}
 
 

@@ -116,11 +116,11 @@ def test_answers_of_every_kind_and_form(teacher, week, tmp_path):
 
 @pytest.mark.slow
 def test_an_exercises_own_tests_tell_its_solution_from_the_handout(teacher, week):
-    """Chapter 2 is the smallest that has TableGen and MLIR's libraries."""
-    shutil.copytree(ROOT / "exercises/verifier/tests", week / "tests")
+    """This is the exercise that is quickest to build. Unlike chapter 1, it needs TableGen and MLIR's libraries."""
+    shutil.copytree(ROOT / "exercises/rewrite-rule/tests", week / "tests")
     write_toy(week / "in/untouched")
-    shutil.copy(ROOT / "exercises/verifier/solution.patch", week / "in")
-    teacher(*grading(teacher, week, chapter=2)).check()
+    shutil.copy(ROOT / "exercises/rewrite-rule/solution.patch", week / "in")
+    teacher(*grading(teacher, week, chapter=3)).check()
     rows = rows_of(week / "grades.csv")
     assert rows["solution"]["score"] == rows["solution"]["out of"] != rows["untouched"]["score"]
     assert rows["untouched"]["reason"].startswith("failed: ")

@@ -52,8 +52,8 @@ class StrangersCheckout(Checkout):
         return self.root.parent
 
     def hand_over(self):
-        """Give STRANGER the files that the test has written in the home."""
-        run("chown", "-R", f"{STRANGER}:{os.getegid() if os.geteuid() else STRANGER}", self.home).check()
+        """Give STRANGER the files that root has written in the home. A build would doubt any other that was touched."""
+        run("chown", "-R", "--from=0", f"{STRANGER}:{STRANGER}", self.home).check()
 
     def argv(self, *arguments):
         return [*as_stranger(engines_group()), sys.executable, self / "tasks.py", *map(str, arguments)]
