@@ -61,6 +61,11 @@ def test_a_word_that_may_be_left_out_is_accepted(parse, task):
     parse(task, "x").refused(ACCEPTED)
 
 
+def test_a_task_may_follow_one_whose_word_is_left_out(parse):
+    parse("toolchain-install", "build", "--chapter", "1").refused(ACCEPTED)
+    parse("toolchain-install", "prebuilt", "build", "--chapter", "1").refused(ACCEPTED)
+
+
 @pytest.mark.parametrize("task", CONTEXTS)
 def test_the_words_after_two_dashes_are_taken_or_refused_and_never_dropped(parse, task):
     result = parse(task, *needed_words(task), "--", "more")

@@ -1,7 +1,7 @@
 """Reads the words of a command line, and refuses those that Invoke would accept although they have no effect."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -40,7 +40,14 @@ class DeclaredTask(Task[Any]):
         words, name = _split(sys.argv[1:])[0], self.name.replace("_", "-")
         own = words[words.index(name) :] if name in words else []
         take_values = {f"--{argument.names[0]}" for argument in arguments if argument.takes_value}
-        return any(not word.startswith("-") and previous not in take_values for previous, word in pairwise(own))
+        bare = (word for previous, word in pairwise(own) if not word.startswith("-") and previous not in take_values)
+        first = next(bare, None)
+        # A task's name starts the next task, as in `toolchain-install build`.
+        return first is not None and first not in TASKS
+
+
+TASKS: dict[str, DeclaredTask] = {}
+"""All that have been declared, by name."""
 
 
 def after_dashes() -> list[str]:
@@ -60,10 +67,10 @@ def user_path(text: str | None) -> Path | None:
     return absolute(text) if text else None
 
 
-def require_all_used(argv: Sequence[str], tasks: Mapping[str, DeclaredTask]) -> None:
+def require_all_used(argv: Sequence[str]) -> None:
     """Refuse a command line that Invoke has parsed, if one of its words would be dropped."""
     before, rest = _split(argv)
-    start = next((index for index, word in enumerate(before) if word in tasks), None)
+    start = next((index for index, word in enumerate(before) if word in TASKS), None)
     if start is None:
         return  # Another program's task has called ours.
     for flag in _RUNNER_FLAGS.intersection(word.partition("=")[0] for word in before[:start]):
@@ -71,11 +78,11 @@ def require_all_used(argv: Sequence[str], tasks: Mapping[str, DeclaredTask]) -> 
 
     words = iter(before[start + 1 :])
     name = before[start]
-    while following := _check_task(name, tasks[name], words):
-        if following not in tasks:
+    while following := _check_task(name, TASKS[name], words):
+        if following not in TASKS:
             return
         name = following
-    if rest and not tasks[name].rest:
+    if rest and not TASKS[name].rest:
         raise UsageError(f"{name} takes no words after `--`, and was given `{' '.join(rest)}`", _see_help(name))
 
 

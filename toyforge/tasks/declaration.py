@@ -11,7 +11,7 @@ from typing import Any
 from invoke.exceptions import Exit
 
 from toyforge.base import console
-from toyforge.tasks.command_line import DeclaredTask, require_all_used
+from toyforge.tasks.command_line import TASKS, DeclaredTask, require_all_used
 
 _COMMON_HELP = {
     "chapter": "Only this chapter of Toy, 1 to 9.",
@@ -21,8 +21,6 @@ _COMMON_HELP = {
     "junit": "Also write the results to this XML file.",
     "jobs": "How many jobs run at once.",
 }
-
-_DECLARED: dict[str, DeclaredTask] = {}
 
 Body = Callable[..., None]
 
@@ -43,7 +41,7 @@ def task(rest: str = "", optional_word: str = "", **help_by_option: str) -> Call
         declared = DeclaredTask(_handled(body), name=name, help=help_texts, iterable=repeatable, auto_shortflags=False)
         declared.rest, declared.optional_word = rest, optional_word
         declared.optional = tuple(name for name, option in options.items() if option.annotation == str | bool | None)
-        _DECLARED[name.replace("_", "-")] = declared
+        TASKS[name.replace("_", "-")] = declared
         return declared
 
     return declare
@@ -56,7 +54,7 @@ def _handled(body: Body) -> Body:
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, _unwind)
         with console.exit_on_failure():
-            require_all_used(sys.argv[1:], _DECLARED)
+            require_all_used(sys.argv[1:])
             body(*args, **kwargs)
 
     return handled
