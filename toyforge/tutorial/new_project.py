@@ -24,8 +24,8 @@ _TAKEN = frozenset(
     random read remainder remove rename revoke rewind round select signal sin sleep sqrt stat stderr stdin stdout sync
     system tan tanh time timezone trunc truncate write
 
-    cast category compile delinearize describe dump failed failure impl isa language lsp optimize parse refuse report
-    run stage succeeded success tracing verify
+    cast category compile delinearize describe dump failed failure impl isa language lsp optimize outline parse refuse
+    report run stage succeeded success tracing verify
     """.split()  # noqa: SIM905
 )
 
