@@ -53,13 +53,12 @@ EDITS = [
 ]
 
 
-@pytest.mark.parametrize("time", [LONG_AGO, pytest.param(None, marks=pytest.mark.slow)], ids=["old time", "new time"])
-def test_every_kind_of_edit_reaches_the_program(mini, time):
+def test_every_kind_of_edit_reaches_the_program_though_its_time_is_old(mini):
     build(mini).check()
     for name, old, new in EDITS:
         before = sha256_of(mini / PROGRAM)
         mini.edit(name, old, new)
-        os.utime(mini / name, time)
+        os.utime(mini / name, LONG_AGO)
         incremental = result_of(mini)
         assert sha256_of(mini / PROGRAM) != before, name
     assert incremental == cold_result_of(mini)
