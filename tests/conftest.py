@@ -94,5 +94,5 @@ def team(checkout, server, prebuilt, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def installed_toyforge(tmp_path_factory):
-    return install_wheel(tmp_path_factory.mktemp("installed"))
+def installed_toyforge(once):
+    return once("installed", install_wheel) / "venv/bin/toyforge"

@@ -6,7 +6,7 @@ from support.harness import ROOT, run
 
 
 def install_wheel(folder):
-    """Return the `toyforge` program. The wheel is built from a git URL, so it holds what a clone would."""
+    """Install into `folder`/venv. The wheel is built from a git URL, so it holds what a clone would."""
     repository = folder / "repository"
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", f"--git-dir={repository}"]
     run(*git, "init", "--bare").check()
@@ -17,7 +17,6 @@ def install_wheel(folder):
     run(sys.executable, "-m", "pip", "wheel", "-c", _constraints(folder), "--wheel-dir", wheels, source).check()
     run(sys.executable, "-m", "venv", folder / "venv").check()
     run(folder / "venv/bin/pip", "install", "--no-index", "--find-links", wheels, "toyforge").check()
-    return folder / "venv/bin/toyforge"
 
 
 def _constraints(folder):
