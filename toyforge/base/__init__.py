@@ -1,1 +1,1 @@
-"""Settings, errors, console, paths and locks. Imports no other layer."""
+"""Settings, errors, the console, files and downloads. Imports no other package, and knows nothing of Toy."""
