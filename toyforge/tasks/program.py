@@ -8,12 +8,11 @@ from invoke.collection import Collection
 from invoke.config import Config
 from invoke.exceptions import Exit, ParseError
 from invoke.program import Program
-from invoke.tasks import Task
 
 from toyforge import __version__
 from toyforge.base import console
 from toyforge.base.errors import UsageError, suggest
-from toyforge.tasks import (
+from toyforge.tasks import (  # noqa: F401 - importing a module declares its tasks
     building,
     chapters,
     completion,
@@ -30,27 +29,11 @@ from toyforge.tasks import (
     testing,
     toolchains,
 )
-from toyforge.tasks.command_line import HELP_FLAGS, after_dashes
+from toyforge.tasks.command_line import HELP_FLAGS, TASKS, after_dashes
 
-_MODULES = (
-    building,
-    chapters,
-    container,
-    development,
-    doctor,
-    examples,
-    exercises,
-    grading,
-    llvm_build,
-    pins,
-    running,
-    speed,
-    testing,
-    toolchains,
-)
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
-namespace = Collection(*(each for module in _MODULES for each in vars(module).values() if isinstance(each, Task)))
+namespace = Collection(*TASKS.values())
 
 
 class _NoConfig(Config):

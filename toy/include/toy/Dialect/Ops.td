@@ -18,15 +18,15 @@ include "toy/Dialect/Interfaces.td"
 //% endif
 //% if structs
 include "toy/Dialect/Types.td"
-//% else
-
-// What a function may take and return.
-defvar Toy_Type = F64Tensor;
 //% endif
 //% without simplify, leave out: let hasCanonicalizer = 1;
 //% without simplify, leave out: let hasCanonicalizeMethod = 1;
 //% without inlining, leave out: DeclareOpInterfaceMethods<CallOpInterface>
 //% without inlining, leave out: DeclareOpInterfaceMethods<ShapeInferenceOpInterface>
+//% without structs, leave out: Toy_StructType
+
+// What a function may take and return.
+def Toy_Type : AnyTypeOf<[F64Tensor, Toy_StructType]>;
 
 //===----------------------------------------------------------------------===//
 // Tensors

@@ -24,7 +24,4 @@ def Toy_StructType : TypeDef<Toy_Dialect, "Struct"> {
   let genVerifyDecl = 1;
 }
 
-// What a function may take and return.
-def Toy_Type : AnyTypeOf<[F64Tensor, Toy_StructType]>;
-
 #endif // TOY_TYPES_TD
