@@ -42,6 +42,15 @@ def test_the_lock_outlasts_toyforges_pins_and_the_channels_news(project, server)
     assert (installed(project) / "bin/gtest-tool").read_bytes() == b"two"
 
 
+def test_init_adds_a_package_to_those_that_are_pinned(project, server):
+    add_packages(server, {"gtest": {"bin/gtest-tool": b"one"}, "fmt": {"bin/fmt-tool": b"one"}})
+    project("init", "--package", "gtest").check()
+    add_packages(server, {"gtest": {"bin/gtest-tool": b"two"}}, "30.0.0")
+    project("init", "--package", "fmt", "--package", "gtest").check()
+    assert yaml.safe_load((project.cwd / "toyforge.yaml").read_text())["packages"] == ["gtest", "fmt"]
+    assert [path.read_bytes() for path in installed(project).glob("bin/*-tool")] == [b"one", b"one"]
+
+
 def test_a_lock_that_does_not_match_is_refused_and_left_alone(project, server):
     add_packages(server, release("20.1.1"), "20.1.1")
     project("init").check()

@@ -16,7 +16,7 @@ from toyforge.tasks.toolchains import NAME_HELP, one_toolchain
     repository="Where that commit is; by default LLVM's own repository.",
     source="Build LLVM from this archive of llvm-project, a file or a URL.",
     sha256="The hash of --source.",
-    package="One more conda-forge package. May be repeated.",
+    package="One more conda-forge package, also for a project that has a pin. May be repeated.",
     store="The folder or URL through which your team shares the toolchain.",
     platform="Lock this conda platform; by default this machine's. May be repeated.",
 )

@@ -88,16 +88,15 @@ def _as_locked(lock_file: Path, stored: Settings, request: Request) -> Request:
 
 def _new_values(catalog: Catalog, file: Path, stored: Settings, request: Request) -> dict[str, Any]:
     """Return the keys to set in the file, which has `stored`."""
-    for key, is_given in (("llvm", request.names_llvm), ("packages", request.packages)):
-        if is_given and getattr(stored, key):
-            raise UsageError(f"{file} has `{key}:` already", "Edit it there, and run `toyforge toolchain-lock`.")
+    if request.names_llvm and stored.llvm:
+        raise UsageError(f"{file} has `llvm:` already", "Edit it there, and run `toyforge toolchain-lock`.")
     values: dict[str, Any] = {}
     if not stored.llvm:
         values["llvm"] = _llvm(catalog, file, stored, request)
         if stored.toolchain:
             values["toolchain"] = PINNED
-    if request.packages:
-        values["packages"] = list(request.packages)
+    if not set(request.packages) <= set(stored.packages):
+        values["packages"] = list(dict.fromkeys((*stored.packages, *request.packages)))
     if request.store:
         values["toolchain_store"] = _for_the_file(file.parent, request.store, _STORE_HINT)
     if not file.exists():
