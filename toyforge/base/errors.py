@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -77,6 +78,14 @@ class BuildError(ToyforgeError):
 
     first_errors: tuple[FirstError, ...] = ()
     """One for each step that failed."""
+    log: Path | None = None
+    """All that the tools have said, if they ran with a log."""
+    while_configuring = False
+    """Whether CMake failed, before anything was built."""
+
+
+class MissingDependencyError(BuildError):
+    """The project lacks a package or a submodule, which no other LLVM would give it."""
 
 
 DISK_FULL_REMEDY = "Free some space, or point TOYFORGE_HOME at a larger disk, then run this again."

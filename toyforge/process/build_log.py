@@ -71,6 +71,7 @@ def _explain(title: str, status: int, messages: list[str], jobs: list[list[str]]
     details = "\n".join(outputs[0][:_DETAIL_LINES])
     error = BuildError(f"{title} failed{reason}", remedy or f"The full log is {log}", details)
     error.first_errors = tuple(map(_first_error, filter(None, outputs)))
+    error.log = log
     return error
 
 

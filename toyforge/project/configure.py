@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from toyforge.base import console, documents
+from toyforge.base.errors import BuildError
 from toyforge.base.file_locks import temporary_folder
 from toyforge.process.build_log import StepObserver, run_logged
 from toyforge.process.cmake import has_graph, request_graph
@@ -110,7 +111,11 @@ def _run(environment: BuildEnvironment, cmake: Command, tree: Path, on_step: Ste
     downloading = {name: value for name, value in os.environ.items() if _FOR_DOWNLOADS.fullmatch(name)}
     if not environment.in_container:
         cmake = replace(cmake, env={**cmake.env, **downloading})
-    messages = run_logged(environment.executor, cmake, tree / LOG_NAME, "Configuring", on_step)
+    try:
+        messages = run_logged(environment.executor, cmake, tree / LOG_NAME, "Configuring", on_step)
+    except BuildError as error:
+        error.while_configuring = True
+        raise
     for warning in _CMAKE_WARNING.findall("\n".join(messages) + "\n"):
         console.warn(" ".join(warning.split()))
 

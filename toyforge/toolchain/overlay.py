@@ -138,7 +138,9 @@ def _clang_options(toolchain: Toolchain, clang: Path) -> str:
 
 
 def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> None:
-    for package, name in (("llvm", "LLVMConfig.cmake"), ("mlir", "MLIRConfig.cmake")):
+    has_mlir = any(toolchain.prefix.glob("lib*/cmake/mlir/MLIRConfig.cmake"))
+    for package in ("llvm", "mlir") if has_mlir else ("llvm",):
+        name = f"{package.upper()}Config.cmake"
         original = cmake_config(toolchain.prefix, package, name)
         folder = libraries / "cmake" / package
         folder.mkdir(parents=True)
