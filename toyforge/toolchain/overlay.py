@@ -27,6 +27,12 @@ _FOLDER_NAME = "toyforge-overlays"
 _TOOLCHAIN_LINK = "toolchain"
 # Lit needs psutil for a time limit. That keeps to Python's stable ABI, so it serves whichever Python a project chooses.
 _PYTHON_PACKAGES = ("lit", "psutil")
+# Lit's module and function, and the module and function of llvm/overlay/ that wrap it.
+_WRAPPED_IN_LIT = (
+    ("main", "main", "recording", "recorded"),
+    ("TestRunner", "getDefaultSubstitutions", "plain_paths", "substituting_plain_paths"),
+    ("TestRunner", "_runShTest", "plain_paths", "running_on_plain_paths"),
+)
 # Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.
 _NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
 
@@ -90,11 +96,13 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
 def _write_lit(templates: Path, packages: Path) -> None:
     for name in _PYTHON_PACKAGES:
         shutil.copytree(_package(name), packages / name, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copyfile(templates / "recording.py", packages / "lit/recording.py")
-    main = packages / "lit/main.py"
-    text = main.read_text(encoding="utf-8")
-    main.unlink()  # The copy of a read-only file is read-only.
-    main.write_text(f"{text}\nfrom lit.recording import recorded\nmain = recorded(main)\n", encoding="utf-8")
+    for module, function, ours, wrapper in _WRAPPED_IN_LIT:
+        shutil.copyfile(templates / f"{ours}.py", packages / f"lit/{ours}.py")
+        file = packages / f"lit/{module}.py"
+        text = file.read_text(encoding="utf-8")
+        file.unlink()  # The copy of a read-only file is read-only.
+        ending = f"from lit.{ours} import {wrapper}\n{function} = {wrapper}({function})\n"
+        file.write_text(f"{text}\n{ending}", encoding="utf-8")
 
 
 def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay: Path) -> None:
