@@ -21,6 +21,8 @@ class Workspace:
     settings: Settings
     settings_file: Path
     """It need not exist. For a project that has none, it may be that of a folder above."""
+    states_its_llvm: bool = False
+    """Whether its files are asked which LLVM they need, where no setting says."""
 
     @property
     def build(self) -> Path:
