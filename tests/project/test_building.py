@@ -48,7 +48,7 @@ def test_what_is_a_project(tmp_path, monkeypatch, files, found):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("compiler/src/CMakeLists.txt", "a CMake project starts in"), ("MODULE.bazel", "builds only with CMake")],
+    [("third_party/x/CMakeLists.txt", "a CMake project starts in"), ("MODULE.bazel", "builds only with CMake")],
 )
 def test_toy_is_not_built_in_place_of_a_project_that_cmake_does_not_start_at_its_top(tmp_path, name, cause):
     root = write(tmp_path, {name: FINDS_MLIR, "README.md": ""})

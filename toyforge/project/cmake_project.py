@@ -1,4 +1,4 @@
-"""Any CMake project that looks for MLIR, built as it stands."""
+"""Any CMake project that uses LLVM or MLIR, built as it stands."""
 
 import os
 import shutil

@@ -1,19 +1,21 @@
 """Finds the project and the settings around the current folder."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping
+import shlex
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
-from toyforge.base import settings
+import msgspec
+
+from toyforge.base import console, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.locations import DATA, IS_INSTALLED, cache_folder, is_checkout
+from toyforge.project import cmake_starts
 from toyforge.project.workspace import Workspace
 
-_CMAKE_FILES = ("CMakeLists.txt", "*.cmake", "[!.]*/CMakeLists.txt", "[!.]*/*.cmake", "cmake/*/**/*.cmake")
-_TOP_OF_A_PROJECT = (".git", "README*", "LICENSE*")
-_OTHER_BUILD_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel", "meson.build", "Makefile")
+_TOP_OF_A_PROJECT = ("[Rr][Ee][Aa][Dd][Mm][Ee]*", "LICENSE*")
+_FOR_TOY = "To build Toy here, name a chapter with --chapter, or use `test-examples`."
 
 
 class Surroundings:
@@ -30,14 +32,16 @@ class Surroundings:
     def project_root(self) -> Path | None:
         """The folder whose settings have `project:`, or else the top of the CMake project here, if there is one.
 
-        Of several, that is the nearest that plainly looks for MLIR, or else the outermost in the repository.
+        Of several, that is the nearest that plainly uses LLVM, or else the outermost in the repository.
+        If the repository's CMake code starts in one of its subfolders, it is the top of the repository.
         """
         if self._marked and self._declares_project(self._marked[0]):
             return self._marked[0]
         places = [place for place in self._places if not is_checkout(place)]
         ends = (count for count, place in enumerate(places, 1) if (place / ".git").exists())
-        outermost = filter(_starts_a_cmake_project, reversed(places[: next(ends, None)]))
-        return next(filter(_looks_for_mlir, places), None) or next(outermost, None)
+        outermost = filter(cmake_starts.starts_a_project, reversed(places[: next(ends, None)]))
+        around = next(filter(cmake_starts.plainly_uses_llvm, places), None) or next(outermost, None)
+        return around or (self._top if len(self._starts_below) == 1 else None)
 
     @property
     def root_to_pin(self) -> Path:
@@ -46,7 +50,8 @@ class Surroundings:
 
     def project_workspace(self, root: Path, flags: Mapping[str, object]) -> Workspace:
         has_settings = self._marked and (self._marked[0] / settings.FILE_NAME).is_file()
-        return self._workspace(root, self._marked[0] if has_settings else root, flags)
+        workspace = self._workspace(root, self._marked[0] if has_settings else root, flags)
+        return workspace if cmake_starts.starts_a_project(root) else self._with_source_below(workspace)
 
     def own_workspace(self, flags: Mapping[str, object]) -> Workspace:
         """Return where toyforge works outside of a user's project."""
@@ -56,8 +61,49 @@ class Surroundings:
 
     def require_no_unbuildable_project(self) -> None:
         """Call this where there is no `project_root`, before anything else is built in its place."""
-        if not is_checkout(self._places[-1]):
-            _refuse_unbuildable_project(self._places)
+        if not (top := self._top):
+            return
+        other_build = cmake_starts.other_build_file(top)
+        if starts := self._starts_below or (not other_build and cmake_starts.starts_below(top)):
+            raise self._which_of(starts, top)
+        if other_build:
+            cause = f"{top} has a {other_build} and no CMakeLists.txt, and toyforge builds only with CMake"
+            raise UsageError(cause, _FOR_TOY)
+
+    @cached_property
+    def _top(self) -> Path | None:
+        """The top of the repository or unpacked archive around the current folder, unless that is toyforge's."""
+        if is_checkout(self._places[-1]):
+            return None
+        if self._marked and self._declares_project(self._marked[0]):
+            return self._marked[0]
+        # A home folder may well be a repository, of its settings.
+        places = [place for place in self._places if not Path.home().is_relative_to(place)]
+        with_a_readme = (place for place in places if any(any(place.glob(name)) for name in _TOP_OF_A_PROJECT))
+        return next((place for place in places if (place / ".git").exists()), None) or next(with_a_readme, None)
+
+    @cached_property
+    def _starts_below(self) -> list[Path]:
+        """The equally good folders under the top in which CMake could start. Those under the current folder win."""
+        starts = cmake_starts.best_starts_below(self._top) if self._top else []
+        return [start for start in starts if start.is_relative_to(self._here)] or starts
+
+    def _with_source_below(self, workspace: Workspace) -> Workspace:
+        project = workspace.settings.project or settings.ProjectSettings()
+        is_open = project.source == "." and not (workspace.root / "CMakeLists.txt").exists()
+        if not (is_open and workspace.root == self._top and len(self._starts_below) == 1):
+            return workspace
+        source = self._starts_below[0].relative_to(workspace.root)
+        console.say(f"The project's CMake code starts in {source}/")
+        return workspace.with_settings(project=msgspec.structs.replace(project, source=str(source)))
+
+    def _which_of(self, starts: list[Path], top: Path) -> UsageError:
+        names = ", ".join(f"{start.relative_to(top)}/" for start in starts)
+        which = "a CMake project starts in" if len(starts) == 1 else "a CMake project starts in each of"
+        command = f"cd {shlex.quote(os.path.relpath(starts[0]))} && toyforge test"
+        setting = f"`project: source:` in {top / settings.FILE_NAME}"
+        remedy = f"Run toyforge there, as in `{command}`, or name the folder under {setting}. {_FOR_TOY}"
+        return UsageError(f"{top} has no CMakeLists.txt, and {which} {names}", remedy)
 
     def _workspace(self, root: Path, settings_folder: Path, flags: Mapping[str, object]) -> Workspace:
         file = self._settings_in(settings_folder)
@@ -66,35 +112,3 @@ class Surroundings:
 
     def _declares_project(self, folder: Path) -> bool:
         return not is_checkout(folder) and self._settings_in(folder).declares_project
-
-
-def _looks_for_mlir(folder: Path) -> bool:
-    """Say whether `folder` starts a CMake project that calls find_package(MLIR), there or one level down."""
-    if not _calls(folder / "CMakeLists.txt", rb"project\s*\("):
-        return False
-    files = (path for pattern in _CMAKE_FILES for path in folder.glob(pattern))
-    return any(_calls(path, rb'find_package\s*\(\s*"?MLIR\b') for path in files)
-
-
-def _starts_a_cmake_project(folder: Path) -> bool:
-    return _calls(folder / "CMakeLists.txt", rb"(project|cmake_minimum_required)\s*\(")
-
-
-def _refuse_unbuildable_project(places: Iterable[Path]) -> None:
-    """Refuse the nearest of these folders that holds a project, if that has a build which does not start with CMake."""
-    top = next((place for place in places if any(any(place.glob(name)) for name in _TOP_OF_A_PROJECT)), None)
-    if not top or top == Path.home():
-        return
-    for_toy = "To build Toy here, name a chapter with --chapter, or use `test-examples`."
-    lists = (path for depth in (1, 2, 3) for path in sorted(top.glob("[!.]*/" * depth + "CMakeLists.txt")))
-    # Toy's readable chapters are CMake projects too.
-    inner = (path.parent for path in lists if path.relative_to(top).parts[0] not in ("build", "toyforge-build"))
-    if folder := next(filter(_starts_a_cmake_project, inner), None):
-        remedy = f"Run toyforge there, or name that folder under `project: source:` in {top / 'toyforge.yaml'}."
-        raise UsageError(f"{top} has no CMakeLists.txt, and a CMake project starts in {folder}", f"{remedy} {for_toy}")
-    if name := next((name for name in _OTHER_BUILD_FILES if (top / name).is_file()), None):
-        raise UsageError(f"{top} has a {name} and no CMakeLists.txt, and toyforge builds only with CMake", for_toy)
-
-
-def _calls(path: Path, call: bytes) -> bool:
-    return path.is_file() and bool(re.search(rb"(?im)^[^#\n]*\b" + call, path.read_bytes()))
