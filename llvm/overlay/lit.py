@@ -8,10 +8,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 
 
 def site_configs(source: Path, tree: Path) -> dict[str, str]:
-    """Map each named test's lit.cfg.py to the configured file that loads it, so that it runs by its source path."""
+    """Map each named test's lit config to the configured file that loads it, so that it runs by its source path."""
     tests = [Path(word).resolve() for word in sys.argv[1:]]
     folders = {folder for test in tests for folder in (test, *test.parents) if source in (folder, *folder.parents)}
-    pairs = ((folder / "lit.cfg.py", tree / folder.relative_to(source) / "lit.site.cfg.py") for folder in folders)
+    pairs = (
+        (folder / config, tree / folder.relative_to(source) / site)
+        for folder in folders
+        for config in ("lit.cfg.py", "lit.cfg")
+        for site in ("lit.site.cfg", "lit.site.cfg.py")
+    )
     return {str(config): str(site) for config, site in pairs if site.exists()}
 
 

@@ -55,7 +55,7 @@ class _Recorder:
         self._setups: dict[int, str] = {}
         self._executes = True
         self._covered: list[str] = []
-        lists = ("inputs", "configs", "covered", "paths", "wanted", "skipped", "programs", "tests")
+        lists = ("inputs", "configs", "roots", "covered", "paths", "wanted", "skipped", "programs", "tests")
         self.record: dict[str, Any] = {"status": 1, "params": {}, **{name: [] for name in lists}}
         place.mkdir(exist_ok=True)
         self.save()  # A lit that is killed has failed.
@@ -80,6 +80,7 @@ class _Recorder:
     def _find_under(self, find: Callable[..., Any], path: str, lit_config: Any, suites: Any, local: Any) -> Any:
         suite, within = lit.discovery.getTestSuite(path, lit_config, suites)
         if suite:
+            self.record["roots"].append(suite.source_root)
             self.record["covered"] += [os.path.realpath(path), os.path.realpath(suite.getSourcePath(within))]
         return find(path, lit_config, suites, local)
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from toyforge.base import console
@@ -32,7 +32,12 @@ def run_command(project: Project, argv: Sequence[str], builds_first: bool) -> in
     with open_environment(project, [here]) as opened:
         environment = opened.with_variables(build(project, opened, project.targets()).variables if builds_first else {})
         tree = project.tree(environment)
-        folders = dict.fromkeys(f"{program.parent}{os.pathsep}" for program in project.programs(tree).values())
         lit = ("env", f"TOY_LIT_SOURCE={project.source}", f"TOY_LIT_TREE={tree}")
         users = for_users_commands(environment)
-        return users.executor.attach(users.command(*lit, *_WITH_MORE_PATH, "".join(folders), *argv, cwd=here))
+        whole = with_programs_on_path(project.programs(tree).values(), argv)
+        return users.executor.attach(users.command(*lit, *whole, cwd=here))
+
+
+def with_programs_on_path(programs: Iterable[Path], argv: Sequence[str | Path]) -> list[str | Path]:
+    folders = dict.fromkeys(f"{program.parent}{os.pathsep}" for program in programs)
+    return [*_WITH_MORE_PATH, "".join(folders), *argv]

@@ -10,6 +10,7 @@ from toyforge.project.shell import Call, is_one_command
 from toyforge.project.testing.command_kinds import Kind, Part
 from toyforge.project.testing.ctest import Ctest
 from toyforge.project.testing.gtest import Share
+from toyforge.project.testing.lit import brings_its_own_package
 from toyforge.project.testing.nested import NestedRunners
 from toyforge.project.testing.results import counted_once, from_status, together
 from toyforge.project.testing.runner import Runner
@@ -106,12 +107,7 @@ class CustomTargets(Runner):
                 shares.append(share)
                 text += "" if share.is_all else " " + shlex.quote(f"--gtest_filter={share.filter}")
         for call in part.calls:
-            if call.is_lit and _brings_its_own_package(call.program):
+            if call.is_lit and brings_its_own_package(call.program):
                 text = text.replace(str(call.program), shlex.quote(str(nested.lit.program)))
         # One suite that fails must not keep the next from running.
         return f"{{ {text} || failed=$?; }}" if part.kind in _RUNNERS and is_one_command(part.text) else text
-
-
-def _brings_its_own_package(lit: Path) -> bool:
-    """Any other lit finds the overlay's package through PYTHONPATH, and only that package reports."""
-    return lit.is_absolute() and (lit.with_name("lit") / "main.py").is_file()

@@ -12,7 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from toyforge.base.file_locks import temporary_folder
-from toyforge.project.targets import Folder
+from toyforge.project.run import with_programs_on_path
+from toyforge.project.testing.lit_suites import Suites
 from toyforge.project.testing.results import Case, Outcome, TestRun, counted_once, from_status
 from toyforge.project.testing.runner import SKIP_SETTING, Runner, Session
 from toyforge.project.testing.selection import Selection, located
@@ -20,9 +21,6 @@ from toyforge.toolchain.environment import BuildEnvironment
 
 ORDERS_NAME = "orders.json"
 """The file that tells each lit which tests are wanted. It is beside the folders of the records."""
-
-_CONFIGS = ("lit.cfg.py", "lit.cfg")
-_SITE_CONFIGS = ("lit.site.cfg.py", "lit.site.cfg")
 
 Mode = Literal["usual", "folder", "umbrella", "untouched"]
 """Which tests one lit leaves out.
@@ -49,8 +47,9 @@ class HandedOver:
 @dataclass
 class Lit(Runner):
     session: Session
-    suites: Sequence[Path] = ()
-    """The folders of the project's suites, whether or not a target runs them."""
+    suites: Suites = field(default_factory=Suites)
+    programs: Sequence[Path] = ()
+    """The project's. A suite that has no target may count on its user to put them on PATH."""
     handed_over: list[HandedOver] = field(default_factory=list)
     has_broken_suite: bool = False
     _reached: set[Path] = field(default_factory=set)
@@ -61,7 +60,7 @@ class Lit(Runner):
 
     @property
     def has_tests(self) -> bool:
-        return bool(self.suites)
+        return bool(self.suites.startable)
 
     @property
     def program(self) -> Path:
@@ -86,18 +85,22 @@ class Lit(Runner):
         return {"TOY_LIT_RECORDS": str(place), "TOY_LIT_MODE": mode}
 
     def run(self) -> None:
-        for suite in () if self.session.test_target else self.suites:
+        for suite in () if self.session.test_target else self.suites.startable:
             if not self._has_reached(suite):
                 self.start([suite], "folder")
+        if not (self.session.test_target or self.session.selection.is_narrowed):
+            waiting = (suite for suite in self.suites.waiting if not self._has_reached(suite))
+            self.session.left_out += [("the project's CMake code", f"the lit suite in {suite}") for suite in waiting]
         self.note_filtered_tests()
 
     def outside_the_test_target(self) -> list[str]:
-        return [f"the lit suite in {suite}" for suite in self.suites if not self._has_reached(suite)]
+        return [f"the lit suite in {suite}" for suite in self.suites.startable if not self._has_reached(suite)]
 
     def start(self, tests: Sequence[Path], mode: Mode = "usual") -> None:
         """Run lit on these files and folders."""
         place = self.session.new_place()
-        status = self.session.run([self.program, *tests], self.session.tree, self.variables(place, mode))
+        argv = with_programs_on_path(self.programs, [self.program, *tests])
+        status = self.session.run(argv, self.session.tree, self.variables(place, mode))
         cases = counted_once(from_status("lit", " ".join(map(str, tests)), status), self.read(place))
         # Why lit itself has failed is in no test's output.
         self.session.cases += [case if case.file else replace(case, output=self.session.last_errors) for case in cases]
@@ -127,6 +130,7 @@ class Lit(Runner):
     def _take(self, record: dict[str, Any]) -> list[Case]:
         session = self.session
         self._reached.update(Path(config).parent for config in record["configs"])
+        self._reached.update(map(Path, record["roots"]))
         self._covered += [(Path(path), record["params"]) for path in record["covered"]]
         self.handed_over += [HandedOver(**each) for each in record["programs"]]
         session.found_paths.update(session.selection.places[Path(path)] for path in record["paths"])
@@ -147,32 +151,9 @@ class Lit(Runner):
         return self._labels[suite, setup]
 
 
-def find_suites(files: Iterable[Path], source: Path, tree: Path, folders: Sequence[Folder]) -> list[Path]:
-    """Return the folders from which lit can start: first those that CMake has configured, then those that need none."""
-    configured = []
-    for folder, inner, names in os.walk(tree):
-        if any(name in names for name in _SITE_CONFIGS):
-            configured.append(Path(folder))
-            if Path(folder) != tree:  # The suite decides on those within it.
-                inner.clear()
-        inner[:] = sorted(name for name in inner if _may_hold_suites(Path(folder, name)))
-
-    built = {each.source for each in folders}
-    suites = sorted({path.parent for path in files if path.name in _CONFIGS})
-
-    def stands_alone(suite: Path) -> bool:
-        above = [folder for folder in (suite, *suite.parents) if folder.is_relative_to(source) and folder != source]
-        unread = (folder for folder in above if folder not in built)
-        is_apart = any((folder / name).exists() for folder in unread for name in ("CMakeLists.txt", ".git"))
-        is_nested = any(folder in suites for folder in suite.parents)
-        return suite.is_relative_to(source) and not (is_apart or is_nested or any(suite.glob("lit.site.cfg*.in")))
-
-    return [*configured, *filter(stands_alone, suites)]
-
-
-def _may_hold_suites(folder: Path) -> bool:
-    """Fetched packages and other build trees have suites that are not the project's."""
-    return folder.name not in ("CMakeFiles", "_deps") and not (folder / "CMakeCache.txt").exists()
+def brings_its_own_package(script: Path) -> bool:
+    """Any other lit finds the overlay's package through PYTHONPATH, and only that package reports."""
+    return script.is_absolute() and (script.parent / "lit/main.py").is_file()
 
 
 def orders_for(selection: Selection, source: Path, tree: Path) -> str:

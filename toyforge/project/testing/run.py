@@ -17,7 +17,8 @@ from toyforge.project.testing.command_kinds import CommandReader
 from toyforge.project.testing.ctest import Ctest
 from toyforge.project.testing.custom_targets import CustomTargets
 from toyforge.project.testing.gtest import Gtest, holds_tests
-from toyforge.project.testing.lit import Lit, find_suites
+from toyforge.project.testing.lit import Lit, brings_its_own_package
+from toyforge.project.testing.lit_suites import find_suites
 from toyforge.project.testing.nested import NestedRunners
 from toyforge.project.testing.results import TestRun
 from toyforge.project.testing.runner import Runner, Session
@@ -44,7 +45,7 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
             session = Session(for_tests, project.source, tree, selection, scratch, test_target)
             with locked(tree, "building here"):
                 planner = Planner(reader)
-                runners = _create_runners(session, planner, project.watched_files())
+                runners = _create_runners(session, planner, project)
                 runners.discover()
                 needs = planner.not_built_anyway(output for runner in runners.in_order for output in runner.needs())
             build_more(needs)
@@ -52,12 +53,9 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
                 if needs:
                     runners.discover()
                 if not (test_target or any(runner.has_tests for runner in runners.in_order)):
-                    raise _no_tests(project.workspace.settings_file)
+                    raise _no_tests(project.workspace.settings_file, runners.lit.suites.waiting)
                 _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
-    run = session.result()
-    if run.failures and " " in f"{tree}{environment.overlay}":
-        console.warn("the path of the project or of the cache has a space, and most lit suites cannot take one")
-    return run
+    return session.result()
 
 
 @dataclass(frozen=True)
@@ -87,10 +85,11 @@ class _Runners:
         return self.gtest
 
 
-def _create_runners(session: Session, planner: Planner, files: Sequence[Path]) -> _Runners:
+def _create_runners(session: Session, planner: Planner, project: Project) -> _Runners:
     tree, reader, plan = session.tree, planner.reader, planner.plan(session.test_target)
     folders = read_folders(tree)
-    lit = Lit(session, find_suites(files, session.source, tree, folders))
+    suites = find_suites(project.watched_files(), session.source, tree, folders)
+    lit = Lit(session, suites, list(project.programs(tree).values()))
     gtest = Gtest(session, reader.gtest_programs, lit.handed_over)
     nested = NestedRunners(session, reader, lit, gtest)
     ctest = Ctest(nested, plan, folders, read_configuration(tree)["name"])
@@ -100,6 +99,10 @@ def _create_runners(session: Session, planner: Planner, files: Sequence[Path]) -
 def _run(session: Session, runners: _Runners, taker_of_words: Runner | None) -> None:
     for runner in runners.in_order:
         runner.prepare(session.selection.words if runner is taker_of_words else ())
+    # A project's own copy of lit does not report which suites it has run, and they may need its changes.
+    for call in (*runners.targets.calls, *runners.ctest.calls):
+        if any(brings_its_own_package(file) for file in call.files if file.suffix == ".py"):
+            runners.lit.pass_over(filter(Path.is_dir, call.files))
     for runner in runners.in_order:
         runner.run()
     for runner in runners.in_order if session.test_target else ():
@@ -121,7 +124,12 @@ def _command_reader(
     return CommandReader(root, tree, targets, programs)
 
 
-def _no_tests(settings_file: Path) -> ToyforgeError:
+def _no_tests(settings_file: Path, waiting: Sequence[Path]) -> ToyforgeError:
+    if waiting:
+        return ToyforgeError(
+            f"the project builds, and its CMake code has not set up the lit suite in {waiting[0]}",
+            f"If an option turns the tests on, give it under `project: cmake_args:` in {settings_file}.",
+        )
     return ToyforgeError(
         "the project builds, and has no tests: no lit suite, no gtest program, none for ctest, "
         "and no `check` target that runs any",
