@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -51,6 +52,7 @@ class Surroundings:
     def project_workspace(self, root: Path, flags: Mapping[str, object]) -> Workspace:
         has_settings = self._marked and (self._marked[0] / settings.FILE_NAME).is_file()
         workspace = self._workspace(root, self._marked[0] if has_settings else root, flags)
+        workspace = replace(workspace, states_its_llvm=True)
         return workspace if cmake_starts.starts_a_project(root) else self._with_source_below(workspace)
 
     def own_workspace(self, flags: Mapping[str, object]) -> Workspace:
