@@ -34,7 +34,8 @@ def other_build_file(folder: Path) -> str | None:
 
 def starts_below(top: Path) -> list[Path]:
     """Return the outermost CMake projects under `top`, whoever's they are, less those in build folders."""
-    found, level = [], [top]
+    found: list[Path] = []
+    level = [top]
     for _ in range(_DEEPEST):
         inner = [each for folder in level for each in _subfolders(folder)]
         found += filter(starts_a_project, inner)
