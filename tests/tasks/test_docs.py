@@ -12,7 +12,7 @@ from toyforge.tasks.program import namespace
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # docs/commands.md describes these once, for all tasks.
-COMMON_OPTIONS = {"--toolchain", "--container", "--jobs"}
+COMMON_OPTIONS = {"--toolchain", "--container", "--jobs", "-D"}
 
 
 def without_code_blocks(page):

@@ -51,7 +51,8 @@ def test_a_task_is_accepted_with_each_flag_that_it_has_or_was_released_with(pars
     parse(task, *needed_words(task)).refused(ACCEPTED)
     for flag in {*context.flag_names(), *RELEASED.get(task, ())}:
         takes_value = context.flags[context.inverse_flags.get(flag, flag)].takes_value
-        for words in ([flag, "1"], [f"{flag}=1"]) if takes_value else ([flag],):
+        spellings = ([flag, "1"], [f"{flag}=1"]) if takes_value else ([flag],)
+        for words in (["-DA=1"], ["-D", "A="], ["-DA:STRING=b=c d", "-DB=-x"]) if flag == "-D" else spellings:
             result = parse(task, *needed_words(task, flag), *words)
             assert result.status == ACCEPTED, (words, result.stderr)
 
@@ -92,6 +93,12 @@ def test_the_words_after_two_dashes_are_taken_or_refused_and_never_dropped(parse
         ("build --toolchain=", "--toolchain needs a value"),
         ("build --chapter 1 --chapter", "--chapter needs a value"),
         ("explore examples/first.toy --opt --no-opt", "once"),
+        ("build -DFAST", "-D takes NAME=VALUE"),
+        ("build -D", "-D takes NAME=VALUE"),
+        ("build -DFAST:FLAG=1", "-D takes NAME=VALUE"),
+        ("-DFAST=1 build", "after the task's name"),
+        ("clean -DFAST=1", "no effect on clean"),
+        ("exec --no-build -D FAST=1 -- true", "no effect with --no-build"),
         ("new --force", "needs its DIR"),
     ],
 )

@@ -76,7 +76,9 @@ class _Bench:
         yield Measurement(f"edit {name}, rebuild", *timings)
 
     def _build(self, clone: CMakeProject, ccache: bool = True) -> Command:
-        return toyforge_build(clone, self._environment.toolchain.prefix, self._cache, ccache)
+        # Those of the command line are in no file of the clone.
+        definitions = (word for word in clone.settings.cmake_args if word.startswith("-D") and "=" in word)
+        return toyforge_build(clone, self._environment.toolchain.prefix, self._cache, ccache, *definitions)
 
     def _plain_build(self) -> Command:
         source = self._plain.source

@@ -1,5 +1,6 @@
 """Reads the words of a command line, and refuses those that Invoke would accept although they have no effect."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from invoke.parser.argument import Argument
-from invoke.parser.context import ParserContext
+from invoke.parser.context import ParserContext, to_flag
 from invoke.tasks import Task
 
 from toyforge.base.errors import UsageError
@@ -21,6 +22,12 @@ _RUNNER_FLAGS = frozenset(
 )
 _MAY_BE_EMPTY = ("--command", "--select")
 
+DEFINITIONS = "D"
+"""The keyword under which Invoke hands over the values of -D. No task has it: `cmake_definitions` gives them."""
+_TAKE_DEFINITIONS = ("bench", "build", "exec", "explore", "matrix", "reproduce", "run", "test", "watch")
+_DEFINITION = re.compile(r"[^\s=:-][^\s=:]*(:(BOOL|FILEPATH|INTERNAL|PATH|STRING|UNINITIALIZED))?=.*")
+_DEFINITION_HELP = "Set a CMake variable of the project, for this command only. May be repeated."
+
 
 class DeclaredTask(Task[Any]):
     rest = ""
@@ -31,6 +38,8 @@ class DeclaredTask(Task[Any]):
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         """Invoke insists on every positional argument, so the optional word is one only if it was typed."""
         arguments = super().get_arguments(ignore_unknown_help)
+        if self.name in _TAKE_DEFINITIONS:
+            arguments.append(Argument(DEFINITIONS, kind=list, help=_DEFINITION_HELP))
         for argument in arguments:
             if argument.name == self.optional_word:
                 argument.positional = self._has_bare_word(arguments)
@@ -39,7 +48,7 @@ class DeclaredTask(Task[Any]):
     def _has_bare_word(self, arguments: Sequence[Argument]) -> bool:
         words, name = _split(sys.argv[1:])[0], self.name.replace("_", "-")
         own = words[words.index(name) :] if name in words else []
-        take_values = {f"--{argument.names[0]}" for argument in arguments if argument.takes_value}
+        take_values = _flags_with_values(arguments)
         bare = (word for previous, word in pairwise(own) if not word.startswith("-") and previous not in take_values)
         first = next(bare, None)
         # A task's name starts the next task, as in `toolchain-install build`.
@@ -53,6 +62,40 @@ TASKS: dict[str, DeclaredTask] = {}
 def after_dashes() -> list[str]:
     """Return the words after `--`, as typed. Invoke joins them with spaces."""
     return _split(sys.argv[1:])[1]
+
+
+def cmake_definitions() -> list[str]:
+    """Return each -D of the command line, as CMake takes it. They hold for all of the command's tasks."""
+    words = _split(sys.argv[1:])[0]
+    return [f"-D{value}" for flag, value in pairwise(words) if flag == "-D" and "=" in value]
+
+
+def with_definitions_apart(argv: Sequence[str]) -> list[str]:
+    """Turn `-DNAME=VALUE` into two words, since Invoke would split it at the `=`, or take it for its own -D."""
+    before = _split(argv)[0]
+    words: list[str] = []
+    task, take_values = "", set[str]()
+    for index, word in enumerate(before):
+        is_a_value = bool(words) and words[-1] in take_values
+        if word in TASKS and not is_a_value:
+            task, take_values = word, _flags_with_values(TASKS[word].get_arguments())
+        if is_a_value or not word.startswith("-D"):
+            words.append(word)
+            continue
+        value = word[2:] or "".join(before[index + 1 : index + 2])
+        if task or "=" in value:
+            _require_definition(task, value)
+        words += ["-D", value] if word != "-D" else [word]
+    return [*words, *argv[len(before) :]]
+
+
+def _require_definition(task: str, value: str) -> None:
+    if not task:
+        raise UsageError("-D must come after the task's name", "Write it as in `toyforge build -DNAME=VALUE`.")
+    if task not in _TAKE_DEFINITIONS:
+        raise UsageError(f"-D has no effect on {task}", f"These tasks take it: {', '.join(_TAKE_DEFINITIONS)}.")
+    if not _DEFINITION.fullmatch(value):
+        raise UsageError(f"-D takes NAME=VALUE or NAME:TYPE=VALUE, not `{value}`", _see_help(task))
 
 
 def whole_number(flag: str, text: str | None) -> int | None:
@@ -82,6 +125,8 @@ def require_all_used(argv: Sequence[str]) -> None:
         if following not in TASKS:
             return
         name = following
+    if "--no-build" in before and cmake_definitions():
+        raise UsageError("-D has no effect with --no-build", "Leave out one of them.")
     if rest and not TASKS[name].rest:
         raise UsageError(f"{name} takes no words after `--`, and was given `{' '.join(rest)}`", _see_help(name))
 
@@ -101,6 +146,8 @@ def _check_task(name: str, task: DeclaredTask, words: Iterator[str]) -> str | No
                 raise UsageError(f"{flag} needs a value", _see_help(name))
             if option.kind is not list and given.setdefault(option.names[0], flag + value) != flag + value:
                 raise UsageError(f"{name} takes {flag} once, with one value", _see_help(name))
+            if flag == "-D":
+                _require_definition(name, value)
             needed = [each for each in needed if each != option.names[0]]
         elif needed:
             # Invoke takes any word for the file or name that a task needs, and `new` would make such a folder.
@@ -113,6 +160,10 @@ def _check_task(name: str, task: DeclaredTask, words: Iterator[str]) -> str | No
         else:
             return word
     return None
+
+
+def _flags_with_values(arguments: Sequence[Argument]) -> set[str]:
+    return {to_flag(argument.names[0]) for argument in arguments if argument.takes_value}
 
 
 def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:

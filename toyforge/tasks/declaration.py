@@ -11,7 +11,7 @@ from typing import Any
 from invoke.exceptions import Exit
 
 from toyforge.base import console
-from toyforge.tasks.command_line import TASKS, DeclaredTask, require_all_used
+from toyforge.tasks.command_line import DEFINITIONS, TASKS, DeclaredTask, require_all_used
 
 _COMMON_HELP = {
     "chapter": "Only this chapter of Toy, 1 to 9.",
@@ -55,6 +55,7 @@ def _handled(body: Body) -> Body:
                 signal.signal(number, _unwind)
         with console.exit_on_failure():
             require_all_used(sys.argv[1:])
+            kwargs.pop(DEFINITIONS, None)
             body(*args, **kwargs)
 
     return handled

@@ -29,7 +29,7 @@ from toyforge.tasks import (  # noqa: F401 - importing a module declares its tas
     testing,
     toolchains,
 )
-from toyforge.tasks.command_line import HELP_FLAGS, TASKS, after_dashes
+from toyforge.tasks.command_line import DEFINITIONS, HELP_FLAGS, TASKS, after_dashes, with_definitions_apart
 
 _EVERYDAY = ("build", "test", "run", "test-examples", "shell", "explore", "doctor")
 
@@ -86,6 +86,7 @@ class _Program(Program):
         for option in context.args.values():
             word = option.names[0]
             flag = f"--{'no-' * (option.default is True)}{word}{' VALUE' * option.takes_value}"
+            flag = "-DNAME=VALUE" if word == DEFINITIONS else flag
             print(f"  {word.upper() if option.positional or word == optional_word else flag:20} {option.help}")
         if rest:
             print(f"  {'-- WORD...':20} {rest}")
@@ -128,6 +129,7 @@ def main() -> None:
     if sys.argv[1:3] == ["--complete", "--"]:
         sys.stdout.writelines(f"{word}\n" for word in completion.candidates(namespace, sys.argv[4:]))
         return
+    sys.argv[1:] = with_definitions_apart(sys.argv[1:])
     program = _Program(
         version=__version__,
         namespace=namespace,

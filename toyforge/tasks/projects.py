@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 from toyforge.base import console
+from toyforge.base.errors import UsageError
 from toyforge.project.variant import Variant
-from toyforge.tasks.command_line import whole_number
+from toyforge.tasks.command_line import cmake_definitions, whole_number
 
 if TYPE_CHECKING:
+    from toyforge.project.cmake_project import CMakeProject
     from toyforge.project.discovery import Surroundings
     from toyforge.project.model import Project
     from toyforge.tutorial.project import Toy
@@ -27,9 +29,12 @@ def project_here(
         if around.project_root:
             from toyforge.project.cmake_project import CMakeProject
 
-            return CMakeProject(around.project_workspace(around.project_root, _given(flags)), variant=Variant(debug))
+            workspace = around.project_workspace(around.project_root, _given(flags))
+            return _with_definitions(CMakeProject(workspace, variant=Variant(debug)))
         if strict:
             around.require_no_unbuildable_project()
+    if cmake_definitions():
+        raise UsageError("-D is for a CMake project of your own, and has no effect on Toy", "Leave it out.")
     return _toy_in(around, chapter, debug, flags)
 
 
@@ -38,6 +43,16 @@ def open_toy(chapter: str | None = None, *, is_quiet: bool = False, **flags: obj
     from toyforge.project.discovery import Surroundings
 
     return _toy_in(Surroundings(), chapter, False, flags, is_quiet)
+
+
+def _with_definitions(project: "CMakeProject") -> "CMakeProject":
+    from msgspec.structs import replace
+
+    if not (definitions := cmake_definitions()):
+        return project
+    return project.with_settings(
+        project=replace(project.settings, cmake_args=(*project.settings.cmake_args, *definitions))
+    )
 
 
 def _toy_in(
