@@ -11,8 +11,9 @@ function(toyforge_explain_omissions folder)
       if(library IN_LIST omitted AND NOT TARGET ${library})
         message(FATAL_ERROR
           "${target} links ${library}, which this toolchain leaves out. "
-          "`toyforge llvm-build --full` builds the whole SDK, and reuses what is already compiled. "
-          "If the project pins its own LLVM, add the library to `llvm: targets:` in toyforge.yaml.")
+          "If the project pins a commit, `toyforge llvm-build --target ${library}` adds it; "
+          "where toyforge.yaml has `llvm: targets:`, list it there instead. "
+          "`toyforge llvm-build --full` builds the whole SDK. Both reuse what is already compiled.")
       endif()
     endforeach()
   endforeach()

@@ -33,7 +33,7 @@ def test_only_that_commit_is_built_with_the_projects_patches_and_targets(team, t
     # A user's git may turn every line ending, and LLVM's own .gitattributes would let it.
     (tmp_path / "gitconfig").write_text("[core]\nautocrlf = true\n")
     builder.checkout.env["GIT_CONFIG_GLOBAL"] = str(tmp_path / "gitconfig")
-    result = builder("llvm-build").check()
+    result = builder("llvm-build", "--full").check()
     assert result.stderr.index("CPU hours") < result.stderr.index("Fetching")
     whole = Path(result.stdout.strip())
     assert (greeting(whole), libraries(whole)) == ("hello", ["libLLVMBase.a", "libMLIRCore.a", "libMLIRExtra.a"])
@@ -112,7 +112,7 @@ def test_a_precompiled_header_that_does_not_compile(team):
     team.commit({"llvm/include/llvm/ADT/ArrayRef.h": '#include "moved/in/this/commit.h"\n'})
     add_library(team, "Support", "target_include_directories(LLVMSupport PRIVATE include)\n")
     builder = team.builder()
-    assert "libLLVMSupport.a" in libraries(builder.build())
+    assert "libLLVMSupport.a" in libraries(builder.build("--full"))
     assert "building without Support" in (builder.work / "build.log").read_text()
 
 
@@ -124,14 +124,14 @@ def test_a_library_that_exports_its_symbols_gets_none_of_a_precompiled_headers(t
     shared += "target_compile_options(LLVMSupport PRIVATE -fno-exceptions)\n"
     add_library(team, "Support", "set(CMAKE_CXX_FLAGS -fPIC)\n")
     team.commit({"llvm/lib/Support/CMakeLists.txt": shared})
-    assert (team.builder().build() / "lib/libLLVMSupport.so").exists()
+    assert (team.builder().build("--full") / "lib/libLLVMSupport.so").exists()
 
 
 @pytest.mark.slow
 def test_a_precompiled_header_that_would_wait_for_its_own_user(team):
     add_library(team, "IR", "add_custom_target(intrinsics_gen DEPENDS LLVMIR)\n")
     builder = team.builder()
-    assert "built without them" in builder("llvm-build").check().stderr
+    assert "built without them" in builder("llvm-build", "--full").check().stderr
     assert "libLLVMIR.a" in libraries(builder.build())
 
 

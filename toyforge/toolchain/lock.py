@@ -5,7 +5,7 @@ fault, in words that follow "the entry", or None.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -51,6 +51,8 @@ class Lock(documents.Record, frozen=True, omit_defaults=True):
     platforms: dict[str, Entry]
     recipe: Recipe | None = None
     """None for a prebuilt release."""
+    needs: tuple[str, ...] | None = None
+    """For a commit without `targets`: the names that were found in the project. None stands for the whole SDK."""
 
     @property
     def covers_host(self) -> bool:
@@ -72,14 +74,25 @@ class Lock(documents.Record, frozen=True, omit_defaults=True):
         return self.recipe.options | self.pin.options if self.recipe else {}
 
     @property
+    def is_whole(self) -> bool:
+        return not self.pin.targets and self.needs is None
+
+    @property
     def targets(self) -> tuple[str, ...]:
-        """What is built of a source. Without any, that is the whole SDK."""
-        if not (self.recipe and self.pin.targets):
+        """What must be built of a source. Without any, and without `needs`, that is the whole SDK."""
+        if not self.recipe or self.is_whole:
             return ()
         return tuple(sorted({*self.pin.targets, *self.recipe.essential_targets}))
 
     def with_entry(self, platform: str, entry: Entry) -> Self:
         return msgspec.structs.replace(self, platforms=dict(sorted({**self.platforms, platform: entry}.items())))
+
+    def with_needs(self, needs: Iterable[str] | None) -> Self:
+        """What was published for other needs is another toolchain, and is dropped."""
+        if (names := None if needs is None else tuple(sorted(set(needs)))) == self.needs:
+            return self
+        platforms = {name: msgspec.structs.replace(entry, published=None) for name, entry in self.platforms.items()}
+        return msgspec.structs.replace(self, needs=names, platforms=platforms)
 
     def identity_of(self, entry: Entry) -> str:
         return documents.fingerprint(self.inputs_of(entry))
@@ -90,7 +103,8 @@ class Lock(documents.Record, frozen=True, omit_defaults=True):
             return entry.conda.inputs
         return self.object_inputs_of(entry) | {
             "patches": [{"name": patch.name, "sha256": patch.sha256} for patch in self.pin.patches],
-            "components": sorted([*self.targets, *self.recipe.components]) if self.targets else "all",
+            "components": "all" if self.is_whole else sorted([*self.targets, *self.recipe.components]),
+            **({} if self.needs is None else {"needs": list(self.needs)}),
             **(entry.with_packages.inputs if entry.with_packages else {}),
         }
 
@@ -137,6 +151,8 @@ def contradiction_in(lock: Lock) -> str | None:
     """Say how the parts of the lock do not fit each other, if they do not."""
     if bool(lock.pin.version) == bool(lock.recipe):
         return "its `recipe` does not fit its `pin`"
+    if lock.needs is not None and not lock.pin.follows_project:
+        return "it has `needs`, which its `pin` does not take"
     for platform, entry in lock.platforms.items():
         if fault := entry_fault(lock, platform, entry, is_needed=platform == host_platform()):
             return f"the entry for {platform} {fault}"

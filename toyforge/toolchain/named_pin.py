@@ -21,6 +21,11 @@ from toyforge.toolchain.source.plan import (
 )
 
 
+def compile_jobs(site: Site) -> int:
+    """Return how many of LLVM's files compile at once."""
+    return site.jobs or machine.jobs_for(MEMORY_PER_COMPILE) + site.compiler_cache.remote_slots
+
+
 class NamedPin(ABC):
     """A pin, and the place where its lock is kept. Making one reads nothing, and none of its methods installs."""
 
@@ -79,11 +84,12 @@ class NamedPin(ABC):
             patches=patches,
             options=lock.options,
             targets=lock.targets,
+            needs=lock.needs,
             components=lock.recipe.components,
             tools=entry.conda,
             packages=entry.with_packages,
             work=site.cache / "llvm-builds" / documents.fingerprint(lock.object_inputs_of(entry))[:12],
-            compile_jobs=site.jobs or machine.jobs_for(MEMORY_PER_COMPILE) + site.compiler_cache.remote_slots,
+            compile_jobs=compile_jobs(site),
             link_jobs=machine.jobs_for(MEMORY_PER_LINK),
             python=str(Path(sys.executable).resolve()),
         )

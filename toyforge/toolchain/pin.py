@@ -12,6 +12,8 @@ from toyforge.toolchain.source.plan import COMMIT_PATTERN, RESERVED_OPTIONS
 
 _RELEASE = r"\d+\.\d+\.\d+"
 _PACKAGE = r"\w[\w.+-]*([ =<>!~][\w.*,|=<>!~+ -]*)?"
+# What these options add is used without being named in a project.
+_ADDS_TO_THE_SDK = re.compile(r"LLVM_(ENABLE|EXTERNAL)_(PROJECTS|RUNTIMES)|\w+_DYLIB|MLIR_ENABLE_BINDINGS_PYTHON")
 
 
 class PinnedPatch(documents.Record, frozen=True):
@@ -29,6 +31,12 @@ class Pin(documents.Record, frozen=True, omit_defaults=True):
     options: dict[str, str] = msgspec.field(default_factory=dict)
     targets: tuple[str, ...] = ()
     packages: tuple[str, ...] = ()
+
+    @property
+    def follows_project(self) -> bool:
+        """Whether it may be built with only what the project is found to need."""
+        turned_on = (name for name, value in self.options.items() if value.upper() not in ("", "OFF", "0", "MLIR"))
+        return bool(self.commit) and not self.targets and not any(map(_ADDS_TO_THE_SDK.fullmatch, turned_on))
 
 
 def pin_of(llvm: LlvmSettings, patches: Iterable[Patch] = (), packages: Iterable[str] = ()) -> Pin:

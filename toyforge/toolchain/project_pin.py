@@ -3,10 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from toyforge.base import addresses, console, documents, settings
 from toyforge.base.errors import DocumentError, LaterFormatError, ToolchainError, UsageError
@@ -33,6 +34,8 @@ class ProjectPin(NamedPin):
     packages: tuple[str, ...] = ()
     team_store: str | None = None
     """The folder or URL through which the team shares the toolchain."""
+    revise: Callable[[Lock], Lock] | None = None
+    """Gives the lock as it will be after a build that is being planned. The file changes only once that succeeds."""
 
     @property
     def name(self) -> str:
@@ -71,7 +74,29 @@ class ProjectPin(NamedPin):
             raise ToolchainError(f"{file} no longer matches {self.settings_file.name}: {keys} changed", remedy)
         if fault := contradiction_in(lock):
             raise _contradiction(file, fault)
-        return lock
+        return self.revise(lock) if self.revise else lock
+
+    def needing(self, needs: Iterable[str]) -> Self:
+        """Return the pin of a toolchain that has these too. One that does not follow the project stays as it is."""
+        if (locked_needs := self.lock_for_host().needs) is None:
+            return self
+        all_needs = (*locked_needs, *needs)
+        return replace(self, revise=lambda lock: lock.with_needs(all_needs))
+
+    def whole(self) -> Self:
+        self.lock_for_host()
+        return replace(self, revise=lambda lock: lock.with_needs(None))
+
+    def store_revision(self) -> None:
+        """Write the lock of the toolchain that `needing` or `whole` has planned, now that it is built."""
+        if not self.revise:
+            return
+        with self.changing_lock():
+            stored = replace(self, revise=None).read_lock()
+            if self.write_lock(self.revise(stored)):
+                console.say(f"{self.lock_file.name} now describes this toolchain; commit it")
+                if any(entry.published for entry in stored.platforms.values()):
+                    console.say("What was published is the earlier one. `toyforge toolchain-publish` shares this one.")
 
     def lock_for_host(self) -> Lock:
         if (lock := self.read_lock()).covers_host:
@@ -83,10 +108,10 @@ class ProjectPin(NamedPin):
                 console.say(f"Added {host_platform()} to {self.lock_file}; commit it, so that others get the same")
         return lock
 
-    def relock(self, platforms: Sequence[str] = (), update: bool = False) -> bool:
+    def relock(self, platforms: Sequence[str] = (), update: bool = False, needs: Sequence[str] = ()) -> bool:
         """Bring the lock in line with the settings, and return whether it changed."""
         with self.changing_lock():
-            return self.write_lock(make_lock(self.site, self.pin(), self.lock_file, platforms, update))
+            return self.write_lock(make_lock(self.site, self.pin(), self.lock_file, platforms, update, needs))
 
     def write_lock(self, lock: Lock) -> bool:
         """Return whether the file had to change. One that only differs in its layout stays."""

@@ -19,14 +19,20 @@ from toyforge.toolchain.relock.salvage import Candidates, Salvage, salvage
 from toyforge.toolchain.site import Site
 
 
-def make_lock(site: Site, pin: Pin, file: Path, platforms: Sequence[str], update: bool = False) -> Lock:
-    """Lock `platforms`, by default this machine's, and those that `file` has. Without `update`, what fits stays."""
+def make_lock(
+    site: Site, pin: Pin, file: Path, platforms: Sequence[str], update: bool = False, needs: Sequence[str] = ()
+) -> Lock:
+    """Lock `platforms`, by default this machine's, and those that `file` has. Without `update`, what fits stays.
+
+    `needs` are the names of LLVM's libraries and tools that the project uses today.
+    """
     for platform in platforms:
         require_lockable(platform)
     if not platforms:
         require_lockable_host()
     earlier = _earlier(file, update)
     lock = Lock(pin, {}, None if pin.version else _recipe(site.catalog.source, [] if update else earlier.recipes))
+    lock = lock.with_needs(_needs(pin, earlier, needs, update))
     asked = platforms or [host_platform()]
     for platform in dict.fromkeys([*asked, *earlier.platforms]):
         old = earlier.platforms.get(platform, Candidates())
@@ -73,6 +79,13 @@ def _recipe(source: SourceDefaults, earlier: list[Recipe]) -> Recipe:
     return earlier[0] if earlier and todays not in earlier else todays
 
 
+def _needs(pin: Pin, earlier: Salvage, todays: Sequence[str], update: bool) -> Sequence[str] | None:
+    """A source that was locked without `needs` stays so, since somebody may have built or published all of it."""
+    if not pin.follows_project or (earlier.sources and not earlier.needs):
+        return None
+    return todays if update or not earlier.needs else [name for side in earlier.needs for name in side]
+
+
 def _as_it_is(lock: Lock, platform: str, old: Candidates, is_needed: bool) -> Entry | None:
     entries = itertools.starmap(Entry, itertools.product(old.conda, [*old.with_packages, None]))
     return next((each for each in entries if not entry_fault(lock, platform, each, is_needed)), None)
@@ -91,6 +104,8 @@ def _losses(earlier: Salvage, lock: Lock) -> Iterator[str]:
     for recipe in earlier.recipes:
         if lock.recipe and recipe != lock.recipe:
             yield f"Dropped a recipe with other {differences(recipe, lock.recipe)}"
+    if lock.needs is not None and (unneeded := {name for side in earlier.needs for name in side} - set(lock.needs)):
+        yield f"Dropped {', '.join(sorted(unneeded))} from `needs`"
     for platform, candidates in earlier.platforms.items():
         entry = lock.platforms.get(platform)
         for published in candidates.published:

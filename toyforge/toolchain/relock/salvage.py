@@ -47,6 +47,8 @@ class Salvage:
     """The pinned commit, or the hash of the pinned archive."""
     specs: list[str] = field(default_factory=list)
     """The pinned `packages`."""
+    needs: list[list[str]] = field(default_factory=list)
+    """Of each side that has them."""
     recipes: list[Recipe] = field(default_factory=list)
     platforms: dict[str, Candidates] = field(default_factory=dict)
     whole_sides: int = 0
@@ -91,6 +93,7 @@ class _SideReader:
         bare = re.sub(_STRING, "", text)
         is_cut = bare.count("{") > bare.count("}") and not text.rstrip().endswith("\n}")
         self.is_whole = bool(parts) and not is_cut and not _values(head, "sha256")
+        _add(self._found.needs, [names for names in _values(text, "needs") if isinstance(names, list)])
         key = platform = ""
         for name, body in zip(parts[::2], parts[1::2], strict=True):
             if name == "pin":

@@ -3,12 +3,10 @@
 import os
 import shutil
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from toyforge.base import console, download, machine
+from toyforge.base import console, documents, download, machine
 from toyforge.base.documents import DoneMark
 from toyforge.base.errors import BuildError, ToolchainError
 from toyforge.base.file_locks import locked
@@ -20,8 +18,9 @@ from toyforge.toolchain.conda import client
 from toyforge.toolchain.conda.packages import PackageSet
 from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, Toolchain, cmake_config, describe
 from toyforge.toolchain.site import Site
-from toyforge.toolchain.source import git, patches
+from toyforge.toolchain.source import git, patches, target_graph
 from toyforge.toolchain.source.plan import MEMORY_PER_COMPILE, Commit, SourcePlan
+from toyforge.toolchain.source.target_graph import TargetGraph
 from toyforge.toolchain.source.unpack import source_version, unpack_source
 from toyforge.toolchain.store import Store
 
@@ -35,7 +34,8 @@ def build(site: Site, plan: SourcePlan, executor: Executor, prefix: Path | None 
         builder = _Builder(site, plan, executor)
         with locked(plan.work, "building LLVM"):
             _require_resources(plan)
-            console.say(f"From nothing, this takes {plan.cost}. If you stop it, it can go on later.")
+            start = "From nothing, this" if plan.needs is None else "This"
+            console.say(f"{start} takes {plan.cost}. If you stop it, it can go on later.")
             return builder.build_into(folder)
 
     return Store(site).install(plan.id, fill, prefix)
@@ -70,9 +70,13 @@ class _Builder:
         self._prepare_source()
         self._prepare_tools()
         console.say(f"Building LLVM {source_version(self._source)}, {self._plan.compile_jobs} jobs; log: {self._log}")
-        omitted = self._configure()
-        self._run(self._plan.compile(), "Compiling LLVM")
-        self._install(prefix, omitted)
+        part = self._configure()
+        if part and self._plan.needs is not None:
+            self._compile_for_project(part)
+            documents.write_json(prefix / target_graph.FILE_NAME, part)
+        else:
+            self._run(self._plan.compile(), "Compiling LLVM")
+        self._install(prefix, part.omitted_libraries if part else ())
         return describe(prefix, self._plan.name, "source", self._plan.inputs)
 
     def _prepare_source(self) -> None:
@@ -101,8 +105,8 @@ class _Builder:
         client.install(self._site, packages, folder, self._plan.work / "packages")
         shutil.rmtree(self._plan.work / "packages")
 
-    def _configure(self) -> tuple[str, ...]:
-        """Configure once to learn the graph, and again for what it shows. Return the libraries left out."""
+    def _configure(self) -> TargetGraph | None:
+        """Configure once to learn the graph, and again for what it shows. Return that, unless all is to be built."""
         plan = self._plan
         mark = DoneMark(plan.work / "build" / "toyforge-configured", [plan.inputs, plan.configure(()).argv])
         is_current = mark.is_current
@@ -111,13 +115,20 @@ class _Builder:
             mark.clear()
             request_graph(plan.work / "build")
             precompile = self._configure_whole()
-        omitted: tuple[str, ...] = ()
-        if not plan.full:
-            needed, omitted = _closure(plan.work / "build", plan.targets)
-            if not is_current:
-                self._run(plan.configure((*needed, *plan.components), precompile), "Configuring LLVM")
+        part = None if plan.full else _part_to_build(plan)
+        if part and not is_current:
+            components = (*sorted({*plan.targets, *part.to_install}), *plan.components)
+            self._run(plan.configure(components, precompile), "Configuring LLVM")
         mark.set()
-        return omitted
+        return part
+
+    def _compile_for_project(self, part: TargetGraph) -> None:
+        """A project may include a header of a library that it does not link, so every header is generated."""
+        record = self._plan.work / target_graph.FILE_NAME
+        earlier = documents.read_or_none(record, TargetGraph)
+        self._run(self._plan.compile(*part.header_generators), "Compiling LLVM")
+        # The cost of the next build is told from this.
+        documents.write_json(record, part.with_built([*part.built, *(earlier.built if earlier else ())]))
 
     def _configure_whole(self) -> bool:
         """Return whether the precompiled headers fit. In another commit, one may need a tool that waits for it."""
@@ -163,31 +174,13 @@ class _Builder:
             run_logged(self._executor, Command(step.argv, env=self._env), self._log, title, on_step)
 
 
-def _closure(build: Path, roots: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return the roots with every installable library that they link, and the libraries that are left over.
-
-    LLVM's distributions add no dependencies, so these are read from CMake's graph.
-    """
-    targets = read_graph(build, with_abstract=True)
-    by_name = {target["name"]: target for target in targets.values()}
-    if unknown := sorted(set(roots) - set(by_name)):
+def _part_to_build(plan: SourcePlan) -> TargetGraph:
+    """Return the configured source's graph with the plan's targets and needs as built, and all that they link."""
+    known = {target["name"] for target in read_graph(plan.work / "build", with_abstract=True).values()}
+    if unknown := sorted(set(plan.targets) - known):
         raise ToolchainError(
             f"this source has no target {', '.join(unknown)}",
             "Change `targets` in toyforge.yaml or llvm/toolchains.yaml, or build the whole SDK.",
         )
-    reached: set[str] = set()
-    pending = [by_name[name] for name in roots]
-    while pending:
-        target = pending.pop()
-        if target["name"] not in reached:
-            reached.add(target["name"])
-            links = [*target.get("linkLibraries", ()), *target.get("interfaceLinkLibraries", ())]
-            pending += [targets[link["id"]] for link in links if link.get("id") in targets]
-    libraries = {name for name, target in by_name.items() if _is_installable_library(target)}
-    return tuple(sorted({*roots, *(reached & libraries)})), tuple(sorted(libraries - reached))
-
-
-def _is_installable_library(target: dict[str, Any]) -> bool:
-    if target["type"] == "INTERFACE_LIBRARY":
-        return not target.get("imported")
-    return target["type"] in ("STATIC_LIBRARY", "SHARED_LIBRARY") and "install" in target
+    graph = TargetGraph.of_build(plan.work / "build")
+    return graph.with_built(graph.closure({*plan.targets, *graph.resolve(plan.needs or ())}))

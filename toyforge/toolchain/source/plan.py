@@ -11,7 +11,9 @@ from toyforge.process.command import Command, command
 from toyforge.toolchain.catalog import SourceDefaults
 from toyforge.toolchain.conda.packages import PackageSet
 from toyforge.toolchain.model import toolchain_id
+from toyforge.toolchain.source import cost, target_graph
 from toyforge.toolchain.source.patches import Patch
+from toyforge.toolchain.source.target_graph import TargetGraph
 
 COMMIT_PATTERN = "[0-9a-f]{40}"
 BINUTILS_PREFIX = f"{HOST.conda_triple}-"
@@ -35,9 +37,6 @@ MEMORY_PER_COMPILE = 2_000_000_000
 MEMORY_PER_LINK = 4_000_000_000
 _DISK = 6_000_000_000
 _DISK_FULL = 15_000_000_000
-# docs/toolchains.md says how these were measured.
-_CPU_HOURS = 2.0
-_CPU_HOURS_FULL = 3.7
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,8 @@ class SourcePlan:
     patches: tuple[Patch, ...]
     options: dict[str, str]
     targets: tuple[str, ...]
-    """Without any, the whole SDK is built."""
+    needs: tuple[str, ...] | None
+    """Unlike `targets`, these may be groups, or unknown to the source. Without either, the whole SDK is built."""
     components: tuple[str, ...]
     tools: PackageSet
     packages: PackageSet | None
@@ -111,7 +111,7 @@ class SourcePlan:
 
     @property
     def full(self) -> bool:
-        return not self.targets
+        return not self.targets and self.needs is None
 
     @property
     def disk_needed(self) -> int:
@@ -119,16 +119,23 @@ class SourcePlan:
 
     @property
     def cost(self) -> str:
-        """What the build takes from nothing. For a part of LLVM, that is only a guide: the targets change it."""
-        hours = _CPU_HOURS_FULL if self.full else _CPU_HOURS
-        time, disk = console.duration(hours * 3600 / self.compile_jobs), console.size(self.disk_needed)
-        return f"roughly {hours:g} CPU hours ({time} with {self.compile_jobs} jobs) and up to {disk} of disk"
+        """What the build takes: for `needs`, what is left to do, and otherwise from nothing."""
+        seconds, jobs = self._cpu_seconds(), self.compile_jobs
+        time = f"{console.duration(seconds / jobs)} with {jobs} {'job' if jobs == 1 else 'jobs'}"
+        return f"roughly {cost.cpu_time(seconds)} ({time}) and up to {console.size(self.disk_needed)} of disk"
+
+    def _cpu_seconds(self) -> float:
+        if self.needs is None:
+            return cost.WHOLE_SDK_SECONDS if self.full else cost.TOYS_PART_SECONDS
+        if graph := documents.read_or_none(self.work / target_graph.FILE_NAME, TargetGraph):
+            return cost.cpu_seconds_for(graph.files_to_compile([*self.targets, *self.needs]))
+        return cost.cpu_seconds_for(cost.guess_files(self.needs))
 
     def configure(self, components: tuple[str, ...], precompile: bool = True) -> Command:
         """With no components, all of LLVM can be installed."""
         tools = self.work / "tools" / "bin"
         options = {"CMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit": "ON"} | self.options
-        if self.full:
+        if self.full or self.needs is not None:
             # Projects embed MLIR's C API in a library of their own, from these objects. It changes no compile.
             options["MLIR_INSTALL_AGGREGATE_OBJECTS"] = "ON"
         options |= {
@@ -147,8 +154,8 @@ class SourcePlan:
         flags = (f"-D{name}={value}" for name, value in options.items())
         return command(tools / "cmake", "-G", "Ninja", "-S", self.work / "src/llvm", "-B", self.work / "build", *flags)
 
-    def compile(self) -> Command:
-        return self._ninja("all" if self.full else "distribution")
+    def compile(self, *more: str) -> Command:
+        return self._ninja("all" if self.full else "distribution", *more)
 
     def rehearse(self) -> Command:
         """Have ninja plan the compile, and run nothing."""
