@@ -17,6 +17,7 @@ from toyforge.project import manifest, sources
 from toyforge.project.compile_caches import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.configure import configure
 from toyforge.project.inputs import tracked
+from toyforge.project.llvm_targets import require_targets
 from toyforge.project.model import Project
 from toyforge.project.script_steps import rerun_generators
 from toyforge.project.staleness import Outputs
@@ -55,6 +56,7 @@ def build(
     With `keep_going`, a failure stops only what depends on it.
     """
     project.require_supported(environment.toolchain)
+    require_targets(project, environment)
     in_container = environment.in_container
     console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
     if not in_container:

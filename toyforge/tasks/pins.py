@@ -33,19 +33,26 @@ def init(
 ) -> None:
     """Pin the project's LLVM in toyforge.yaml and toyforge.lock."""
     from toyforge.project.discovery import Surroundings
+    from toyforge.project.llvm_needs import targets_needed
+    from toyforge.project.llvm_targets import cost_of_building
     from toyforge.project.toolchains import site_of
     from toyforge.toolchain.init import Request, pin_project
 
     around = Surroundings()
     workspace = around.project_workspace(around.root_to_pin, {})
-    request = Request(llvm, repository, commit, source, sha256, tuple(package or ()), store)
+    request = Request(
+        llvm, repository, commit, source, sha256, tuple(package or ()), store, targets_needed(workspace.root)
+    )
     lock = pin_project(site_of(workspace), workspace.root, request, platform or ())
     if workspace.settings_file.parent != workspace.root:
         console.warn(f"the project has its own settings now, so {workspace.settings_file} no longer applies to it")
     pin = lock.pin
     subject = pin.version or (f"at commit {pin.commit}" if pin.commit else "from the archive")
     console.say(f"Pinned LLVM {subject} for {', '.join(lock.platforms)}. Commit toyforge.yaml and toyforge.lock.")
-    if not pin.version:
+    if lock.needs is not None:
+        cost = cost_of_building(site_of(workspace), workspace.root)
+        console.say(f"`toyforge llvm-build` builds what the project uses of it, in {cost}.")
+    elif not pin.version:
         console.say("`toyforge llvm-build --dry-run` says what building it costs.")
 
 
@@ -60,6 +67,7 @@ def toolchain_lock(
     _: Context, toolchain: str | None = None, name: str | None = None, platform: str | None = None, update: bool = False
 ) -> None:
     """Bring a project's toyforge.lock in line with its pin; in a checkout, do the same for the built-in locks."""
+    from toyforge.project.llvm_needs import targets_needed
     from toyforge.project.toolchains import resolver_for
     from toyforge.toolchain.builtin_pin import relock_shipped
 
@@ -67,7 +75,7 @@ def toolchain_lock(
     resolver = resolver_for(workspace)
     choice = choice and resolver.name_of(choice)
     if (pin := resolver.own_pin) and choice in (None, pin.name):
-        if not pin.relock([platform] if platform else [], update):
+        if not pin.relock([platform] if platform else [], update, targets_needed(workspace.root)):
             console.say("The lock is up to date" + ("" if update else "; --update would take newer packages"))
         print(pin.lock_file)
     else:

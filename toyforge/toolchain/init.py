@@ -34,6 +34,8 @@ class Request:
     sha256: str | None = None
     packages: tuple[str, ...] = ()
     store: str | None = None
+    needs: tuple[str, ...] = ()
+    """What the project uses of LLVM. Only that is built of a commit."""
 
     @property
     def names_llvm(self) -> bool:
@@ -54,7 +56,7 @@ def pin_project(site: Site, root: Path, request: Request, platforms: Sequence[st
         text = settings.edited(file, values) if values else file.read_bytes()
         new = documents.convert(values, Settings, str(file))
         project = replace(project, llvm=new.llvm or stored.llvm, packages=new.packages or stored.packages)
-        lock = make_lock(site, project.pin(), project.lock_file, platforms)
+        lock = make_lock(site, project.pin(), project.lock_file, platforms, needs=request.needs)
         write_if_changed(file, text)
         project.write_lock(lock)
     return lock
