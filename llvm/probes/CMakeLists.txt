@@ -1,7 +1,8 @@
 # The programs of `toolchain-verify`. Each is built on its own, so that one failure hides no other result.
 cmake_minimum_required(VERSION 3.25)
 project(probes LANGUAGES C CXX)
-find_package(MLIR REQUIRED CONFIG PATHS "${PROBED_PREFIX}" NO_DEFAULT_PATH)
+find_package(LLVM REQUIRED CONFIG PATHS "${PROBED_PREFIX}" NO_DEFAULT_PATH)
+find_package(MLIR QUIET CONFIG PATHS "${PROBED_PREFIX}" NO_DEFAULT_PATH)
 
 set(CMAKE_CXX_STANDARD 17)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
@@ -13,6 +14,12 @@ function(probe name source)
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
 endfunction()
+
+if(NOT MLIR_DIR)
+  probe(sdk sdk.cpp LLVMCore)
+  target_compile_definitions(sdk PRIVATE LLVM_ALONE)
+  return()
+endif()
 
 probe(sdk sdk.cpp MLIRIR)
 foreach(standard 17 20 23)

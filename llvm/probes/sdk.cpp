@@ -1,6 +1,11 @@
-// Starts MLIR, and says how the libraries that it was linked with were built.
+// Starts MLIR, or LLVM where there is no more, and says how the libraries that
+// it was linked with were built.
 
+#ifdef LLVM_ALONE
+#include "llvm/IR/LLVMContext.h"
+#else
 #include "mlir/IR/MLIRContext.h"
+#endif
 #include "llvm/Config/abi-breaking.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
@@ -10,7 +15,11 @@
 extern "C" const char _ZTIN4llvm11raw_ostreamE __attribute__((weak));
 
 int main() {
-  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+#ifdef LLVM_ALONE
+  bool started = llvm::LLVMContext().getMDKindID("tbaa") != 0;
+#else
+  bool started = !mlir::MLIRContext().getLoadedDialects().empty();
+#endif
 #if LLVM_VERSION_MAJOR >= 19
   bool assertions =
       llvm::is_contained(llvm::cl::getCompilerBuildConfig(), "+assertions");
@@ -20,5 +29,5 @@ int main() {
 #endif
   llvm::outs() << LLVM_VERSION_STRING << " " << assertions << " "
                << (&_ZTIN4llvm11raw_ostreamE != nullptr) << "\n";
-  return context.getLoadedDialect("builtin") ? 0 : 1;
+  return started ? 0 : 1;
 }

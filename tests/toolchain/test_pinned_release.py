@@ -81,7 +81,7 @@ def test_a_lock_that_does_not_match_is_refused_and_left_alone(project, server):
 def test_init_keeps_the_users_file_and_writes_nothing_if_it_fails(project):
     file = project.cwd / "toyforge.yaml"
     file.write_bytes(original := b"# Ours.\r\ntoolchain: prebuilt  # as agreed\r\njobs: 3")
-    project("init", "--llvm", "9.9.9").refused(1, "no such packages", "llvmorg-9.9.9")
+    project("init", "--llvm", "9.9.9").refused(1, "no LLVM 9.9.9", "21.1.8", "llvmorg-9.9.9")
     project("init", "--package", "absent").refused(1, "absent")
     project("init", "--platform", "osx-arm64").refused(2, "cannot lock")
     project("init", "--llvm", "21.1.8", "--commit", "main").refused(2, "one of them")

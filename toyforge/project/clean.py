@@ -38,7 +38,7 @@ def clean_cache(shared: Path) -> None:
             for download in downloads:
                 download.unlink(missing_ok=True)
     compiled = (ccache_folder(shared), precompiled_folder(shared))
-    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata)"), *compiled):
+    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata|contents)"), *compiled):
         remove_if_idle(folder)
 
 

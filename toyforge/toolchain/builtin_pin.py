@@ -1,8 +1,12 @@
-"""The pins that toyforge comes with. llvm/toolchains.yaml states them, and llvm/locks/ has one file for each entry."""
+"""The pins that need no project: those of llvm/toolchains.yaml, and the channel's other releases by their numbers.
+
+llvm/locks/ has one file for each entry that toyforge comes with. Any other is solved on first use, into the cache.
+"""
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -11,9 +15,9 @@ from toyforge.base.errors import ToolchainError, UnsolvableError, UsageError, su
 from toyforge.base.file_locks import locked
 from toyforge.base.locations import writable_cache
 from toyforge.base.settings import LlvmSettings
-from toyforge.toolchain.catalog import Catalog
-from toyforge.toolchain.conda import cxx_library, solver
-from toyforge.toolchain.conda.packages import PackageSet, describe_changes
+from toyforge.toolchain.catalog import Catalog, number_in, release_name
+from toyforge.toolchain.conda import cxx_library, offers, solver
+from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, describe_changes
 from toyforge.toolchain.lock import Entry, Lock, Recipe
 from toyforge.toolchain.model import (
     SOURCE,
@@ -61,24 +65,27 @@ class _BuiltinPin(NamedPin):
         """This machine's entry: the one that toyforge comes with, or else the one that is solved on first use."""
         if self._shipped_file.is_file():
             return self._shipped_file
-        file = f"{self._lock_name}.{host_platform()}.{documents.fingerprint(sorted(self._specs))[:12]}.json"
-        shared = self.site.cache / _SOLVED_FOLDER / file
-        return shared if shared.exists() else writable_cache(self.site.cache, _SOLVED_FOLDER) / file
+        shared = self.site.cache / _SOLVED_FOLDER / self._solved_file_name
+        return shared if shared.exists() else writable_cache(self.site.cache, _SOLVED_FOLDER) / shared.name
 
     def read_lock(self) -> Lock:
-        pin, packages = self.pin(), self._stored_packages()
-        return Lock(pin, {host_platform(): Entry(packages)} if packages else {}, self._recipe())
+        packages = self._stored_packages()
+        return Lock(self.pin(), {host_platform(): Entry(packages)} if packages else {}, self._recipe())
 
     def lock_for_host(self) -> Lock:
         if (lock := self.read_lock()).covers_host:
             return lock
         solver.require_lockable_host()
         with locked((file := self.lock_file).parent, "solving a lock"):
-            if not (packages := self._stored_packages()):
+            if not self._stored_packages():
                 console.say(f"{self._lock_name} has no lock for {host_platform()}, so one is solved now")
-                documents.write_json(file, packages := self._solve_for_host())
+                documents.write_json(file, self._solve_for_host())
                 console.say(f"Stored it as {file}")
-        return lock.with_entry(host_platform(), Entry(packages))
+        return self.read_lock()
+
+    @property
+    def _solved_file_name(self) -> str:
+        return f"{self._lock_name}.{host_platform()}.{documents.fingerprint(sorted(self._specs))[:12]}.json"
 
     @property
     def _shipped_file(self) -> Path:
@@ -105,17 +112,43 @@ class _BuiltinPin(NamedPin):
 
 @dataclass(frozen=True)
 class BuiltinRelease(_BuiltinPin):
-    """One of the catalog's `prebuilt`."""
+    """One of the catalog's `prebuilt`, or another release of the channel, such as prebuilt-17 or prebuilt-17.0.6."""
 
-    catalog_name: str
+    release_name: str
+
+    @classmethod
+    def named(cls, site: Site, name: str) -> Self:
+        """Return the release under the first name that it has: the catalog's, its major's, or its version's."""
+        if name in site.catalog.prebuilt or not (number := number_in(name)):
+            return cls(site, name)
+        for other, version in site.catalog.prebuilt.items():
+            if number in (version, version.partition(".")[0]):
+                return cls(site, other)
+        own, of_major = cls(site, name), cls(site, release_name(number.partition(".")[0]))
+        return of_major if not own.is_fixed and of_major.version == number else own
 
     @property
     def name(self) -> str:
-        return self.catalog_name
+        return self.release_name
 
     @property
     def version(self) -> str:
-        return self.site.catalog.prebuilt[self.name]
+        """Only the major, for a name such as prebuilt-17 that is not fixed yet."""
+        if self._is_in_catalog:
+            return self.site.catalog.prebuilt[self.name]
+        solved = self._solved_packages()
+        return (solved and solved.version_of("llvmdev")) or number_in(self.name) or ""
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the catalog or a lock on this machine says what the name stands for."""
+        return self._is_in_catalog or bool(self._solved_packages())
+
+    @property
+    def has_mlir(self) -> bool:
+        """True, unless its lock shows otherwise."""
+        solved = None if self._is_in_catalog else self._solved_packages()
+        return not solved or bool(solved.version_of("mlir"))
 
     @property
     def is_release(self) -> bool:
@@ -128,7 +161,9 @@ class BuiltinRelease(_BuiltinPin):
         """Return the toolchain of today's lock, or else of one that it extends."""
         if not (packages := self._stored_packages()):
             return None
-        found = (Store(self.site).get(toolchain_id(self.name, each)) for each in packages.serving_identities)
+        store, identities = Store(self.site), packages.serving_identities
+        # Another name for this release, or a project that pins it, may have installed the same packages.
+        found = (store.get(toolchain_id(self.name, each)) or store.with_identity(each) for each in identities)
         return next(filter(None, found), None)
 
     def earlier(self) -> Toolchain | None:
@@ -152,14 +187,46 @@ class BuiltinRelease(_BuiltinPin):
             rtti=True,
             inputs=lock.inputs_of(lock.entry),
             identity=lock.identity,
+            has_mlir=self.has_mlir,
         )
+
+    def library_packages(self) -> tuple[LockedPackage, ...]:
+        """Return the packages that hold its headers. This may ask the channel, but stores no lock."""
+        if packages := self._stored_packages():
+            return tuple(each for each in packages.packages if each.name in offers.LIBRARIES)
+        return solver.offer_for(self.site, self.version, host_platform()).libraries
+
+    @property
+    def _is_in_catalog(self) -> bool:
+        return self.name in self.site.catalog.prebuilt
 
     @property
     def _lock_name(self) -> str:
         return self.name
 
     def _solve_for_host(self) -> PackageSet:
-        return solver.solve_release(self.site, self.version, host_platform())
+        if self._is_in_catalog:
+            return solver.solve_release(self.site, self.version, host_platform())
+        offer = solver.offer_for(self.site, self.version, host_platform())
+        same_version = BuiltinRelease(self.site, release_name(offer.version))._stored_packages()
+        return same_version or solver.solve_offer(self.site, offer, host_platform())
+
+    @property
+    def _solved_file_name(self) -> str:
+        """Outside the catalog, this file alone says which version the name stands for, so its name never changes."""
+        return super()._solved_file_name if self._is_in_catalog else f"{self.name}.{host_platform()}.json"
+
+    def _solved_packages(self) -> PackageSet | None:
+        return documents.read_or_none(self.lock_file, PackageSet)
+
+    def _stored_packages(self) -> PackageSet | None:
+        """Outside the catalog, a lock that lacks what toyforge needs today is solved again, for the same version."""
+        if self._is_in_catalog:
+            return super()._stored_packages()
+        conda, packages = self.site.catalog.conda, self._solved_packages()
+        if not packages or cxx_library.is_too_new_in(conda, packages):
+            return None
+        return packages if set(conda.build_tools) <= set(packages.specs) else None
 
 
 @dataclass(frozen=True)
@@ -217,6 +284,15 @@ class BuiltinSource(_BuiltinPin):
 
     def _patches(self) -> tuple[patches.Patch, ...]:
         return patches.choose(self.site.data / "patches", self.request.patch_series, self.request.patch_names)
+
+
+def solved_releases(site: Site) -> list[BuiltinRelease]:
+    """Return the releases outside the catalog that have a lock on this machine. A major comes before its versions."""
+    suffix = f".{host_platform()}.json"
+    folders = {site.cache / _SOLVED_FOLDER, writable_cache(site.cache, _SOLVED_FOLDER)}
+    names = {file.name.removesuffix(suffix) for folder in folders for file in folder.glob(f"*{suffix}")}
+    named = [BuiltinRelease.named(site, name) for name in sorted(names) if number_in(name)]
+    return [each for each in named if each.name not in site.catalog.prebuilt and each.is_fixed]
 
 
 def shipped_packages(site: Site, platform: str) -> dict[str, PackageSet]:

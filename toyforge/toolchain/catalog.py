@@ -1,11 +1,15 @@
 """The contents of llvm/toolchains.yaml: the built-in pins, and the defaults that a project's lock starts from."""
 
+import re
 from typing import Annotated
 
 import msgspec
 
 from toyforge.base import documents
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES
+
+_RELEASE_PREFIX = "prebuilt-"
+_RELEASE_NAME = re.compile(rf"{_RELEASE_PREFIX}([1-9]\d{{0,2}}(\.\d+\.\d+)?)", re.ASCII)
 
 
 class CondaDefaults(documents.Record, frozen=True):
@@ -16,6 +20,9 @@ class CondaDefaults(documents.Record, frozen=True):
     libstdcxx: dict[int, int] = msgspec.field(default_factory=dict)
     left_out: tuple[Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+ \d[\d.]* \w+$")], ...] = ()
     for_projects: tuple[str, ...] = ()
+    oldest_llvm: int = 0
+    oldest_clang: int = 0
+    other_clangs: tuple[int, ...] = ()
 
     def tool_specs(self, version: str) -> tuple[str, ...]:
         """Return the compiler of this release, and the other tools of a build."""
@@ -25,8 +32,10 @@ class CondaDefaults(documents.Record, frozen=True):
         """Return the packages that projects use and Toy does not need."""
         return tuple(spec.replace("{version}", version) for spec in self.for_projects)
 
-    def release_specs(self, version: str) -> tuple[str, ...]:
-        return (f"mlir=={version}", f"llvmdev=={version}", *self.tool_specs(version), *self.project_specs(version))
+    def release_specs(self, version: str, llvm: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """`llvm` asks for the libraries, the compiler and the linker. By default, all are of this release."""
+        llvm = llvm or tuple(f"{name}=={version}" for name in ("mlir", "llvmdev", "clangxx", "lld"))
+        return (*llvm, *self.build_tools, *self.project_specs(version))
 
     def left_out_of(self, version: str) -> tuple[str, ...]:
         return tuple(each for each in self.left_out if each.split()[1] == version)
@@ -62,4 +71,17 @@ class Catalog(documents.Record, frozen=True):
 
     def spelled(self, choice: str) -> str:
         """Return a pin's name in its own letter case, and any other choice, such as a path, as it is."""
+        if number_in(choice.lower()):
+            return choice.lower()
         return {name.lower(): name for name in (*self.names, PINNED)}.get(choice.lower(), choice)
+
+
+def release_name(number: int | str) -> str:
+    """Return the name that asks for a major, or for a whole version."""
+    return f"{_RELEASE_PREFIX}{number}"
+
+
+def number_in(name: str) -> str | None:
+    """Return the 19 of prebuilt-19, or the 19.1.7 of prebuilt-19.1.7. Any other kind of name has none."""
+    match = _RELEASE_NAME.fullmatch(name)
+    return match[1] if match else None

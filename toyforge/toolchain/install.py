@@ -8,7 +8,7 @@ from toyforge.base.errors import ToyforgeError, from_os_error
 from toyforge.base.files import write_if_changed
 from toyforge.base.locations import writable_cache
 from toyforge.toolchain.conda import client
-from toyforge.toolchain.model import Manifest, Toolchain, describe, toolchain_id
+from toyforge.toolchain.model import Manifest, Toolchain, describe, title_of, toolchain_id
 from toyforge.toolchain.named_pin import NamedPin
 from toyforge.toolchain.project_pin import ProjectPin
 from toyforge.toolchain.resolve import Chosen, as_builtin_release
@@ -63,12 +63,13 @@ def _from_channel(pin: NamedPin, prefix: Path | None) -> Toolchain | None:
         return None
     lock, store, name = pin.lock_for_host(), Store(pin.site), (as_builtin_release(pin) or pin).name
     packages, wanted_id = lock.entry.conda, toolchain_id(name, lock.identity)
+    title = title_of(lock.pin.version or "", has_mlir=bool(packages.version_of("mlir")))
 
     def fill(folder: Path) -> Manifest:
         scratch = store.scratch(wanted_id)
         client.require_room(packages, folder, scratch, f"the {name} toolchain")
         console.say(
-            f"Installing LLVM/MLIR {lock.pin.version} ({name}): {len(packages.packages)} packages, "
+            f"Installing {title} ({name}): {len(packages.packages)} packages, "
             f"{console.size(packages.download_size)}, into {prefix or store.folder}"
         )
         client.install(pin.site, packages, folder, scratch)

@@ -25,7 +25,7 @@ PINNED = "pinned"
 Kind = Literal["prebuilt", "source", "external"]
 
 
-class Manifest(documents.Record, frozen=True):
+class Manifest(documents.Record, frozen=True, omit_defaults=True):
     name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]
     kind: Kind
     version: str
@@ -36,6 +36,7 @@ class Manifest(documents.Record, frozen=True):
     """All that the contents depend on."""
     identity: str
     """The fingerprint of `inputs`."""
+    has_mlir: bool = True
 
     @property
     def id(self) -> str:
@@ -64,7 +65,11 @@ class Toolchain:
 
     def __str__(self) -> str:
         origin = self.prefix if self.manifest.kind == "external" else self.manifest.name
-        return f"LLVM/MLIR {self.manifest.version} ({origin})"
+        return f"{title_of(self.manifest.version, self.manifest.has_mlir)} ({origin})"
+
+
+def title_of(version: str, has_mlir: bool) -> str:
+    return f"{'LLVM/MLIR' if has_mlir else 'LLVM'} {version}"
 
 
 def toolchain_id(name: str, identity: str) -> str:
@@ -94,6 +99,7 @@ def describe(prefix: Path, name: str, kind: Kind, inputs: dict[str, Any]) -> Man
         rtti=is_on("LLVM_ENABLE_RTTI"),
         inputs=inputs,
         identity=documents.fingerprint(inputs),
+        has_mlir=_has_mlir(prefix),
     )
 
 
@@ -105,6 +111,10 @@ def cmake_config(prefix: Path, package: str, file_name: str) -> Path:
         f"{prefix} is not an MLIR install: it has no lib/cmake/{package}/{file_name}",
         "Name the folder that holds bin/, include/ and lib/, such as /usr/lib/llvm-22.",
     )
+
+
+def _has_mlir(prefix: Path) -> bool:
+    return any(prefix.glob("lib*/cmake/mlir/MLIRConfig.cmake"))
 
 
 def has_clang_before_20(prefix: Path) -> bool:
@@ -130,12 +140,13 @@ def repair_remedy(prefix: Path) -> str:
 
 
 def open_prefix(prefix: Path) -> Toolchain:
-    """Open any MLIR install, made by toyforge or not."""
+    """Open any install of MLIR or of LLVM alone, made by toyforge or not."""
     if (prefix / MANIFEST_NAME).is_file():
         if not (manifest := read_manifest(prefix)):
             raise ToolchainError(f"{prefix / MANIFEST_NAME} is damaged", repair_remedy(prefix))
         return Toolchain(prefix, manifest)
     # A package upgrade rewrites this file, and so gets a build tree of its own.
-    config = cmake_config(prefix, "mlir", "MLIRConfig.cmake")
+    package = "MLIR" if _has_mlir(prefix) else "LLVM"
+    config = cmake_config(prefix, package.lower(), f"{package}Config.cmake")
     inputs = {"prefix": str(prefix), "modified": config.stat().st_mtime_ns}
     return Toolchain(prefix, describe(prefix, "external", "external", inputs))

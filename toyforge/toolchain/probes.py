@@ -78,7 +78,8 @@ class ScratchProject:
         self._require_cmake()
         write_overlay(self._llvm_data, self.toolchain, overlay := self.folder / "overlay")
         env = ["env", *(f"{name}={value}" for name, value in variables_of(overlay, self.toolchain).items())]
-        self.output(*env, "cmake", "-G", "Ninja", "-S", self.sources / project, "-B", self.folder / project)
+        folders = ("-S", self.sources / project, "-B", self.folder / project)
+        self.output(*env, "cmake", "-G", "Ninja", *folders, f"-DWITH_MLIR={self.toolchain.manifest.has_mlir}")
         return self.output(*env, "ninja", "-C", self.folder / project, target)
 
     def _require_cmake(self) -> None:
@@ -105,7 +106,15 @@ def _expect(actual: object, expected: object, what: str) -> None:
         raise Failed(f"{what} is {actual}, not {expected}")
 
 
+def _require_mlir(scratch: ScratchProject) -> None:
+    if not scratch.toolchain.manifest.has_mlir:
+        raise Absent("the toolchain is LLVM alone")
+
+
 def sdk(scratch: ScratchProject) -> str:
+    if not scratch.toolchain.manifest.has_mlir:
+        scratch.output(scratch.build("sdk"))
+        return "a program configures, links LLVM and starts"
     includes = scratch.toolchain.prefix / "include"
     generated = scratch.output(
         scratch.own_tool("mlir-tblgen"), "-gen-op-decls", "-I", includes, scratch.sources / "sdk.td"
@@ -127,6 +136,7 @@ def options(scratch: ScratchProject) -> str:
 
 
 def cxx_standards(scratch: ScratchProject) -> str:
+    _require_mlir(scratch)
     for standard in (17, 20, 23):
         try:
             reported, *types = scratch.output(scratch.build(f"cxx{standard}")).split()
@@ -148,6 +158,7 @@ def lit_project(scratch: ScratchProject) -> str:
 
 
 def jit(scratch: ScratchProject) -> str:
+    _require_mlir(scratch)
     result = scratch.output(scratch.build("execute"), scratch.sources / "jit.mlir").strip()
     _expect(result, str(math.factorial(12)), "12!")
     return f"native code computes 12! = {result}"
@@ -173,6 +184,7 @@ def amdgpu(scratch: ScratchProject) -> str:
 
 
 def index_arithmetic(scratch: ScratchProject) -> str:
+    _require_mlir(scratch)
     execute = scratch.build("execute")
     scratch.output(execute, scratch.sources / "index.mlir")
     _expect(scratch.output(execute, scratch.sources / "index-run.mlir").strip(), "75269748", "the gathered number")
@@ -183,6 +195,7 @@ def index_arithmetic(scratch: ScratchProject) -> str:
 
 
 def bytecode(scratch: ScratchProject) -> str:
+    _require_mlir(scratch)
     program = scratch.build("bytecode")
     original = scratch.output(program, scratch.sources / "bytecode.mlir", "saved.mlirbc")
     _expect(scratch.output(program, "saved.mlirbc"), original, "after a round trip, the IR")
@@ -194,6 +207,7 @@ def bytecode(scratch: ScratchProject) -> str:
 
 
 def type_walk(scratch: ScratchProject) -> str:
+    _require_mlir(scratch)
     if "mlirTypeWalk" not in (scratch.toolchain.prefix / "include/mlir-c/IR.h").read_text(encoding="utf-8"):
         raise Absent("mlir-c/IR.h has no mlirTypeWalk")
     return scratch.output(scratch.build("walk")).strip()

@@ -6,6 +6,7 @@ from pathlib import Path
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.paths import absolute
 from toyforge.toolchain.builtin_pin import BuiltinRelease, BuiltinSource, SourceRequest
+from toyforge.toolchain.catalog import number_in
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES, SOURCE_PATCHED, Toolchain, open_prefix
 from toyforge.toolchain.named_pin import NamedPin
 from toyforge.toolchain.project_pin import ProjectPin
@@ -43,6 +44,10 @@ class Resolver:
             return _at_prefix(absolute(name))
         if name in self.site.catalog.prebuilt:
             return BuiltinRelease(self.site, name)
+        if number_in(name):
+            release = BuiltinRelease.named(self.site, name)
+            # One that was imported has no lock here.
+            return release if release.is_fixed else Store(self.site).newest_named(name) or release
         if name in SOURCE_NAMES:
             return BuiltinSource(self.site, SourceRequest(patch_series=name == SOURCE_PATCHED))
         if name == PINNED and self.project:

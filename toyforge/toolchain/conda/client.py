@@ -19,6 +19,7 @@ from toyforge.base.locations import writable_cache
 from toyforge.process.command import command
 from toyforge.process.host import Host
 from toyforge.toolchain.catalog import CondaDefaults
+from toyforge.toolchain.conda.offers import Offer
 from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, names_in
 from toyforge.toolchain.site import Site
 
@@ -49,6 +50,14 @@ class Solve(msgspec.Struct, tag=True):
     """An index that was downloaded after this time is used again."""
 
 
+class ListOffers(msgspec.Struct, tag=True):
+    defaults: CondaDefaults
+    platform: str
+    major: int | None
+    mirror: str | None
+    fresh_since: float
+
+
 class Install(msgspec.Struct, tag=True):
     packages: PackageSet
     mirror: str | None
@@ -71,19 +80,24 @@ class Failed(msgspec.Struct, tag=True):
 
 
 class Done(msgspec.Struct, tag=True):
-    packages: PackageSet
+    packages: PackageSet | None = None
+    offers: tuple[Offer, ...] = ()
 
 
-Job = Solve | Install
+Job = Solve | ListOffers | Install
 Event = Progress | Failed | Done
 
 
 def solve(site: Site, wanted: Wanted) -> PackageSet:
     """Return the newest packages that are `wanted`. One run reads each index once."""
-    indexes = writable_cache(site.cache) / "toyforge-repodata"
-    job = Solve(site.catalog.conda, wanted, site.conda_mirror, _STARTED)
-    with locked(indexes, "reading the index"):
-        return _run(job, "Reading the index", indexes, indexes)
+    packages = _run_on_index(site, Solve(site.catalog.conda, wanted, site.conda_mirror, _STARTED)).packages
+    assert packages
+    return packages
+
+
+def survey(site: Site, platform: str, major: int | None = None) -> tuple[Offer, ...]:
+    """Return the releases of one major, the best first. Without one, return the best of each major, oldest first."""
+    return _run_on_index(site, ListOffers(site.catalog.conda, platform, major, site.conda_mirror, _STARTED)).offers
 
 
 def install(site: Site, packages: PackageSet, folder: Path, scratch: Path) -> None:
@@ -101,8 +115,14 @@ def require_room(packages: PackageSet, folder: Path, scratch: Path, purpose: str
         require_space(folder, packages.installed_size, purpose)
 
 
-def _run(job: Job, title: str, folder: Path, scratch: Path) -> PackageSet:
-    """Run the worker to its end, and return the packages that it solved or installed."""
+def _run_on_index(site: Site, job: Solve | ListOffers) -> Done:
+    indexes = writable_cache(site.cache) / "toyforge-repodata"
+    with locked(indexes, "reading the index"):
+        return _run(job, "Reading the index", indexes, indexes)
+
+
+def _run(job: Job, title: str, folder: Path, scratch: Path) -> Done:
+    """Run the worker to its end, and return what it reports."""
     variables = {JOB_VARIABLE: msgspec.json.encode(job).decode()}
     worker = command(sys.executable, "-c", _WORKER, folder.absolute(), scratch.absolute(), *sys.path, env=variables)
     outcomes: list[Done | Failed] = []
@@ -121,8 +141,8 @@ def _run(job: Job, title: str, folder: Path, scratch: Path) -> PackageSet:
 
         status = Host(os.environ).stream(worker, on_line)
     match outcomes:
-        case [Done(packages)]:
-            return packages
+        case [Done() as done]:
+            return done
         case [Failed(kind, cause, remedy, details)]:
             raise getattr(errors, kind)(cause, remedy, details)
     raise ToolchainError(

@@ -1,7 +1,7 @@
 """Which version of libstdc++ goes with a release of LLVM."""
 
 from toyforge.toolchain.catalog import CondaDefaults
-from toyforge.toolchain.conda.packages import LockedPackage, PackageSet
+from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, major_of
 from toyforge.toolchain.model import TOOLS_FOLDER, Toolchain
 
 _ANY_VERSION = 999
@@ -18,7 +18,7 @@ def constraints(
     """Return what keeps the solver from taking too new a library. One that is `locked` with this clang may stay."""
     names, limits = package_names(platform), [_newest_for(defaults, clang)]
     if any((package.name, package.version) == ("clangxx", clang) for package in locked):
-        limits += [_major(package.version) for package in locked if package.name in names]
+        limits += [major_of(package.version) for package in locked if package.name in names]
     return tuple(f"{name} <{max(limits) + 1}.0a0" for name in names)
 
 
@@ -28,14 +28,14 @@ def is_too_new_in(defaults: CondaDefaults, locked: PackageSet) -> bool:
     names = package_names(locked.platform)
     if "clangxx" not in versions or names[0] not in versions or set(names) & set(locked.added):
         return False
-    return _major(versions[names[0]]) > _newest_for(defaults, versions["clangxx"])
+    return major_of(versions[names[0]]) > _newest_for(defaults, versions["clangxx"])
 
 
 def is_too_new_for(defaults: CondaDefaults, toolchain: Toolchain) -> bool:
     """Say the same of a toolchain that toyforge has installed, whose lock is not at hand."""
     tools = toolchain.prefix / TOOLS_FOLDER if toolchain.manifest.kind == "source" else toolchain.prefix
     return toolchain.manifest.kind != "external" and any(
-        _major(headers.parents[1].name) > _newest_for(defaults, clang.name)
+        major_of(headers.parents[1].name) > _newest_for(defaults, clang.name)
         for headers in tools.glob("lib/gcc/*/*/include/c++")
         for clang in tools.glob("lib/clang/*")
     )
@@ -44,9 +44,5 @@ def is_too_new_for(defaults: CondaDefaults, toolchain: Toolchain) -> bool:
 def _newest_for(defaults: CondaDefaults, clang_version: str) -> int:
     if not defaults.libstdcxx:
         return _ANY_VERSION
-    reached = [first for first in defaults.libstdcxx if first <= _major(clang_version)]
+    reached = [first for first in defaults.libstdcxx if first <= major_of(clang_version)]
     return defaults.libstdcxx[max(reached, default=min(defaults.libstdcxx))]
-
-
-def _major(version: str) -> int:
-    return int(version.partition(".")[0])

@@ -40,7 +40,7 @@ class LockedPackage(documents.Record, frozen=True):
         if limit in ("", f"=={self.version}"):
             return True
         if re.fullmatch(r">=\d+(\.\d+)* \d+(\.\d+)*", f"{limit} {self.version}") and (
-            [*map(int, self.version.split("."))] >= [*map(int, limit[2:].split("."))]
+            numbers_of(self.version) >= numbers_of(limit[2:])
         ):
             return True
         import rattler.exceptions
@@ -65,6 +65,9 @@ class PackageSet(documents.Record, frozen=True, omit_defaults=True):
     """The digests of earlier sets, to which this one only adds packages. What they installed still serves."""
     added: tuple[str, ...] = ()
     """The names of the packages that a project asked for. Their programs are installed too."""
+
+    def version_of(self, name: str) -> str | None:
+        return next((package.version for package in self.packages if package.name == name), None)
 
     @property
     def download_size(self) -> int:
@@ -100,6 +103,14 @@ class PackageSet(documents.Record, frozen=True, omit_defaults=True):
             return self
         digests = (digest for digest in (earlier.digest, *earlier.extends) if digest != self.digest)
         return msgspec.structs.replace(self, extends=tuple(digests))
+
+
+def numbers_of(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
+
+
+def major_of(version: str) -> int:
+    return int(version.partition(".")[0])
 
 
 def name_in(spec: str) -> str:

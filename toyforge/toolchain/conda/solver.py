@@ -1,7 +1,7 @@
 """What the conda solver is asked for, and what is tried when a channel cannot give all of it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -11,13 +11,14 @@ from toyforge.base.errors import ToolchainError, UnsolvableError, UsageError, su
 from toyforge.base.machine import HOST, LOCKABLE
 from toyforge.toolchain.conda import client, cxx_library
 from toyforge.toolchain.conda.client import Wanted
-from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, moves, name_in, names_in
+from toyforge.toolchain.conda.offers import Offer
+from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, major_of, moves, name_in, names_in, numbers_of
 from toyforge.toolchain.model import host_platform
 from toyforge.toolchain.site import Site
 
 PLATFORMS = tuple(platform.conda_name for platform in LOCKABLE)
 
-_CLANG = "clangxx=="
+_CLANG = re.compile(r"(?:clangxx==|clang-)([\d.]+)")
 
 
 def require_lockable(platform: str) -> None:
@@ -33,7 +34,7 @@ def require_lockable_host() -> None:
 
 def clang_in(specs: tuple[str, ...]) -> str:
     """Return the version of clang that these specs ask for, if they do."""
-    return next((spec.removeprefix(_CLANG) for spec in specs if spec.startswith(_CLANG)), "")
+    return next((match[1] for match in map(_CLANG.fullmatch, specs) if match), "")
 
 
 def solve(
@@ -49,14 +50,58 @@ def solve(
     return client.solve(site, Wanted(specs, platform, () if names_library else limits, preferred, left_out))
 
 
+def offer_for(site: Site, number: str, platform: str) -> Offer:
+    """Return the channel's release of this version, or the best of this major."""
+    offers = client.survey(site, platform, major := major_of(number))
+    if offer := next((each for each in offers if number in (each.version, str(major))), None):
+        return offer
+    by_version = {each.version: each for each in (*client.survey(site, platform), *offers)}
+    in_order = [by_version[version] for version in sorted(by_version, key=numbers_of)]
+    kinds = {
+        "With MLIR": [each.version for each in in_order if each.has_mlir],
+        "Without MLIR": [each.version for each in in_order if not each.has_mlir],
+    }
+    listing = " ".join(f"{kind}, it has {', '.join(versions)}." for kind, versions in kinds.items() if versions)
+    raise UnsolvableError(
+        f"{site.catalog.conda.channel} has no LLVM {number} that can be installed on {platform}",
+        "A name such as prebuilt-19 chooses a major, and one such as prebuilt-19.1.7 a version.",
+        listing or "It has no other release either. Check TOYFORGE_CONDA_MIRROR.",
+    )
+
+
 def solve_release(
     site: Site, version: str, platform: str, added: tuple[str, ...] = (), preferred: tuple[LockedPackage, ...] = ()
 ) -> PackageSet:
-    """Solve a release and the `added` packages, with as many of the optional ones as the channel has for it."""
+    """Solve a release and the `added` packages. Only one that is not the catalog's may lack MLIR or its own clang."""
+    if version in site.catalog.prebuilt.values():
+        return _solve_with_optional(site, version, (), platform, added, preferred)
+    return solve_offer(site, offer_for(site, version, platform), platform, added, preferred)
+
+
+def solve_offer(
+    site: Site, offer: Offer, platform: str, added: tuple[str, ...] = (), preferred: tuple[LockedPackage, ...] = ()
+) -> PackageSet:
+    solved = _solve_with_optional(site, offer.version, offer.specs, platform, added, preferred)
+    if not offer.has_mlir:
+        console.say(f"This channel has no MLIR {offer.version}, so the toolchain is LLVM alone")
+    if not offer.has_own_clang:
+        console.say(f"Its compiler is clang {clang_in(offer.specs)}")
+    return solved
+
+
+def _solve_with_optional(
+    site: Site,
+    version: str,
+    llvm: tuple[str, ...],
+    platform: str,
+    added: tuple[str, ...],
+    preferred: tuple[LockedPackage, ...],
+) -> PackageSet:
+    """Solve with as many of the optional packages as the channel has for this release."""
     defaults = site.catalog.conda
 
     def attempt(optional: tuple[str, ...], left_out: tuple[str, ...]) -> PackageSet:
-        specs = replace(defaults, for_projects=optional).release_specs(version)
+        specs = replace(defaults, for_projects=optional).release_specs(version, llvm)
         return replace(solve(site, (*specs, *added), platform, left_out, preferred), added=names_in(added))
 
     with suppress(UnsolvableError):
@@ -68,10 +113,11 @@ def solve_release(
         if not (left_out := defaults.left_out_of(version)):
             raise
         solved = attempt((), left_out)
-    for optional in _ever_shorter(defaults.for_projects):
+    taken: tuple[str, ...] = ()
+    for optional in defaults.for_projects:
         with suppress(UnsolvableError):
-            solved = attempt(optional, left_out)
-            break
+            solved = attempt((*taken, optional), left_out)
+            taken += (optional,)
     lacking = [spec for spec in defaults.project_specs(version) if spec not in solved.specs]
     console.warn(f"this channel has no {', '.join(names_in((*left_out, *lacking)))} to go with LLVM {version}")
     return solved
@@ -133,7 +179,3 @@ def _one_of(packages: list[LockedPackage]) -> str:
     versions = "|".join(f"=={each.version}" for each in packages)
     builds = "|".join(re.escape(each.name_version_build[2]) for each in packages)
     return f'{packages[0].name} {versions}[build="^({builds})$"]'
-
-
-def _ever_shorter(specs: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    return (specs[:count] for count in range(len(specs), 0, -1))

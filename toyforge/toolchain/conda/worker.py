@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent import futures
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -18,7 +19,8 @@ import rattler.exceptions
 
 from toyforge.base import console, errors
 from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError, UnsolvableError
-from toyforge.toolchain.conda import client, fixups
+from toyforge.toolchain.catalog import CondaDefaults
+from toyforge.toolchain.conda import client, cxx_library, fixups, offers
 from toyforge.toolchain.conda.channel import Channel
 from toyforge.toolchain.conda.packages import LockedPackage, PackageSet
 
@@ -34,7 +36,7 @@ def main() -> NoReturn:
     job = msgspec.json.decode(os.environ[client.JOB_VARIABLE], type=client.Job)
     folder, scratch = map(Path, sys.argv[1:3])
     try:
-        _send(client.Done(_solve(job, scratch) if isinstance(job, client.Solve) else _install(job, folder, scratch)))
+        _send(_do(job, folder, scratch))
     except BaseException as error:  # A panic in rattler is no Exception.
         failure = _explain(error)
         kind = next(each for each in type(failure).__mro__ if each.__module__ == errors.__name__)
@@ -42,6 +44,16 @@ def main() -> NoReturn:
     finally:
         # A normal exit would wait for the downloads, and shut Python down under rattler's threads.
         os._exit(0)
+
+
+def _do(job: client.Job, folder: Path, scratch: Path) -> client.Done:
+    if isinstance(job, client.Install):
+        return client.Done(_install(job, folder, scratch))
+    platform = job.wanted.platform if isinstance(job, client.Solve) else job.platform
+    indexes = _indexes(job.defaults.channel, platform, job.mirror, scratch, job.fresh_since)
+    if isinstance(job, client.Solve):
+        return client.Done(_solve(job.defaults, job.wanted, indexes))
+    return client.Done(offers=_list_offers(job, indexes))
 
 
 def _send(event: client.Event) -> None:
@@ -75,9 +87,27 @@ class _Tally:
             _send(client.Progress(done, total, f"{console.size(done)} of {console.size(total)}"))
 
 
-def _solve(job: client.Solve, scratch: Path) -> PackageSet:
-    defaults, wanted = job.defaults, job.wanted
-    indexes = _indexes(defaults.channel, wanted.platform, job.mirror, scratch, job.fresh_since)
+def _list_offers(job: client.ListOffers, indexes: list[rattler.SparseRepoData]) -> tuple[offers.Offer, ...]:
+    defaults = job.defaults
+
+    def versions_of(name: str) -> set[str]:
+        records = (record for index in indexes for record in index.load_records(rattler.PackageName(name)))
+        # A build that tracks a feature is some other project's patched copy.
+        return {str(record.version) for record in records if not record.track_features}
+
+    def solve(version: str, specs: tuple[str, ...]) -> tuple[LockedPackage, ...]:
+        limits = cxx_library.constraints(defaults, version, job.platform, ())
+        for left_out in dict.fromkeys([(), defaults.left_out_of(version)]):
+            wanted = client.Wanted((*specs, *defaults.build_tools), job.platform, limits, left_out=left_out)
+            with suppress(UnsolvableError):
+                return _solve(defaults, wanted, indexes).packages
+        return ()
+
+    survey = offers.Survey(defaults, job.platform, {name: versions_of(name) for name in offers.SURVEYED}, solve)
+    return tuple(survey.of_major(job.major) if job.major else survey.best_of_each_major())
+
+
+def _solve(defaults: CondaDefaults, wanted: client.Wanted, indexes: list[rattler.SparseRepoData]) -> PackageSet:
     # Solve for the oldest supported system, not for this one, so that the lock serves everybody.
     system = (f"__glibc {defaults.glibc} 0", f"__linux {defaults.linux} 0", "__unix 0 0")
     present = [
@@ -167,10 +197,19 @@ def _install(job: client.Install, folder: Path, scratch: Path) -> PackageSet:
     _link(list(locked.values()), folder, unpacked)
     records = [rattler.PrefixRecord.from_path(path) for path in folder.glob("conda-meta/*.json")]
     files = {record.name.normalized: [Path(file) for file in record.files] for record in records}
+    _name_the_compiler(folder)
     fixups.fix_up(folder, files, wanted.added)
     # The records hold this machine's paths.
     shutil.rmtree(folder / "conda-meta")
     return wanted
+
+
+def _name_the_compiler(folder: Path) -> None:
+    """A clang that goes with another release of LLVM has only a name such as clang-18."""
+    numbered = next(folder.glob("bin/clang-[1-9]*"), None)
+    if numbered and not (folder / "bin/clang").exists():
+        for name in ("clang", "clang++", "clang-cpp"):
+            (folder / "bin" / name).symlink_to(numbered.name)
 
 
 def _require_dependencies(
