@@ -18,7 +18,7 @@ from toyforge.project.cmake_text import Call, calls_in
 
 _LIBRARY = re.compile(r"(?:(?<!\w)|(?<=\blib)|(?<=-l))((?:MLIR|LLVM)[A-Z]\w*|MLIR_[A-Z_]+_LIBS|LLVM_AVAILABLE_LIBS)\b")
 _TOOL = re.compile(
-    r"(?<![\w.-])(?<!(?<![\w}@])/)"  # No flag, and not the folder /opt.
+    r"(?<![\w.%$-])(?<!(?<![\w}@])/)"  # No flag, substitution or variable, and not the folder /opt.
     r"((?:mlir|llvm|tblgen)-[\w-]*\w|opt|llc|lli|split-file|yaml2obj|obj2yaml|bugpoint|dsymutil)(?![\w./-])"
 )
 _RUNTIME_LIBRARY = re.compile(r"mlir_(?:\w+_(?:utils|runtime|stubs))")
@@ -37,6 +37,7 @@ _GENERATORS = {
 _TEST_LINES = [re.compile(f"{keyword}:(.*)") for keyword in ("RUN", "DEFINE", "REQUIRES")]
 _STARTED_BY_LINE = re.compile(r"(?:^|\||&&)\s*(?:not\s+)?(\w[\w-]*)(?=\s|$)")
 _LIT_CONFIG = re.compile(r"lit\.(\w+\.)?cfg(\.py)?(\.in)?")
+_PYTHON_STRING = re.compile(r"""'[^'\n]*'|"[^"\n]*\"""")
 _TOOL_LIST = re.compile(r"(?s)\btools\s*=\s*\[.*?\]")
 _LISTED_NAME = re.compile(r"""(?<=[\[,])\s*(["'])[\w-]+\1\s*(?=[,\]])""")
 _SYSTEM_PROGRAM = re.compile(
@@ -52,13 +53,16 @@ def targets_needed(root: Path) -> tuple[str, ...]:
     """Return the names, in the spelling that `TargetGraph.resolve` takes."""
     calls: list[Call] = []
     names: set[str] = set()
-    for path in sources.own_files(root, sources.is_foreign):
+    files = list(sources.own_files(root, sources.is_foreign))
+    suites = tuple(f"{path.parent}/" for path in files if _LIT_CONFIG.fullmatch(path.name))
+    for path in files:
         if path.name == "CMakeLists.txt" or path.suffix == ".cmake":
             calls += calls_in(_text(path))
         elif _LIT_CONFIG.fullmatch(path.name):
             # A tool that is only listed for substitution is not needed until a test runs it.
-            names.update(_tools_in(_TOOL_LIST.sub(lambda tools: _LISTED_NAME.sub("", tools[0]), _script(path))))
-        elif sources.is_test(path, root):
+            code = _TOOL_LIST.sub(lambda tools: _LISTED_NAME.sub("", tools[0]), _without_comments(_text(path)))
+            names.update(_tools_in_python(code))
+        elif str(path).startswith(suites) or sources.is_test(path, root):
             names.update(_run_by_test(path))
     cmake = _CMakeCode(calls)
     names.update(cmake.names())
@@ -98,7 +102,7 @@ class _CMakeCode:
             if name not in ("if", "elseif"):
                 yield from _programs(word for mark, word in pairwise(words) if mark == "COMMAND")
             for word in words[name in ("set", "foreach") :]:
-                yield from _tools_in(_VARIABLE.sub("", word))
+                yield from _tools_in(_VARIABLE.sub("${}", word))
                 is_computed = word.startswith(("MLIR", "LLVM"))
                 for value in self._expanded(word) if is_computed else [word]:
                     yield from _LIBRARY.findall(value)
@@ -141,8 +145,10 @@ def _run_by_test(path: Path) -> Iterator[str]:
     runs, *others = (pattern.findall(text) for pattern in _TEST_LINES)
     yield from _programs(word for line in runs for word in _STARTED_BY_LINE.findall(line))
     yield from _tools_in("\n".join(chain(runs, *others)))
-    if path.suffix in (".py", ".sh"):
-        yield from _tools_in(_script(path))
+    if path.suffix == ".py":
+        yield from _tools_in_python(_without_comments(text))
+    elif path.suffix == ".sh":
+        yield from _tools_in(_without_comments(text))
 
 
 def _programs(started: Iterable[str]) -> Iterator[str]:
@@ -154,8 +160,12 @@ def _tools_in(text: str) -> list[str]:
     return _TOOL.findall(text) + _RUNTIME_LIBRARY.findall(text)
 
 
-def _script(path: Path) -> str:
-    return re.sub(r"(?m)(^|\s)#.*", "", _text(path))
+def _tools_in_python(code: str) -> list[str]:
+    return _tools_in("\n".join(_PYTHON_STRING.findall(code)))
+
+
+def _without_comments(script: str) -> str:
+    return re.sub(r"(?m)(^|\s)#.*", "", script)
 
 
 def _text(path: Path) -> str:

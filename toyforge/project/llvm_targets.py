@@ -4,7 +4,6 @@ from pathlib import Path
 
 from toyforge.base import machine
 from toyforge.base.errors import ToolchainError
-from toyforge.project.llvm_needs import targets_needed
 from toyforge.project.model import Project
 from toyforge.project.toolchains import chosen_toolchain
 from toyforge.toolchain import install
@@ -15,13 +14,13 @@ from toyforge.toolchain.site import Site
 from toyforge.toolchain.source import cost
 from toyforge.toolchain.source.target_graph import TargetGraph
 
-__all__ = ["cost_of_building", "require_targets", "targets_needed"]
-
 _NAMES_SHOWN = 8
 
 
 def cost_of_building(site: Site, root: Path) -> str:
     """Say how long `llvm-build` would take for the project in `root`, before any commit is pinned or fetched."""
+    from toyforge.project.llvm_needs import targets_needed
+
     jobs, cores = compile_jobs(site), machine.cores()
     minutes = cost.cpu_seconds_for(cost.guess_files(targets_needed(root))) / jobs / 60
     time = f"{max(5 * round(minutes / 5), 5)} minutes" if minutes < 90 else f"{minutes / 60:.1f} hours"
@@ -34,6 +33,9 @@ def require_targets(project: Project, environment: BuildEnvironment) -> None:
     """Refuse a project that has outgrown its toolchain. Its CMake code or its tests might just skip what is lacking."""
     if project.is_self_contained or "needs" not in environment.toolchain.manifest.inputs:
         return
+    # A build with any other toolchain would notice the time of this import.
+    from toyforge.project.llvm_needs import targets_needed
+
     chosen, needs = chosen_toolchain(project.workspace), targets_needed(project.workspace.root)
     toolchain = install.ensure(chosen) if environment.in_container else environment.toolchain
     if not (lacking := TargetGraph.of_toolchain(toolchain.prefix).lacking(needs)):

@@ -93,10 +93,13 @@ class ProjectPin(NamedPin):
             return
         with self.changing_lock():
             stored = replace(self, revise=None).read_lock()
-            if self.write_lock(self.revise(stored)):
-                console.say(f"{self.lock_file.name} now describes this toolchain; commit it")
-                if any(entry.published for entry in stored.platforms.values()):
-                    console.say("What was published is the earlier one. `toyforge toolchain-publish` shares this one.")
+            if not self.write_lock(self.revise(stored)):
+                return
+        console.say(f"{self.lock_file.name} now describes the new toolchain; commit it")
+        if any(entry.published for entry in stored.platforms.values()):
+            console.say("It is not published yet. `toyforge toolchain-publish` shares it with your team.")
+        if earlier := Store(self.site).with_identity(stored.identity):
+            console.say(f"If nothing else uses it, `toyforge toolchain-remove {earlier.manifest.id}` frees the old one")
 
     def lock_for_host(self) -> Lock:
         if (lock := self.read_lock()).covers_host:
