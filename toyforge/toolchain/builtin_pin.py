@@ -295,6 +295,12 @@ def solved_releases(site: Site) -> list[BuiltinRelease]:
     return [each for each in named if each.name not in site.catalog.prebuilt and each.is_fixed]
 
 
+def solved_packages(site: Site, platform: str) -> dict[str, PackageSet]:
+    """Return the entries of those releases, by name. They are for this machine's platform only."""
+    locks = {release.name: release.read_lock().platforms for release in solved_releases(site)}
+    return {name: entries[platform].conda for name, entries in locks.items() if platform in entries}
+
+
 def shipped_packages(site: Site, platform: str) -> dict[str, PackageSet]:
     """Return the entries that toyforge comes with for this platform, by the name of their lock."""
     files = {name: _shipped_file(site, name, platform) for name in _specs_by_lock(site.catalog)}
