@@ -33,6 +33,12 @@ def options(files: Collection[Path], folder: Path) -> list[str]:
     return [*trace, *(f"--trace-source={name}" for name in names)]
 
 
+def commands_run(folder: Path) -> int:
+    """Return how far CMake has come in the project's code."""
+    trace = folder / _FILE_NAME
+    return trace.read_bytes().count(b"\n") if trace.exists() else 0
+
+
 def files_read(folder: Path, root: Path, tree: Path, files: Collection[Path], opened: Collection[Path]) -> set[Path]:
     """Return those of the project's `files` that CMake may have read. `opened` were opened by anyone while it ran."""
     lines = (folder / _FILE_NAME).read_text("utf-8", "replace").split("\n")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from toyforge.base import console, documents
 from toyforge.base.errors import BuildError
@@ -21,6 +22,9 @@ from toyforge.project.opened_files import opened_during
 from toyforge.project.staleness import Changes, Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, remove_useless_trees
 from toyforge.toolchain.environment import BuildEnvironment
+
+if TYPE_CHECKING:
+    from toyforge.project.llvm_paths.offers import Offer
 
 _RECORD = f"{OWN_FOLDER}/configuration.json"
 _UNFINISHED = f"{OWN_FOLDER}/configuring"
@@ -44,6 +48,12 @@ class _Configuration(documents.Record, frozen=True):
     variables: dict[str, str]
 
 
+class _Failure(NamedTuple):
+    commands_run: int
+    error: BuildError
+    log: bytes
+
+
 def configure(
     project: Project,
     environment: BuildEnvironment,
@@ -51,7 +61,7 @@ def configure(
     outputs: Outputs,
     on_step: StepObserver,
 ) -> dict[str, str]:
-    """Return the variables that the project's preset sets. `hashes` has each of the project's files."""
+    """Return the variables that its preset sets, or that it asks for. `hashes` has each of the project's files."""
     tree = project.tree(environment)
     options = project.cmake_options()
     cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
@@ -84,22 +94,38 @@ def configure(
             (tree / "CMakeCache.txt").unlink(missing_ok=True)
             _run(environment, cmake, tree, on_step)
             return record(Made(), (), {})
-        argv, env = (*cmake.argv, *cmake_reads.options(hashes, scratch)), {**cmake.env, _ENVIRONMENT_IN: str(scratch)}
-        traced = replace(cmake, argv=argv, env=env)
         opened: set[Path] = set()
 
-        def run_cmake() -> None:
-            opened.update(opened_during(lambda: _run(environment, traced, tree, on_step), hashes))
+        def configure_with(offer: "Offer") -> dict[str, str]:
+            argv = (*cmake.argv, *offer.options, *cmake_reads.options(hashes, scratch))
+            traced = replace(cmake, argv=argv, env={**cmake.env, **offer.environment, _ENVIRONMENT_IN: str(scratch)})
 
-        lost_a_file = not last or not set(last.files) <= set(files)
-        with configured_anew(tree, run_cmake, last.made if last else Made(), lost_a_file) as made:
-            variables = _preset_variables(scratch)
-            if last and last.variables == variables:
-                outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made)))
-            else:
-                forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
-            read = cmake_reads.files_read(scratch, project.workspace.root, tree, hashes, opened)
-            return record(made, read, variables)
+            def run_cmake() -> None:
+                opened.update(opened_during(lambda: _run(environment, traced, tree, on_step), hashes))
+
+            lost_a_file = not last or not set(last.files) <= set(files)
+            with configured_anew(tree, run_cmake, last.made if last else Made(), lost_a_file) as made:
+                variables = offer.environment | _preset_variables(scratch)
+                if last and last.variables == variables:
+                    outputs.forget_those_affected_by(Changes(new_names=made.names_not_in(last.made)))
+                else:
+                    forget(tree, read_edges(tree).keys() - {GRAPH_NAME})
+                read = cmake_reads.files_read(scratch, project.workspace.root, tree, hashes, opened)
+                return record(made, [*read, *offers.files_read(project.workspace, hashes)], variables)
+
+        # A build with nothing to do would notice the time of this import.
+        from toyforge.project.llvm_paths import offers
+
+        failures: list[_Failure] = []
+        for offer in offers.offers_for(project.workspace, hashes, environment.overlay):
+            try:
+                return configure_with(offer)
+            except BuildError as error:
+                failures.append(_Failure(cmake_reads.commands_run(scratch), error, (tree / LOG_NAME).read_bytes()))
+                (tree / LOG_NAME).unlink()
+        furthest = max(failures, key=lambda each: each.commands_run)
+        (tree / LOG_NAME).write_bytes(furthest.log)
+        raise furthest.error
 
 
 def _is_whole(tree: Path, needs_graph: bool) -> bool:

@@ -35,6 +35,9 @@ _WRAPPED_IN_LIT = (
 )
 # Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.
 _NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
+_OF_A_PACKAGE = re.compile(r"original|(LLVM|MLIR)(Config|Exports|Targets).*")
+# As Debian names them.
+_NEED_A_VERSIONED_NAME = ("FileCheck", "count", "llvm-config", "mlir-opt", "mlir-tblgen", "mlir-translate", "not")
 
 
 def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
@@ -85,6 +88,7 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
         (draft / _TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
         _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
         _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
+        _write_trees(toolchain, draft)
         _link_missing(draft, [toolchain.prefix])
         try:
             draft.rename(overlay)
@@ -124,10 +128,17 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
         # clangd learns where the C++ library's headers are by asking the compiler, if it is allowed to.
         drivers = f"--query-driver={overlay}/bin/clang*,{toolchain.prefix}/bin/clang*"
         scripts["clangd"] = f'exec {shlex.join([str(clangd), drivers])} "$@"\n'
+    if llvm_config := _find(toolchain, "llvm-config", on_path=False):
+        paths = f"overlay={shlex.quote(str(overlay))} real={shlex.quote(str(llvm_config))}\n"
+        scripts["llvm-config"] = paths + (templates / "llvm-config.sh").read_text(encoding="utf-8")
     for name, script in scripts.items():
         (programs / name).write_text(f"#!/bin/sh\n{script}", encoding="utf-8")
         (programs / name).chmod(0o755)
     _link_missing(programs, toolchain.tool_folders)
+    major = toolchain.manifest.version.partition(".")[0]
+    for name in _NEED_A_VERSIONED_NAME:
+        if (programs / name).exists() and not os.path.lexists(programs / f"{name}-{major}"):
+            (programs / f"{name}-{major}").symlink_to(name)
 
 
 def _clang_options(toolchain: Toolchain, clang: Path) -> str:
@@ -164,6 +175,23 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
     for path in sorted(libraries.iterdir()):
         if (versioned := _NEEDS_A_PLAIN_NAME.fullmatch(path.name)) and not os.path.lexists(libraries / versioned[1]):
             (libraries / versioned[1]).symlink_to(path.name)
+
+
+def _write_trees(toolchain: Toolchain, draft: Path) -> None:
+    """Add what projects look for in LLVM's source and build folders, as far as an install has it."""
+    modules = (path for package in ("mlir", "llvm") for path in draft.glob(f"lib/cmake/{package}/*"))
+    links = {draft / "cmake/modules" / path.name: path for path in modules if not _OF_A_PACKAGE.fullmatch(path.name)}
+    links[draft / "utils/lit/lit.py"] = draft / "bin/lit"
+    links[draft / "utils/lit/lit"] = draft / "python/lit"
+    links[draft / "tools/mlir/include"] = draft / "include"
+    # These are folders, not links, so that `..` leads from one to the others.
+    for tree in ("build", "llvm", "mlir"):
+        links |= {draft / tree / name: draft / name for name in ("bin", "cmake", "include", "lib", "tools", "utils")}
+    for link, target in links.items():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(os.path.relpath(target, link.parent))
+    (draft / "install").symlink_to("build")
+    _link_missing(draft / "tools", toolchain.prefix.glob(TOOLS_FOLDER))
 
 
 def _link_missing(folder: Path, sources: Iterable[Path]) -> None:
