@@ -22,6 +22,7 @@ from toyforge.process.command import Finished
 from toyforge.project.driver import Driver, compiler_argv, input_file
 from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
+from toyforge.project.plugins import LLVM_HOST, advice_after_failure
 from toyforge.toolchain.environment import BuildEnvironment
 
 # A nested pass prints the whole program for each function, so the work grows with the square of its size.
@@ -36,20 +37,28 @@ def explore_file(project: Project, file: Path, optimize: bool, pipeline: Pipelin
     """Follow the file through the driver's stages or, given a pipeline, through its passes in the opt tool."""
     with open_source(file) as source, open_environment(project, source.mounts) as environment:
         if pipeline:
-            recorder = _Recorder(environment, project.build_opt_tool(environment, file, pipeline.flags), source)
+            tool = _for_mlir(project.build_opt_tool(environment, file, pipeline.flags))
+            recorder = _Recorder(environment, tool, source)
             with suppress(_Stopped):
                 _record_pipeline(recorder, pipeline)
             return recorder.trace(pipeline.flags)
 
-        driver = project.build_driver(environment)
+        driver = _for_mlir(project.build_driver(environment))
         if not driver.stages:
             remedy = "Name them after `--`, as in `toyforge explore FILE -- --cse`, or with --pipeline."
             raise UsageError(f"{driver.path.name} runs no passes of its own accord", remedy)
         flags = ["-opt"] if optimize and driver.has_opt else []
-        recorder = _Recorder(environment, driver.path, source)
+        recorder = _Recorder(environment, driver, source)
         with suppress(_Stopped):
             _record_stages(recorder, driver, flags)
         return recorder.trace(flags)
+
+
+def _for_mlir(tool: Driver) -> Driver:
+    if tool.path.name == LLVM_HOST:
+        remedy = "LLVM's opt shows its own: `toyforge run FILE -- -passes=NAME -print-changed -disable-output`."
+        raise UsageError("explore shows MLIR's passes, and this project's plugins are for LLVM", remedy)
+    return tool
 
 
 class _Stopped(Exception):
@@ -61,7 +70,7 @@ class _Recorder:
     """Calls one tool on the source, and gathers the steps and the messages."""
 
     environment: BuildEnvironment
-    tool: Path
+    tool: Driver
     source: Source
     steps: list[Step] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
@@ -71,7 +80,8 @@ class _Recorder:
     def call(self, *flags: str) -> Finished:
         # It runs in the user's folder, where the paths in a pass's options start.
         name, folder = input_file(str(self.source.path), self.environment.mounted_root)
-        command = self.environment.command(*compiler_argv(self.tool, flags, name), cwd=folder)
+        argv = compiler_argv(self.tool.path, [*self.tool.flags, *flags], name)
+        command = self.environment.command(*argv, cwd=folder)
         return self.environment.executor.capture(command, timeout=_SECONDS_PER_CALL)
 
     def listing_of(self, module: str) -> Listing:
@@ -106,7 +116,7 @@ class _Recorder:
             seen[step.title] += 1
             steps.append(replace(step, title=f"{step.title} #{seen[step.title]}") if totals[step.title] > 1 else step)
         error = "\n".join(message.text for message in self.messages if message.severity == "error")
-        command = shlex.join([self.tool.name, *flags])
+        command = shlex.join([self.tool.path.name, *flags])
         return PassTrace(self.source.file.name, self.source.listing, tuple(steps), error, tuple(self.messages), command)
 
     def _add_run(self, run: PassRun, inside: int | None) -> None:
@@ -134,7 +144,7 @@ class _Recorder:
         if not any(message.severity == "error" for message in self.messages):
             ending = f"ran past {_SECONDS_PER_CALL} s" if finished.timed_out else f"ended with status {finished.status}"
             step = len(self.steps) - 1 if self.steps[-1].has_failed else None
-            self.messages.append(Message("error", f"error: {self.tool.name} {ending}", step=step))
+            self.messages.append(Message("error", f"error: {self.tool.path.name} {ending}", step=step))
         return _Stopped()
 
 
@@ -149,7 +159,9 @@ def _record_pipeline(recorder: _Recorder, pipeline: Pipeline) -> None:
     dumps = read_pass_dumps(finished.stderr)
     if finished.status and not dumps.runs and not finished.timed_out:
         said = dumps.said.replace(str(recorder.source.path), recorder.source.file.name)
-        raise pipeline.refusal(recorder.tool.name, said, usage=recorder.call("--help").stdout)
+        refusal = pipeline.refusal(recorder.tool.path.name, said, usage=recorder.call("--help").stdout)
+        refusal.remedy = refusal.remedy or advice_after_failure(recorder.tool, pipeline.flags)
+        raise refusal
     if not dumps.runs:
         reason = "A nested pass runs only on the operations that it is nested under, and only at that depth."
         recorder.messages.append(Message("warning", f"warning: no pass ran. {reason}"))

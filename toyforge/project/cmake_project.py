@@ -15,6 +15,7 @@ from toyforge.project.build import build
 from toyforge.project.driver import Driver, driver_from_help
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
+from toyforge.project.plugins import find_plugins, host_of
 from toyforge.project.targets import read_targets
 from toyforge.project.trees import EDITOR_FILES, cached_value, link_from_build
 from toyforge.toolchain.environment import BuildEnvironment
@@ -99,15 +100,20 @@ class CMakeProject(Project):
         return run_tests(self, selection, self.settings.test_target, keep_going)
 
     def build_driver(self, environment: BuildEnvironment) -> Driver:
-        program = self._build_program(environment, ("driver", "opt"))
-        usage = environment.executor.capture(environment.command(program, "--help"), timeout=60).stdout
-        return driver_from_help(program, usage)
+        tool = self._build_tool(environment, ("driver", "opt"))
+        if tool.flags:
+            return tool
+        usage = environment.executor.capture(environment.command(tool.path, "--help"), timeout=60).stdout
+        return driver_from_help(tool.path, usage)
 
-    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Path:
-        return self._build_program(environment, ("opt",))
+    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Driver:
+        return self._build_tool(environment, ("opt",))
 
-    def _build_program(self, environment: BuildEnvironment, roles: Sequence[str]) -> Path:
-        """Build the program that the settings name for the first of `roles`, or else the only one that suits."""
+    def _build_tool(self, environment: BuildEnvironment, roles: Sequence[str]) -> Driver:
+        """Build what the settings name for the first of `roles`, or else the only program that suits.
+
+        In place of a program, the project may have plugins for one of the toolchain's.
+        """
         named = next(filter(None, (getattr(self.settings, role) for role in roles)), None)
         tree = build(self, environment, self.targets([named] if named else [])).tree
         programs = {name: path for name, path in self.programs(tree).items() if path.exists()}
@@ -116,10 +122,12 @@ class CMakeProject(Project):
             "opt": [name for name in programs if name.endswith("-opt")],
         }
         name = named or next((suited[role][0] for role in roles if len(suited[role]) == 1), None)
-        if name not in programs:
-            remedy = f"Name one under `project: {roles[0]}:` in {self.workspace.settings_file}."
-            raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
-        return programs[name]
+        if name in programs:
+            return Driver(programs[name])
+        if (named or not suited["opt"]) and (plugins := find_plugins(environment, tree, named)):
+            return host_of(environment, plugins)
+        remedy = f"Name one under `project: {roles[0]}:` in {self.workspace.settings_file}."
+        raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
 
     @property
     def _defaults(self) -> Path:

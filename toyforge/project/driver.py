@@ -11,17 +11,19 @@ from toyforge.base.errors import UsageError, suggest
 @dataclass(frozen=True)
 class Driver:
     path: Path
-    stages: list[str]
+    stages: Sequence[str] = ()
     """The values of its `-emit`, in order. A program that is called in another way, such as an opt tool, has none."""
-    default_stage: str | None
-    has_opt: bool
+    default_stage: str | None = None
+    has_opt: bool = False
     first_ir: str = "IR"
     """What `explore` calls the IR that it starts from."""
+    flags: Sequence[str] = ()
+    """What each call starts with, such as the options that load plugins."""
 
     def argv(self, file: str, stage: str | None, optimize: bool, more_flags: Sequence[str]) -> tuple[str, ...]:
         if self.stages and stage and stage not in self.stages:
             raise UsageError(f"{self.path.name} has no --emit {stage}", suggest(stage, self.stages))
-        flags = [*stage_flags(stage or self.default_stage, optimize), *more_flags]
+        flags = [*self.flags, *stage_flags(stage or self.default_stage, optimize), *more_flags]
         return compiler_argv(self.path, flags, file) if self.stages else (str(self.path), *flags, file)
 
 

@@ -109,7 +109,7 @@ class Project(ABC):
         """Build the program that takes a user's file."""
 
     @abstractmethod
-    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Path:
+    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Driver:
         """Build the program that can run the passes in `flags` on this file."""
 
     # Watching

@@ -10,6 +10,7 @@ from toyforge.project.build import build
 from toyforge.project.driver import input_file, mounts_for
 from toyforge.project.environment import for_users_commands, open_environment
 from toyforge.project.model import Project
+from toyforge.project.plugins import advice_after_failure
 
 # Only a shell knows the container's own PATH.
 _WITH_MORE_PATH = ("/bin/sh", "-c", 'PATH="$1$PATH" && shift && exec "$@"', "toyforge")
@@ -20,10 +21,14 @@ def run_file(project: Project, file: str, stage: str | None, optimize: bool, mor
     project.require_stage(stage, optimize)
     with open_environment(project, mounts_for(file)) as environment:
         file, folder = input_file(file, environment.mounted_root)
-        argv = project.build_driver(environment).argv(file, stage, optimize, more_flags)
+        driver = project.build_driver(environment)
+        argv = driver.argv(file, stage, optimize, more_flags)
         if project.variant.debug:
             console.say(f"To run this under gdb: {shlex.join(['gdb', '--args', *argv])}")
-        return environment.executor.attach(environment.command(*argv, cwd=folder))
+        status = environment.executor.attach(environment.command(*argv, cwd=folder))
+    if status and (advice := advice_after_failure(driver, more_flags)):
+        console.say(advice)
+    return status
 
 
 def run_command(project: Project, argv: Sequence[str], builds_first: bool) -> int:

@@ -141,7 +141,7 @@ class Toy(Project):
         compiler = self._build_program(environment, compiler_target(self.last_chapter))
         return stages.driver_of(self.catalog, self.last_chapter, compiler)
 
-    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Path:
+    def build_opt_tool(self, environment: BuildEnvironment, file: Path, flags: Sequence[str]) -> Driver:
         """Use mlir-opt, which needs no build, unless the file, the passes or a chapter call for toy-opt."""
         if file.suffix.lower() == ".toy":
             remedy = "`toyforge run FILE --emit mlir` prints its IR. Save that as a .mlir file."
@@ -150,9 +150,9 @@ class Toy(Project):
         if self.chapter is None and not names_toy:
             mlir_opt = environment.toolchain.prefix / "bin/mlir-opt"
             if not environment.executor.capture(environment.command("test", "-x", mlir_opt)).status:
-                return mlir_opt
+                return Driver(mlir_opt)
             console.say(f"{environment.toolchain} has no mlir-opt, so toy-opt takes its place")
-        return self._build_program(environment, self._opt_target)
+        return Driver(self._build_program(environment, self._opt_target))
 
     def watched_part(self) -> Self:
         return replace(self, chapter=self.last_chapter)
