@@ -53,9 +53,12 @@ file(COPY copied DESTINATION .)
     assert not (project.root / "old/Output").exists()
 
 
-def test_a_suite_that_an_option_turns_off_is_named(project):
-    files = {"CMakeLists.txt": NO_COMPILER + "if(TESTS)\nadd_subdirectory(test)\nendif()", "test/CMakeLists.txt": ""}
-    project.write(files | suite("test"))().refused(1, f"has not set up the lit suite in {project.root}/test")
+def test_what_keeps_the_tests_from_being_set_up_is_named(project):
+    lists = NO_COMPILER + "if (WITH_TESTS)\n  if(UNIX)\n  endif()\n  add_subdirectory(test)\nendif()\n"
+    project.write({"CMakeLists.txt": lists, "test/CMakeLists.txt": "", **suite("test")})
+    project().refused(1, "only if WITH_TESTS", "CMakeLists.txt:4", "test -DWITH_TESTS=ON`")
+    project.write({"CMakeLists.txt": "set(WITH_TESTS OFF)\n" + lists})().refused(1, "only if WITH_TESTS", "-DNAME=")
+    project.write({"CMakeLists.txt": NO_COMPILER})().refused(1, f"has not set up the lit suite in {project.root}/test")
 
 
 def test_a_suite_for_the_projects_own_copy_of_lit_is_left_to_that(project):

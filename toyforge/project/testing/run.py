@@ -23,10 +23,12 @@ from toyforge.project.testing.nested import NestedRunners
 from toyforge.project.testing.results import TestRun
 from toyforge.project.testing.runner import Runner, Session
 from toyforge.project.testing.selection import Selection
+from toyforge.project.testing.switched_off import switched_off_tests
 from toyforge.project.testing.target_plan import Planner
 from toyforge.project.trees import OWN_FOLDER
 
 _TARGET_SETTING = "the setting test_target"
+_TURN_THEM_ON = "If an option of the project's turns them on, give it as in `toyforge test -DNAME=VALUE`."
 
 
 def run_tests(project: Project, selection: Selection, test_target: str | None, keep_going: bool) -> TestRun:
@@ -53,7 +55,7 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
                 if needs:
                     runners.discover()
                 if not (test_target or any(runner.has_tests for runner in runners.in_order)):
-                    raise _no_tests(project.workspace.settings_file, runners.lit.suites.waiting)
+                    raise _no_tests(tree, project.workspace.settings_file, runners.lit.suites.waiting)
                 _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
     return session.result()
 
@@ -124,11 +126,16 @@ def _command_reader(
     return CommandReader(root, tree, targets, programs)
 
 
-def _no_tests(settings_file: Path, waiting: Sequence[Path]) -> ToyforgeError:
+def _no_tests(tree: Path, settings_file: Path, waiting: Sequence[Path]) -> ToyforgeError:
+    for off in switched_off_tests(read_folders(tree)):
+        return ToyforgeError(
+            f"the project builds, and adds its tests in {off.folder} only if {off.condition} ({off.place})",
+            f"Run `toyforge test -D{off.option}=ON`." if off.option else _TURN_THEM_ON,
+        )
     if waiting:
         return ToyforgeError(
             f"the project builds, and its CMake code has not set up the lit suite in {waiting[0]}",
-            f"If an option turns the tests on, give it under `project: cmake_args:` in {settings_file}.",
+            _TURN_THEM_ON,
         )
     return ToyforgeError(
         "the project builds, and has no tests: no lit suite, no gtest program, none for ctest, "
