@@ -114,12 +114,12 @@ class _Code:
             return insists and bool(usage.is_tested or usage.values or comes_too_late or self._is_confined(name))
         if not (usage.tails or usage.is_tested) or (usage.is_only_in_templates and _OF_ANY_TEMPLATE.fullmatch(name)):
             return False
+        is_doubtful = meaning.may_be_another_projects(name) and not meaning.has_tail_of_llvm(usage)
         if insists:
-            return True
+            return not (is_doubtful and self._paths[name] in ("build", "mlir"))
         # The toolchain's own llvm-config would be found first, and its folders lack what the overlay adds.
         if [call.arguments[1:] for call in usage.assignments] in ([("llvm-config",)], [("NAMES", "llvm-config")]):
             return self._paths[name] == meaning.LLVM_CONFIG
-        is_doubtful = meaning.may_be_another_projects(name) and not meaning.has_tail_of_llvm(usage)
         has_a_value = usage.values or any(call.name != "set" for call in usage.assignments)
         return not (usage.is_tested or is_doubtful or has_a_value)
 
