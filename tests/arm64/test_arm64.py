@@ -56,7 +56,7 @@ def sysroot(tmp_path_factory):
 @pytest.fixture(scope="module")
 def programs(sysroot, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cross")
-    tools = Path(toyforge("toolchain-install", "--name", "prebuilt-22").check().stdout.strip()) / "bin"
+    tools = Path(toyforge("toolchain-install", "--name", "prebuilt-22").check().stdout.strip()) / "toolchain/bin"
     cross = ["--no-default-config", "--target=aarch64-linux-gnu"]
     cross += [f"--sysroot={sysroot}", f"--gcc-toolchain={sysroot}/usr"]
     variables = {

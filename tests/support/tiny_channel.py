@@ -29,8 +29,13 @@ def release(version):
 
 
 def installed(checkout, *words, **options):
-    """Install a toolchain, and return its prefix."""
-    return Path(checkout("toolchain-install", *words, **options).check().stdout.strip())
+    """Install a toolchain, and return its own folder."""
+    return folder_of(checkout("toolchain-install", *words, **options))
+
+
+def folder_of(result):
+    """Return the toolchain under the overlay that `toolchain-install` has printed."""
+    return Path(result.check().stdout.strip(), "toolchain").readlink()
 
 
 def listed(checkout):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support.harness import ROOT, toyforge
+from support.tiny_channel import installed
 
 from toyforge.toolchain.source import patches
 from toyforge.tutorial.examples.cases import examples_in
@@ -17,12 +18,11 @@ def test_a_toolchains_name_in_the_settings(source, prebuilt, checkout):
     checkout.env["TOYFORGE_TOOLCHAIN"] = "Prebuilt" if source == "variable" else ""
     listings = json.loads(checkout("toolchain-list", "--json").check().stdout)
     assert [each["prefix"] for each in listings if each["selected"]] == [str(prebuilt.prefix)]
-    assert checkout("toolchain-install").check().stdout.strip() == str(prebuilt.prefix)
+    assert installed(checkout) == prebuilt.prefix
 
 
 def test_a_toolchains_name_or_id_as_an_argument(prebuilt, checkout):
-    installed = checkout("toolchain-install", "--name", prebuilt.manifest.id.upper()).check()
-    assert installed.stdout.strip() == str(prebuilt.prefix)
+    assert installed(checkout, "--name", prebuilt.manifest.id.upper()) == prebuilt.prefix
     checkout("toolchain-use", "PREBUILT").check()
     assert "toolchain: prebuilt\n" in (checkout / "toyforge.yaml").read_text()
 

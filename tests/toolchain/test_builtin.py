@@ -20,7 +20,7 @@ def test_installed_twice_at_once_then_used_offline_then_removed(checkout, server
     assert (listing["name"], listing["version"], listing["selected"]) == ("prebuilt", "21.1.8", True)
 
     server.requests.clear()
-    for words in (["PREBUILT"], ["--toolchain", listing["id"]], ["--name", listing["prefix"]]):
+    for words in (["PREBUILT"], ["--toolchain", listing["id"]], ["--name", listing["prefix"]], [listing["overlay"]]):
         assert str(installed(checkout, *words)) == listing["prefix"]
     assert server.requests == []
 

@@ -105,7 +105,7 @@ def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(
 
     assert [path.name for path in installed(checkout).glob("lib/gcc/*/*")] == ["14.4.0"]
     assert "too new" not in checkout("doctor").stdout
-    assert checkout("toolchain-install", "--name", earlier.name).check().stdout == f"{earlier}\n"
+    assert installed(checkout, "--name", earlier.name) == earlier
 
 
 def test_a_python_package_that_arrives_before_python(project, server, tmp_path):

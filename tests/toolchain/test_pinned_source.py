@@ -7,6 +7,7 @@ import yaml
 from support import tiny_channel
 from support.harness import run
 from support.team import git
+from support.tiny_channel import folder_of
 from support.tiny_llvm import greeting, patch
 
 from toyforge.base.machine import HOST
@@ -104,7 +105,7 @@ def test_an_archive_that_llvm_build_has_built_is_not_built_again(team):
     member = team.member("member")
     member.checkout.env["TOYFORGE_HOME"] = str(tiny.cache)
     member("init", "--source", tiny.archive).check()
-    assert member("toolchain-install").check().stdout == f"{prefix}\n"
+    assert folder_of(member("toolchain-install")) == prefix
 
 
 @pytest.mark.slow

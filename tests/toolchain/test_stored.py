@@ -11,7 +11,7 @@ import pytest
 import yaml
 from support.harness import ROOT, run, toyforge
 from support.miniature import shrink
-from support.tiny_channel import LOCK, installed, listed
+from support.tiny_channel import LOCK, folder_of, installed, listed
 
 from toyforge.base import documents, settings
 from toyforge.base.errors import UsageError
@@ -77,7 +77,7 @@ def test_pins_and_locks_still_lead_to_the_toolchains_that_were_made_from_them(ch
         next(toolchains.glob(f"{name}-{'?' * 12}")) for name in ("prebuilt", "source", "source-patched")
     )
     result = checkout("toolchain-install", "prebuilt").check()
-    assert (result.stdout, "warning" in result.stderr) == (f"{prebuilt}\n", False)
+    assert (folder_of(result), "warning" in result.stderr) == (prebuilt, False)
     assert checkout("llvm-build").check().stdout == f"{source}\n"
     assert checkout("llvm-build", "--patches").check().stdout == f"{patched}\n"
     assert [each["id"] for each in listed(checkout) if each["selected"]] == [source.name]
@@ -88,7 +88,7 @@ def test_pins_and_locks_still_lead_to_the_toolchains_that_were_made_from_them(ch
 @pytest.mark.parametrize("release", [SECOND])
 def test_a_lock_that_was_solved_on_first_use(checkout, toolchains):
     result = checkout("toolchain-install", "unlocked").check()
-    assert (result.stdout, "warning" in result.stderr) == (f"{toolchains}/unlocked-01196e9d9fcd\n", False)
+    assert (folder_of(result), "warning" in result.stderr) == (toolchains / "unlocked-01196e9d9fcd", False)
 
 
 @needs_the_samples_platform

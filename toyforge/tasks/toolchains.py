@@ -47,7 +47,7 @@ def toolchain_list(_: Context, json: bool = False) -> None:
                 each.name,
                 "damaged" if each.damaged else each.version,
                 assertions[each.assertions],
-                each.prefix or "not installed",
+                each.overlay or each.prefix or "not installed",
             )
             for each in listings
         ),
@@ -56,13 +56,15 @@ def toolchain_list(_: Context, json: bool = False) -> None:
 
 @task(optional_word="toolchain", toolchain=_OR_IN_USE, name=NAME_HELP)
 def toolchain_install(_: Context, toolchain: str | None = None, name: str | None = None) -> None:
-    """Install a prebuilt or a published toolchain, and print its prefix."""
-    from toyforge.project.toolchains import chosen_toolchain
+    """Install a prebuilt or a published toolchain, and print the prefix to give a project."""
+    from toyforge.project.toolchains import chosen_toolchain, site_of
     from toyforge.toolchain.install import ensure
+    from toyforge.toolchain.overlay import ensure_overlay
 
-    installed = ensure(chosen_toolchain(project_here().workspace, one_toolchain(toolchain, name)), retry_update=True)
-    console.say(f"{installed} is installed")
-    print(installed.prefix)
+    workspace = project_here().workspace
+    installed = ensure(chosen_toolchain(workspace, one_toolchain(toolchain, name)), retry_update=True)
+    console.say(f"{installed} is installed in {installed.prefix}")
+    print(ensure_overlay(site_of(workspace), installed))
 
 
 @task(

@@ -7,9 +7,12 @@ from toyforge.base import console, settings
 from toyforge.base.errors import ToolchainError, ToyforgeError, UsageError
 from toyforge.base.paths import absolute
 from toyforge.toolchain import install
+from toyforge.toolchain.builtin_pin import BuiltinRelease, solved_releases
+from toyforge.toolchain.catalog import number_in
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES, Toolchain
-from toyforge.toolchain.overlay import remove_orphans
+from toyforge.toolchain.overlay import ensure_overlay, remove_orphans
 from toyforge.toolchain.resolve import Resolver, is_path
+from toyforge.toolchain.site import Site
 from toyforge.toolchain.store import Store
 
 
@@ -21,13 +24,15 @@ class Listing:
     installed: bool = False
     id: str | None = None
     prefix: str | None = None
+    overlay: str | None = None
+    """The prefix to give a project."""
     assertions: bool | None = None
     damaged: bool = False
 
 
 def list_toolchains(resolver: Resolver) -> list[Listing]:
     """Return the installed toolchains, then the damaged ones, then those that are only pinned."""
-    store, choice = Store(resolver.site), resolver.name_of()
+    site, store, choice = resolver.site, Store(resolver.site), resolver.name_of()
     current = _find_quietly(resolver, choice)
     installed = store.installed()
     if current and current not in installed:
@@ -40,6 +45,7 @@ def list_toolchains(resolver: Resolver) -> list[Listing]:
             installed=True,
             id=each.manifest.id,
             prefix=str(each.prefix),
+            overlay=_overlay_of(site, each),
             assertions=each.manifest.assertions,
         )
         for each in installed
@@ -48,19 +54,23 @@ def list_toolchains(resolver: Resolver) -> list[Listing]:
         Listing(_name_in(prefix), "", selected=False, id=prefix.name, prefix=str(prefix), damaged=True)
         for prefix in store.damaged()
     ]
-    pinned = resolver.site.catalog.prebuilt
+    # prebuilt-21 is listed as prebuilt. A release that is chosen is listed even before it is solved.
+    chosen = BuiltinRelease.named(site, choice)
+    others = [*solved_releases(site), *([chosen] if number_in(choice) else [])]
+    pinned = site.catalog.prebuilt | {each.name: each.version for each in others}
     if resolver.project and (llvm := resolver.project.llvm):
         pinned = {PINNED: str(llvm.version or (llvm.commit or "")[:12])} | pinned
     return listings + [
-        Listing(name, version, selected=name == choice)
+        Listing(name, version, selected=name == chosen.name)
         for name, version in pinned.items()
-        if not (current if name == choice else _find_quietly(resolver, name))
+        if not (current if name == chosen.name else _find_quietly(resolver, name))
     ]
 
 
 def distinct_choices(resolver: Resolver) -> list[str]:
     """Return the project's pin if it is none of the others, the built-in releases, and the sources that are built."""
-    own = [PINNED] if resolver.own_pin and not resolver.own_pin.same_builtin() else []
+    same = resolver.own_pin and resolver.own_pin.same_builtin()
+    own = [PINNED] if resolver.own_pin and not (same and same.name in resolver.site.catalog.prebuilt) else []
     built = [name for name in SOURCE_NAMES if install.find(resolver.resolve(name))]
     return [*own, *resolver.site.catalog.prebuilt, *built]
 
@@ -86,7 +96,7 @@ def remove(resolver: Resolver, choice: str) -> str:
     """Delete what has this name, id or prefix from the cache, and say what that was."""
     store = Store(resolver.site)
     # Where a healthy toolchain has the same name, the damaged one is the one that is meant.
-    if prefixes := _damaged_named(store, choice):
+    if prefixes := _damaged_named(store, choice) or _damaged_named(store, _first_name(resolver, choice)):
         removed = ", ".join(map(str, prefixes))
     elif not (toolchain := install.find(resolver.resolve(choice))):
         raise ToolchainError(f"{choice} is not installed", "`toyforge toolchain-list` shows what is.")
@@ -100,6 +110,10 @@ def remove(resolver: Resolver, choice: str) -> str:
     return removed
 
 
+def _first_name(resolver: Resolver, choice: str) -> str:
+    return BuiltinRelease.named(resolver.site, resolver.name_of(choice)).name
+
+
 def _damaged_named(store: Store, choice: str) -> list[Path]:
     if is_path(choice):
         return [each for each in store.damaged() if each == absolute(choice)]
@@ -108,6 +122,14 @@ def _damaged_named(store: Store, choice: str) -> list[Path]:
 
 def _name_in(prefix: Path) -> str:
     return prefix.name.rpartition("-")[0]
+
+
+def _overlay_of(site: Site, toolchain: Toolchain) -> str | None:
+    """A toolchain that has lost files, or a full disk, must not stop a listing."""
+    try:
+        return str(ensure_overlay(site, toolchain))
+    except (ToyforgeError, OSError):
+        return None
 
 
 def _find_quietly(resolver: Resolver, choice: str) -> Toolchain | None:

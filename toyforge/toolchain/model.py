@@ -17,6 +17,8 @@ from toyforge.base.paths import require_buildable
 MANIFEST_NAME = "toyforge-toolchain.json"
 TOOLS_FOLDER = "tools"
 """Where a source toolchain keeps the compiler, CMake and ninja that built it."""
+TOOLCHAIN_LINK = "toolchain"
+"""In an overlay, the link to the toolchain that it lies over."""
 
 SOURCE, SOURCE_PATCHED = SOURCE_NAMES = ("source", "source-patched")
 PINNED = "pinned"
@@ -140,7 +142,9 @@ def repair_remedy(prefix: Path) -> str:
 
 
 def open_prefix(prefix: Path) -> Toolchain:
-    """Open any install of MLIR or of LLVM alone, made by toyforge or not."""
+    """Open any install of MLIR or of LLVM alone, made by toyforge or not. An overlay stands for its toolchain."""
+    if (prefix / TOOLCHAIN_LINK).is_symlink() and (prefix / "lib/cmake/llvm/original").is_symlink():
+        prefix = prefix / (prefix / TOOLCHAIN_LINK).readlink()
     if (prefix / MANIFEST_NAME).is_file():
         if not (manifest := read_manifest(prefix)):
             raise ToolchainError(f"{prefix / MANIFEST_NAME} is damaged", repair_remedy(prefix))

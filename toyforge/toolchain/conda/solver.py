@@ -119,7 +119,10 @@ def _solve_with_optional(
             solved = attempt((*taken, optional), left_out)
             taken += (optional,)
     lacking = [spec for spec in defaults.project_specs(version) if spec not in solved.specs]
-    console.warn(f"this channel has no {', '.join(names_in((*left_out, *lacking)))} to go with LLVM {version}")
+    # Until a library's headers got a package of their own, they came with the library.
+    lacking = [spec for spec in lacking if not solved.version_of(name_in(spec).removesuffix("-devel"))]
+    if left_out or lacking:
+        console.warn(f"this channel has no {', '.join(names_in((*left_out, *lacking)))} to go with LLVM {version}")
     return solved
 
 
