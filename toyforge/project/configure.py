@@ -16,6 +16,7 @@ from toyforge.process.command import Command
 from toyforge.project import cmake_reads
 from toyforge.project.fresh_tree import Made, configured_anew
 from toyforge.project.inputs import contents_of
+from toyforge.project.missing import naming_what_is_missing
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, forget, read_edges
 from toyforge.project.opened_files import opened_during
@@ -125,7 +126,8 @@ def configure(
                 (tree / LOG_NAME).unlink()
         furthest = max(failures, key=lambda each: each.commands_run)
         (tree / LOG_NAME).write_bytes(furthest.log)
-        raise furthest.error
+        with naming_what_is_missing(project, environment):
+            raise furthest.error
 
 
 def _is_whole(tree: Path, needs_graph: bool) -> bool:

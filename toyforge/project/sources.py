@@ -38,6 +38,14 @@ def is_foreign(folder: Path) -> bool:
     return is_marked or folder.name == "__pycache__"
 
 
+def text_of(path: Path) -> str:
+    """Return nothing for a file that cannot be read: the tool that needs it will say what is wrong."""
+    try:
+        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        return ""
+
+
 def is_source(path: Path) -> bool:
     return path.suffix.lower() in _SOURCE_SUFFIXES or path.name == "CMakeLists.txt"
 

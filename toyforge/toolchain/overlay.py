@@ -89,6 +89,9 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
         _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
         _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
         _write_trees(toolchain, draft)
+        # CMake finds nanobind/cmake/ in a prefix, but not among Python's packages.
+        for package in _of_packages(toolchain, "lib/python3.*/site-packages/nanobind")[:1]:
+            (draft / package.name).symlink_to(package)
         _link_missing(draft, [toolchain.prefix])
         try:
             draft.rename(overlay)
@@ -175,6 +178,17 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
     for path in sorted(libraries.iterdir()):
         if (versioned := _NEEDS_A_PLAIN_NAME.fullmatch(path.name)) and not os.path.lexists(libraries / versioned[1]):
             (libraries / versioned[1]).symlink_to(path.name)
+    # LLVM's `add_unittest` links its own copy of GoogleTest, which no install has. These are scripts for the linker.
+    mock = next(iter(_of_packages(toolchain, "lib/libgmock.so")), None)
+    if mock and not any(libraries.glob("libllvm_gtest.*")):
+        for name, parts in (("llvm_gtest", ("gmock", "gtest")), ("llvm_gtest_main", ("gmock_main",))):
+            files = " ".join(f'"{mock.parent}/lib{part}.so"' for part in parts)
+            (libraries / f"lib{name}.so").write_text(f"INPUT({files})\n", encoding="utf-8")
+
+
+def _of_packages(toolchain: Toolchain, pattern: str) -> list[Path]:
+    """A source toolchain has a project's own packages beside its tools."""
+    return sorted([*toolchain.prefix.glob(pattern), *toolchain.prefix.glob(f"{TOOLS_FOLDER}/{pattern}")])
 
 
 def _write_trees(toolchain: Toolchain, draft: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from toyforge.project.cmake_text import Call
 from toyforge.project.llvm_paths import meaning
 from toyforge.project.llvm_paths.usage import Usage, finds_llvm, is_read_for_usage, read_usage
+from toyforge.project.sources import text_of
 from toyforge.project.submodules import submodules_around
 from toyforge.project.workspace import Workspace
 
@@ -66,7 +67,7 @@ def offers_for(workspace: Workspace, files: Collection[Path], overlay: Path) -> 
 class _Code:
     def __init__(self, workspace: Workspace, files: Collection[Path], overlay: Path) -> None:
         self._workspace, self._overlay = workspace, overlay
-        texts = {path: _text_of(path) for path in files if is_read_for_usage(path)}
+        texts = {path: text_of(path) for path in files if is_read_for_usage(path)}
         self._usage, self._calls = read_usage(texts)
         self._submodules = [each.folder.name for each in submodules_around(workspace.root) if each.is_llvm]
         self._folders = "|".join([_LLVM_FOLDER, *(re.sub(r"\W", ".", name) for name in self._submodules)])
@@ -169,11 +170,3 @@ class _Code:
         if path.startswith(("/", "~", "$ENV{HOME}")):
             return self._names_llvm(path) and not os.path.exists(path)  # noqa: PTH110 - never raises
         return self._names_llvm(path) and not {"llvm-project", *self._submodules}.isdisjoint(path.split("/"))
-
-
-def _text_of(path: Path) -> str:
-    """CMake will say what is wrong with a file that cannot be read, if it needs that file."""
-    try:
-        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
-    except OSError:
-        return ""

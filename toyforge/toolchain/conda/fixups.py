@@ -25,6 +25,7 @@ _WRAPPED_FOLDER = "libexec/toyforge"
 def fix_up(folder: Path, files: Mapping[str, list[Path]], added: tuple[str, ...]) -> None:
     """`files` are those of each package, by its name. `added` names the packages that a project asked for."""
     _arrange_programs(folder, files, added)
+    _relocate_pkg_config_files(folder)
     if (folder / "lib/cmake/mlir").is_dir() and not any(folder.glob("lib/libMLIR.so.*")):
         _drop_users_of_shared_mlir(folder)
     if has_clang_before_20(folder):
@@ -67,6 +68,12 @@ def _wrap(program: Path, start: str) -> None:
     )
     program.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     program.chmod(0o755)
+
+
+def _relocate_pkg_config_files(folder: Path) -> None:
+    for path in folder.glob("*/pkgconfig/*.pc"):
+        if not path.is_symlink():
+            write_if_changed(path, path.read_bytes().replace(BAKED_PREFIX.encode(), b"${pcfiledir}/../.."))
 
 
 def _configure_clang(folder: Path) -> None:

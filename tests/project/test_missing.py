@@ -1,0 +1,87 @@
+"""A package or a submodule that a project lacks is named, with the command that supplies it."""
+
+import re
+import shlex
+
+import pytest
+from support.harness import run
+from support.tiny_project import MAIN, TinyProject
+
+_START = "cmake_minimum_required(VERSION 3.20)\nproject(tiny NONE)\n"
+# Whatever this machine has installed stays out of sight.
+_START += "set(CMAKE_FIND_USE_CMAKE_SYSTEM_PATH OFF)\nset(CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH OFF)\n"
+_WITH_A_PROGRAM = "cmake_minimum_required(VERSION 3.20)\nproject(tiny CXX)\nadd_executable(tiny main.cpp)\n"
+_GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "protocol.file.allow=always")
+
+
+@pytest.fixture
+def project(tmp_path, toolchain, once):
+    made = TinyProject.create(tmp_path, toolchain)
+    made.env["TOYFORGE_HOME"] = str(once("cache of overlays", lambda _: None))
+    return made
+
+
+def command_in(result):
+    return re.search(r"Run `(.*)`, then", result.refused(1).stderr)[1]
+
+
+@pytest.mark.parametrize(
+    ("code", "packages"),
+    [
+        ("find_package(Z3 CONFIG REQUIRED)\nadd_subdirectory(more)", "libz3 nanobind"),
+        ("if(ON)\nfind_package(BISON REQUIRED)\nfind_package(Catch2 REQUIRED)\nendif()", "bison catch2"),
+        ('find_package(spdlog QUIET)\nmessage(FATAL_ERROR "Could not locate spdlog")', "spdlog"),
+        ("find_program(LEXER flex REQUIRED)", "flex"),
+    ],
+    ids=["all that are certain", "of one branch", "in its own words", "a program"],
+)
+def test_what_cmake_does_not_find_gets_its_command(project, code, packages):
+    more = "find_package(nanobind REQUIRED)\nif(WITH_JSON)\nfind_package(nlohmann_json REQUIRED)\nendif()\n"
+    result = project.write({"CMakeLists.txt": _START + code, "more/CMakeLists.txt": more})("build")
+    assert command_in(result) == "toyforge init" + "".join(f" --package {name}" for name in packages.split())
+
+
+def test_an_unknown_package_is_named_and_no_package_is_made_up(project):
+    result = project.write({"CMakeLists.txt": _START + "find_package(Abacus REQUIRED)"})("build")
+    assert "Run `" not in result.refused(1, "the project needs Abacus", "knows no package").stderr
+
+
+def test_another_error_is_not_blamed_on_what_is_absent(project):
+    code = 'find_package(GTest)\nmessage(FATAL_ERROR "the licence was not found")'
+    project.write({"CMakeLists.txt": _START + code, ".gitmodules": '[submodule "a"]\npath = www/theme\nurl = ../a\n'})
+    assert "the project needs" not in project("build").refused(1, "the licence").stderr
+
+
+@pytest.mark.slow
+def test_a_missing_header_gets_its_command_with_those_that_would_be_missed_next(project):
+    text = "#include <nanobind/nanobind.h>\n#include <spdlog/spdlog.h>\n#if 0\n#include <catch2/a.hpp>\n#endif\n"
+    result = project.write({"CMakeLists.txt": _WITH_A_PROGRAM, "main.cpp": text})("build")
+    assert command_in(result) == "toyforge init --package nanobind --package spdlog"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("use", ["add_subdirectory(ext/a-library)", "include_directories(ext/a-library)"])
+def test_the_command_for_a_submodule_gets_it_and_no_other(project, tmp_path, use):
+    library = TinyProject(tmp_path / "library", {})
+    library.write({"CMakeLists.txt": "target_include_directories(tiny PRIVATE .)", "fmt/core.h": ""})
+    project.write({"CMakeLists.txt": _WITH_A_PROGRAM + use, "main.cpp": "#include <fmt/core.h>\n" + MAIN})
+    for folder in (library.root, project.root):
+        run(*_GIT, "init", cwd=folder).check()
+        for path in ("ext/a-library", "ext/llvm-project", "www/theme") if folder == project.root else ():
+            run(*_GIT, "submodule", "add", library.root, path, cwd=folder).check()
+        run(*_GIT, "add", ".", cwd=folder).check()
+        run(*_GIT, "commit", "-m", "Start", cwd=folder).check()
+    run(*_GIT, "clone", project.root, tmp_path / "a clone").check()
+    project.root = tmp_path / "a clone"
+
+    command = command_in(project("build"))
+    assert command == "git submodule update --init ext/a-library"
+    run(*_GIT, *shlex.split(command)[1:], cwd=project.root).check()
+    project("build").check()
+
+
+def test_without_a_repository_a_submodule_is_to_be_cloned(project):
+    listed = '\ufeff[submodule "a"]\r\n\tpath = ext/a b\r\n\turl = https://me:s3cret@git.example/a.git\r\n'
+    result = project.write({"CMakeLists.txt": _START + 'add_subdirectory("ext/a b")', ".gitmodules": listed})("build")
+    assert re.fullmatch(r"git clone \S*git\.example/a\.git 'ext/a b'", command_in(result))
+    assert "s3cret" not in result.stderr
