@@ -22,7 +22,8 @@ def project(tmp_path, toolchain, once):
 
 
 def command_in(result):
-    return re.search(r"Run `(.*)`, then", result.refused(1).stderr)[1]
+    """toyforge names itself as it was called."""
+    return re.sub(r"^\S+ init", "toyforge init", re.search(r"Run `(.*)`, then", result.refused(1).stderr)[1])
 
 
 @pytest.mark.parametrize(

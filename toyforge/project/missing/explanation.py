@@ -15,6 +15,7 @@ from toyforge.project.submodules import Submodule, submodules_around
 from toyforge.toolchain.environment import BuildEnvironment
 
 _OF_ANY_TOOLCHAIN = ("LLD", "LLVM", "MLIR")
+_SYSTEM_PREFIXES = (Path("/usr"), Path("/usr/local"))
 
 
 def explained(error: BuildError, project: Project, environment: BuildEnvironment) -> BuildError:
@@ -67,10 +68,12 @@ class _Failure:
         said = self._said
         # A project's own error may name any program, and the toolchain has the one called clang.
         words = [word for word in said.mentioned if word.lower() != "clang"]
-        hinted = [each for each in map(known.named, words) if each and not self._has(each)]
+        hinted = [each for each in map(known.named, words) if each and not self._has(each, _SYSTEM_PREFIXES)]
         wanted = self._addable([*map(known.named, said.required), *map(known.with_header, said.headers), *hinted])
         if wanted:
-            wanted += self._addable([each for each in self._needed_next() if each and not self._has(each)])
+            # The system's copy of a library often comes without its CMake package.
+            others = () if self._while_configuring else _SYSTEM_PREFIXES
+            wanted += self._addable([each for each in self._needed_next() if each and not self._has(each, others)])
         return list(dict.fromkeys(wanted))
 
     def unknown_names(self) -> list[str]:
@@ -97,14 +100,14 @@ class _Failure:
             dependency != known.CLANG or self._environment.toolchain.manifest.kind == "prebuilt"
         )
 
-    def _has(self, dependency: known.Dependency) -> bool:
+    def _has(self, dependency: known.Dependency, other_prefixes: Sequence[Path]) -> bool:
         """The image has nothing but the project's packages."""
         if self._environment.in_container:
             return False
         if not dependency.headers or dependency.packages == ("python",):
             program = dependency.packages[0].replace("python", "python3")
             return bool(shutil.which(program, path=self._environment.environment["PATH"]))
-        prefixes = (self._environment.toolchain.prefix, Path("/usr"), Path("/usr/local"))
+        prefixes = (self._environment.toolchain.prefix, *(other_prefixes if dependency != known.CLANG else ()))
         return any((prefix / "include" / header).exists() for prefix in prefixes for header in dependency.headers)
 
     def _points_to(self, submodule: Submodule) -> bool:

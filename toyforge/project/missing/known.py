@@ -35,7 +35,6 @@ _KNOWN = (
     Dependency(("pkg-config",), "pkg-?config"),
     Dependency(("pybind11",), "pybind11", ("pybind11/",)),
     Dependency(("python",), "python(3|interp|libs)?", ("Python.h",)),
-    Dependency(("pyyaml",), "pyyaml"),
     Dependency(("spdlog",), "spdlog", ("spdlog/",)),
     Dependency(("yaml-cpp",), "yaml-cpp", ("yaml-cpp/",)),
 )
