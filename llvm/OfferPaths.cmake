@@ -1,6 +1,9 @@
 # Loaded with -C after all that the user has set. toyforge/project/llvm_paths/offers.py fills in the TOY_PATHS_* lists,
 # whose entries are NAME=PATH, with a path within the overlay.
 function(toyforge_offer_paths)
+  # CMake warns of a variable that nothing has read.
+  set(ignored "${TOY_PATHS_FOLDERS}${TOY_PATHS_INSISTS}${TOY_PATHS_OVERLAY}${TOY_PATHS_ROOT}${TOY_PATHS_WRAPPED}")
+
   set(watched "")
   foreach(entry IN LISTS TOY_PATHS_WATCHED)
     string(REGEX REPLACE "=.*" "" name "${entry}")

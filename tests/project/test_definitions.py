@@ -23,4 +23,6 @@ def test_a_definition_beats_the_settings_and_holds_for_one_command(tmp_path, too
 
 def test_a_definition_is_refused_for_toy_and_shown_in_the_help():
     toyforge("build", "--chapter", "1", "-DWORD=1").refused(2, "no effect on Toy")
-    assert "-DNAME=VALUE" in toyforge("watch", "--help").check().stdout
+    shown = toyforge("watch", "--help").check().stdout
+    assert "-DNAME=VALUE" in shown
+    assert "None" not in shown

@@ -21,7 +21,8 @@ def configured(project, code, *shown, before="", options=()):
     """Return what each of the `shown` expressions has come to, after `code`."""
     lines = "".join(f"{each}\\n" for each in shown)
     end = f'\nfile(WRITE ${{CMAKE_BINARY_DIR}}/shown "{lines}")\n'
-    project.write({"CMakeLists.txt": before + _START + code + end})("build", *options).check()
+    result = project.write({"CMakeLists.txt": before + _START + code + end})("build", *options).check()
+    assert "TOY_PATHS" not in result.stderr
     return (project.tree / "shown").read_text().splitlines()
 
 
@@ -129,12 +130,20 @@ list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/ext/llvm-project/mlir/cmake/mo
 include(AddLLVM)
 include(AddMLIR)
 include_directories(ext/llvm-project/mlir/include)
+find_program(CHECKER FileCheck PATHS ext/llvm-project/build/bin NO_DEFAULT_PATH REQUIRED)
+"""
+_AS_A_PART = """
+set(LLVM_FOLDER ${CMAKE_SOURCE_DIR}/ext/llvm-project/llvm)
+if(NOT EXISTS ${LLVM_FOLDER}/CMakeLists.txt)
+  message(FATAL_ERROR "Check out the submodule")
+endif()
+add_subdirectory(${LLVM_FOLDER} EXCLUDE_FROM_ALL)
 """
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "code", [_FOR_PATHS, "add_subdirectory(ext/llvm-project/llvm EXCLUDE_FROM_ALL)"], ids=["paths", "added"]
+    "code", [_FOR_PATHS, _AS_A_PART, "add_subdirectory(ext/llvm-project/llvm)"], ids=["paths", "checked", "added"]
 )
 def test_llvms_submodule_need_not_be_checked_out(project, code):
     (project.root / "ext/llvm-project").mkdir(parents=True)

@@ -37,7 +37,9 @@ class DeclaredTask(Task[Any]):
 
     def get_arguments(self, ignore_unknown_help: bool | None = None) -> list[Argument]:
         """Invoke insists on every positional argument, so the optional word is one only if it was typed."""
+        texts = dict(self.help)
         arguments = super().get_arguments(ignore_unknown_help)
+        self.help = texts  # Invoke has used them up.
         if self.name in _TAKE_DEFINITIONS:
             arguments.append(Argument(DEFINITIONS, kind=list, help=_DEFINITION_HELP))
         for argument in arguments:

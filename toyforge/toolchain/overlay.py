@@ -88,7 +88,7 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
         (draft / _TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
         _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
         _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
-        _write_trees(toolchain, draft)
+        _write_trees(llvm_data / "overlay", toolchain, draft)
         # CMake finds nanobind/cmake/ in a prefix, but not among Python's packages.
         for package in _of_packages(toolchain, "lib/python3.*/site-packages/nanobind")[:1]:
             (draft / package.name).symlink_to(package)
@@ -191,7 +191,7 @@ def _of_packages(toolchain: Toolchain, pattern: str) -> list[Path]:
     return sorted([*toolchain.prefix.glob(pattern), *toolchain.prefix.glob(f"{TOOLS_FOLDER}/{pattern}")])
 
 
-def _write_trees(toolchain: Toolchain, draft: Path) -> None:
+def _write_trees(templates: Path, toolchain: Toolchain, draft: Path) -> None:
     """Add what projects look for in LLVM's source and build folders, as far as an install has it."""
     modules = (path for package in ("mlir", "llvm") for path in draft.glob(f"lib/cmake/{package}/*"))
     links = {draft / "cmake/modules" / path.name: path for path in modules if not _OF_A_PACKAGE.fullmatch(path.name)}
@@ -204,6 +204,7 @@ def _write_trees(toolchain: Toolchain, draft: Path) -> None:
     for link, target in links.items():
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(os.path.relpath(target, link.parent))
+    shutil.copyfile(templates / "StandIn.cmake", draft / "llvm/CMakeLists.txt")
     (draft / "install").symlink_to("build")
     _link_missing(draft / "tools", toolchain.prefix.glob(TOOLS_FOLDER))
 

@@ -36,7 +36,7 @@ _FAIL_LATER = (
     "target_link_directories",
     "target_link_libraries",
 )
-_FAIL_AT_ONCE = ("add_subdirectory", "include")
+_FAIL_AT_ONCE = ("add_subdirectory", "find_file", "find_library", "find_path", "find_program", "include")
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,9 @@ class _Code:
 
     def _may_load_llvm(self, call: Call) -> bool:
         first = "".join(call.arguments[:1])
-        return self._is_astray(first) or (call.name == "add_subdirectory" and bool(_STARTS_AT_LLVM.fullmatch(first)))
+        return any(map(self._is_astray, call.arguments)) or (
+            call.name == "add_subdirectory" and bool(_STARTS_AT_LLVM.fullmatch(first))
+        )
 
     def _names_llvm(self, word: str) -> bool:
         return bool(re.search(f"(^|/)({self._folders})(/|$)", re.sub("(cmake|include)/llvm", "", word)))

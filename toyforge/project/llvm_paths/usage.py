@@ -39,7 +39,7 @@ class Usage:
     is_probed: bool = False
     """Whether the project asks if its path exists."""
     is_written_to: bool = False
-    """Whether the project makes files at its path, or builds what is there."""
+    """Whether the project makes files at its path."""
     is_module_path: bool = False
     is_used_early: bool = False
     """Whether it is used in a file that only finds LLVM later."""
@@ -115,7 +115,7 @@ def _outputs_of(call: Call) -> Iterator[str]:
     words = call.arguments
     yield from (word for before, word in pairwise(words) if _BEFORE_AN_OUTPUT.fullmatch(before))
     is_a_writer = any(before == "COMMAND" and _WRITING_PROGRAM.fullmatch(word) for before, word in pairwise(words))
-    if is_a_writer or call.name.startswith(("externalproject_", "fetchcontent_", "add_subdirectory")):
+    if is_a_writer or call.name.startswith(("externalproject_", "fetchcontent_")):
         yield from words
     elif call.name == "configure_file" or (call.name == "file" and _WRITING_MODE.fullmatch(words[0])):
         yield from words[1 : 2 if call.name == "configure_file" or words[0] in ("WRITE", "APPEND") else None]
