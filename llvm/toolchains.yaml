@@ -15,7 +15,7 @@ conda:
   # Each toolchain has these, and clang and lld.
   build_tools: [cmake>=4.2, ninja, ccache]
   # From each release of clang on, the newest libstdc++ that fits. With 15 or later, LLVM's own ranges do not compile as
-  # C++20, and an older clang cannot read a library that is much newer.
+  # C++20, and an older clang cannot read a library that is much newer. LLVM before 15 relies on includes that 13 dropped.
   libstdcxx: {8: 12, 15: 13, 19: 14}
   # A prebuilt one also has clangd, and the headers of the libraries that LLVM links.
   # Any later libclang would bring a second LLVM along. A release gets those that the channel has for it.

@@ -62,6 +62,9 @@ def _from_channel(pin: NamedPin, prefix: Path | None) -> Toolchain | None:
     if not pin.is_release:
         return None
     lock, store, name = pin.lock_for_host(), Store(pin.site), (as_builtin_release(pin) or pin).name
+    # A lock that was solved just now may have the packages of a toolchain with another name.
+    if not prefix and (toolchain := pin.installed()):
+        return toolchain
     packages, wanted_id = lock.entry.conda, toolchain_id(name, lock.identity)
     title = title_of(lock.pin.version or "", has_mlir=bool(packages.version_of("mlir")))
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Collection
@@ -164,9 +165,18 @@ def jit(scratch: ScratchProject) -> str:
     return f"native code computes 12! = {result}"
 
 
+def _kernel(scratch: ScratchProject, name: str) -> Path:
+    """Before LLVM 15, a pointer's type says what it points to."""
+    text = (scratch.sources / name).read_text(encoding="utf-8")
+    if re.match(r"(\d|1[0-4])\.", scratch.toolchain.manifest.version):
+        text = text.replace("ptr addrspace(1)", "float addrspace(1)*")
+    (kernel := scratch.folder / name).write_text(text, encoding="utf-8")
+    return kernel
+
+
 def nvptx(scratch: ScratchProject) -> str:
     target = ("-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_70")
-    text = scratch.output(scratch.own_tool("llc"), *target, "-o", "-", scratch.sources / "nvptx.ll")
+    text = scratch.output(scratch.own_tool("llc"), *target, "-o", "-", _kernel(scratch, "nvptx.ll"))
     for wanted in (".target sm_70", ".entry square", "mul.rn.f32", "st.global"):
         if wanted not in text:
             raise Failed(f"the PTX has no `{wanted}`")
@@ -175,7 +185,7 @@ def nvptx(scratch: ScratchProject) -> str:
 
 def amdgpu(scratch: ScratchProject) -> str:
     target = ("-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-filetype=obj")
-    scratch.output(scratch.own_tool("llc"), *target, "-o", "kernel.o", scratch.sources / "amdgpu.ll")
+    scratch.output(scratch.own_tool("llc"), *target, "-o", "kernel.o", _kernel(scratch, "amdgpu.ll"))
     elf = (scratch.folder / "kernel.o").read_bytes()
     _expect((elf[:4], int.from_bytes(elf[18:20], "little")), (b"\x7fELF", _ELF_MACHINE_AMDGPU), "the object's kind")
     if b"square.kd" not in elf:

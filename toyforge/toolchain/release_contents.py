@@ -11,12 +11,13 @@ from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.base.locations import writable_cache
 from toyforge.toolchain import install
 from toyforge.toolchain.builtin_pin import BuiltinRelease
+from toyforge.toolchain.catalog import release_name
 from toyforge.toolchain.conda.packages import LockedPackage
 from toyforge.toolchain.model import host_platform
 from toyforge.toolchain.releases import Release
 from toyforge.toolchain.site import Site
 
-FOLDER_NAME = "toyforge-contents"
+_FOLDER_NAME = "toyforge-contents"
 
 _HEADER_FOLDERS = ("include/mlir/", "include/mlir-c/", "include/llvm/", "include/llvm-c/")
 _CMAKE_FOLDERS = ("lib/cmake/llvm/", "lib/cmake/mlir/")
@@ -58,8 +59,8 @@ class _Stored(documents.Record, frozen=True):
 def contents_of(site: Site, release: Release) -> Contents:
     """Return them from the cache, or else from the toolchain or its two packages. This installs nothing."""
     name = f"{'mlir' if release.has_mlir else 'llvm'}-{release.version}.{host_platform()}.json"
-    if not (stored := documents.read_or_none(site.cache / FOLDER_NAME / name, _Stored)):
-        folder = writable_cache(site.cache, FOLDER_NAME)
+    if not (stored := documents.read_or_none(site.cache / _FOLDER_NAME / name, _Stored)):
+        folder = writable_cache(site.cache, _FOLDER_NAME)
         with locked(folder, "reading a release's headers"):
             if not (stored := documents.read_or_none(folder / name, _Stored)):
                 documents.write_json(folder / name, stored := _scan(_files_of(site, release, folder)))
@@ -69,9 +70,8 @@ def contents_of(site: Site, release: Release) -> Contents:
 
 def _files_of(site: Site, release: Release, folder: Path) -> Iterator[tuple[str, bytes]]:
     """Yield the path in the prefix, and the content, of each header and CMake file."""
-    pin = BuiltinRelease.named(site, release.name)
-    toolchain = install.find(pin)
-    if toolchain and toolchain.manifest.version == release.version:
+    pin = BuiltinRelease.named(site, release_name(release.version))
+    if toolchain := install.find(pin):
         paths = (path for each in _FOLDERS for path in (toolchain.prefix / each).rglob("*") if path.is_file())
         yield from ((path.relative_to(toolchain.prefix).as_posix(), path.read_bytes()) for path in paths)
         return

@@ -1,17 +1,18 @@
 """The one place that chooses a toolchain: from what the user named to a pin. One never stands in for another."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toyforge.base.errors import UsageError, suggest
 from toyforge.base.paths import absolute
 from toyforge.toolchain.builtin_pin import BuiltinRelease, BuiltinSource, SourceRequest
-from toyforge.toolchain.catalog import number_in
+from toyforge.toolchain.catalog import number_in, release_name
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES, SOURCE_PATCHED, Toolchain, open_prefix
 from toyforge.toolchain.named_pin import NamedPin
 from toyforge.toolchain.project_pin import ProjectPin
 from toyforge.toolchain.site import Site
-from toyforge.toolchain.store import Store
+from toyforge.toolchain.store import ID_PATTERN, Store
 
 Chosen = NamedPin | Toolchain
 """What a choice stands for: a pin, or a toolchain that is named by its prefix or its id and so needs none."""
@@ -56,6 +57,9 @@ class Resolver:
             return toolchain
         if Path(name).is_dir():
             raise UsageError(f"there is no toolchain named {name}", f"For the folder of that name, write ./{name}")
+        if name.lower().startswith(release_name("")) and not re.fullmatch(ID_PATTERN, name):
+            remedy = "A release is named by its major or by its whole version, as in prebuilt-19 or prebuilt-19.1.7."
+            raise UsageError(f"there is no toolchain named {name}", remedy)
         installed = (toolchain.manifest.name for toolchain in Store(self.site).installed())
         raise UsageError(f"there is no toolchain named {name}", suggest(name, {*self.site.catalog.names, *installed}))
 

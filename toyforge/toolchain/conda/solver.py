@@ -85,7 +85,7 @@ def solve_offer(
     if not offer.has_mlir:
         console.say(f"This channel has no MLIR {offer.version}, so the toolchain is LLVM alone")
     if not offer.has_own_clang:
-        console.say(f"Its compiler is clang {clang_in(offer.specs)}")
+        console.say(f"The compiler that goes with LLVM {offer.version} is clang {clang_in(offer.specs)}")
     return solved
 
 
@@ -99,6 +99,9 @@ def _solve_with_optional(
 ) -> PackageSet:
     """Solve with as many of the optional packages as the channel has for this release."""
     defaults = site.catalog.conda
+    if llvm and clang_in(llvm) != version:
+        # Clang's tools would bring the release's own clang along, which is not wanted or not there.
+        defaults = replace(defaults, for_projects=tuple(each for each in defaults.for_projects if "clang" not in each))
 
     def attempt(optional: tuple[str, ...], left_out: tuple[str, ...]) -> PackageSet:
         specs = replace(defaults, for_projects=optional).release_specs(version, llvm)

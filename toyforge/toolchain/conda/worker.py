@@ -23,6 +23,7 @@ from toyforge.toolchain.catalog import CondaDefaults
 from toyforge.toolchain.conda import client, cxx_library, fixups, offers
 from toyforge.toolchain.conda.channel import Channel
 from toyforge.toolchain.conda.packages import LockedPackage, PackageSet
+from toyforge.toolchain.conda.solver import clang_in
 
 _Records = Mapping[str, rattler.RepoDataRecord]
 """By the package's name."""
@@ -197,19 +198,19 @@ def _install(job: client.Install, folder: Path, scratch: Path) -> PackageSet:
     _link(list(locked.values()), folder, unpacked)
     records = [rattler.PrefixRecord.from_path(path) for path in folder.glob("conda-meta/*.json")]
     files = {record.name.normalized: [Path(file) for file in record.files] for record in records}
-    _name_the_compiler(folder)
+    _name_the_compiler(folder, wanted.specs)
     fixups.fix_up(folder, files, wanted.added)
     # The records hold this machine's paths.
     shutil.rmtree(folder / "conda-meta")
     return wanted
 
 
-def _name_the_compiler(folder: Path) -> None:
-    """A clang that goes with another release of LLVM has only a name such as clang-18."""
-    numbered = next(folder.glob("bin/clang-[1-9]*"), None)
-    if numbered and not (folder / "bin/clang").exists():
-        for name in ("clang", "clang++", "clang-cpp"):
-            (folder / "bin" / name).symlink_to(numbered.name)
+def _name_the_compiler(folder: Path, specs: tuple[str, ...]) -> None:
+    """The clang of another release comes as clang-18 or so. An added package may have brought the release's own."""
+    if (numbered := f"clang-{clang_in(specs)}") in specs:
+        for link in (folder / "bin" / name for name in ("clang", "clang++", "clang-cpp")):
+            link.unlink(missing_ok=True)
+            link.symlink_to(numbered)
 
 
 def _require_dependencies(
