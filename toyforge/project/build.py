@@ -16,8 +16,10 @@ from toyforge.process.build_log import StepObserver, run_logged, show_steps
 from toyforge.project import manifest, sources
 from toyforge.project.compile_caches import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.configure import configure
+from toyforge.project.environment import open_environment
 from toyforge.project.inputs import tracked
 from toyforge.project.llvm_targets import require_targets
+from toyforge.project.missing import naming_what_is_missing
 from toyforge.project.model import Project
 from toyforge.project.script_steps import rerun_generators
 from toyforge.project.staleness import Outputs
@@ -83,16 +85,24 @@ def build(
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             hashes = {files[name]: sha256 for name, sha256 in inputs.hashes.items()}
             preset_variables = configure(project, environment, hashes, made, show_steps(meter))
-            with temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch, ccache_files_kept(tree):
+            with (
+                naming_what_is_missing(project, environment),
+                temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch,
+                ccache_files_kept(tree),
+            ):
                 recorder = _recorder(project, tree, scratch) if profile else None
                 variables = preset_variables | compile_variables(project, environment, tree, scratch, profile)
                 options = ["-j", str(_ninja_jobs(project)), *(["-k", "0"] if keep_going else [])]
                 ninja = partial(_run_ninja, environment.with_variables(variables), tree, options, on_step)
                 # A failure among the generators would keep the other errors from being seen.
                 messages = rerun_generators(tree, targets, ninja) if inputs.have_changed and not keep_going else []
+                if project.trial:
+                    messages += project.trial.compile_doubtful_sources(tree, targets, ninja)
                 messages += ninja(targets)
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
+        if project.trial and targets == project.targets():
+            project.trial.on_success()
         if project.has_manifest:
             manifest.record(environment, tree, project.variant, inputs, outputs)
     if any(map(sources.is_source, inputs.edited)):
@@ -102,6 +112,11 @@ def build(
     if compiles:
         hold_cache_to_limit(workspace.cache, workspace.settings.precompiled_bytes, tree)
     return BuildResult(tree, compiles, time.monotonic() - started, outputs, preset_variables, recorded)
+
+
+def build_in_own_environment(project: Project, targets: Sequence[str], profile: bool) -> BuildResult:
+    with open_environment(project) as environment:
+        return build(project, environment, targets, profile=profile)
 
 
 def _recorder(project: Project, tree: Path, scratch: Path) -> "Recorder":

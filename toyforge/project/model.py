@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from toyforge.base import machine
 from toyforge.project.driver import Driver
+from toyforge.project.finding.trial import Trial
 from toyforge.project.variant import Variant
 from toyforge.project.workspace import Workspace
 from toyforge.toolchain.environment import BuildEnvironment
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 class Project(ABC):
     workspace: Workspace
     variant: Variant = field(default_factory=Variant, kw_only=True)
+    trial: Trial | None = field(default=None, kw_only=True)
 
     is_relocatable: ClassVar[bool] = False
     """Whether its sources and its toolchain may be at any path, one with a space included, for the same programs."""

@@ -19,7 +19,7 @@ from toyforge.process.host import Host
 from toyforge.project.build import BuildResult, build
 from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
-from toyforge.project.toolchains import ensure_toolchain
+from toyforge.project.toolchains import ensure_toolchain, with_toolchain_named
 from toyforge.toolchain.model import Toolchain
 
 P = TypeVar("P", bound=Project)
@@ -63,6 +63,7 @@ def unshared_copy(project: P, root: Path) -> P:
 
 def build_twice(project: Project) -> list[Comparison]:
     """With the container setting, the second build runs there; so does the first, unless the project is relocatable."""
+    project = with_toolchain_named(project)
     workspace = project.workspace
     toolchain = ensure_toolchain(workspace)
     with scratch_folder(project) as scratch:

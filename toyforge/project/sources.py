@@ -50,6 +50,10 @@ def is_source(path: Path) -> bool:
     return path.suffix.lower() in _SOURCE_SUFFIXES or path.name == "CMakeLists.txt"
 
 
+def is_cmake(path: Path) -> bool:
+    return path.suffix.lower() == ".cmake" or path.name == "CMakeLists.txt"
+
+
 def is_test(path: Path, root: Path) -> bool:
     in_tests = any(folder.lower() in ("test", "tests") for folder in path.relative_to(root).parts[:-1])
     return in_tests or path.suffix.lower() in _TEST_SUFFIXES or path.name.endswith(".cfg.py")

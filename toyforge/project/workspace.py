@@ -1,5 +1,6 @@
 """A project's folders and settings, as they were read once at the start of a task."""
 
+import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Self
 import msgspec
 
 from toyforge.base.paths import require_buildable
-from toyforge.base.settings import Settings
+from toyforge.base.settings import ProjectSettings, Settings
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Workspace:
     def build(self) -> Path:
         """Some projects have a script named `build`."""
         return self.root / ("toyforge-build" if (self.root / "build").is_file() else "build")
+
+    @property
+    def source(self) -> Path:
+        """The folder of a user's top CMakeLists.txt."""
+        return Path(os.path.normpath(self.root / (self.settings.project or ProjectSettings()).source))
 
     @property
     def llvm(self) -> Path:

@@ -30,15 +30,14 @@ def build(
     profile: bool = False,
 ) -> None:
     """Build the project here, or Toy's compilers as build/chapterN/toyc-chN."""
-    from toyforge.project.build import build as build_targets
-    from toyforge.project.environment import open_environment
+    from toyforge.project.build import build_in_own_environment
+    from toyforge.project.finding.search import with_fitting_llvm
 
     project = project_here(
         chapter, debug, means_toy=bool(tool), strict=True, toolchain=toolchain, container=container, jobs=jobs
     )
     targets = project.targets([*(tool or ()), *(target or ())])
-    with open_environment(project) as environment:
-        built = build_targets(project, environment, targets, profile=profile)
+    built = with_fitting_llvm(project, lambda chosen: build_in_own_environment(chosen, targets, profile))
     console.say(f"Built in {console.duration(built.seconds)}, with {built.compiles} compiles", "green")
     if project.workspace.settings.container:
         console.say(

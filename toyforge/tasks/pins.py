@@ -1,5 +1,7 @@
 """Tasks that make a pin and its lock, and that share its toolchain with a team."""
 
+from functools import partial
+
 from invoke.context import Context
 
 from toyforge.base import console
@@ -11,7 +13,7 @@ from toyforge.tasks.toolchains import NAME_HELP, one_toolchain
 
 
 @task(
-    llvm="A release that conda-forge has. By default the commit of an LLVM submodule, or else toyforge's own release.",
+    llvm="A release that conda-forge has, such as 19 or 19.1.7. By default, what the project is found to need.",
     commit="Build LLVM from this commit, or from the one that this tag or branch names today.",
     repository="Where that commit is; by default LLVM's own repository.",
     source="Build LLVM from this archive of llvm-project, a file or a URL.",
@@ -33,6 +35,7 @@ def init(
 ) -> None:
     """Pin the project's LLVM in toyforge.yaml and toyforge.lock."""
     from toyforge.project.discovery import Surroundings
+    from toyforge.project.finding.stated_source import found_pin
     from toyforge.project.llvm_needs import targets_needed
     from toyforge.project.llvm_targets import cost_of_building
     from toyforge.project.toolchains import site_of
@@ -40,17 +43,17 @@ def init(
 
     around = Surroundings()
     workspace = around.project_workspace(around.root_to_pin, {})
-    request = Request(
-        llvm, repository, commit, source, sha256, tuple(package or ()), store, targets_needed(workspace.root)
-    )
-    lock = pin_project(site_of(workspace), workspace.root, request, platform or ())
+    site, needs = site_of(workspace), targets_needed(workspace.root)
+    request = Request(llvm, repository, commit, source, sha256, tuple(package or ()), store, needs)
+    found = partial(found_pin, site, workspace.source, workspace.build)
+    lock = pin_project(site, workspace.root, request, platform or (), found)
     if workspace.settings_file.parent != workspace.root:
         console.warn(f"the project has its own settings now, so {workspace.settings_file} no longer applies to it")
     pin = lock.pin
     subject = pin.version or (f"at commit {pin.commit}" if pin.commit else "from the archive")
     console.say(f"Pinned LLVM {subject} for {', '.join(lock.platforms)}. Commit toyforge.yaml and toyforge.lock.")
     if lock.needs is not None:
-        cost = cost_of_building(site_of(workspace), workspace.root)
+        cost = cost_of_building(site, workspace.root)
         console.say(f"`toyforge llvm-build` builds what the project uses of it, in {cost}.")
     elif not pin.version:
         console.say("`toyforge llvm-build --dry-run` says what building it costs.")

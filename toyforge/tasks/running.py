@@ -1,6 +1,7 @@
 """Tasks that take a user's file or command through what a project builds."""
 
 import sys
+from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
@@ -12,6 +13,9 @@ from toyforge.tasks.declaration import finish, task
 from toyforge.tasks.projects import open_toy, project_here
 from toyforge.tasks.render import print_diff
 from toyforge.tasks.results import print_summary
+
+if TYPE_CHECKING:
+    from toyforge.project.model import Project
 
 _LAST_CHAPTER = "Toy's compiler to use; by default 7."
 
@@ -35,10 +39,11 @@ def run(
     debug: bool = False,
 ) -> None:
     """Build a compiler and run one program; IR and values go to stdout."""
+    from toyforge.project.finding.search import with_fitting_llvm
     from toyforge.project.run import run_file
 
     project = project_here(chapter, debug, toolchain=toolchain, container=container)
-    finish(run_file(project, file, emit, opt, after_dashes()))
+    finish(with_fitting_llvm(project, lambda chosen: run_file(chosen, file, emit, opt, after_dashes())))
 
 
 @task(build="Do not build first.", rest="The command, and its arguments.")
@@ -46,11 +51,13 @@ def exec_(
     _: Context, debug: bool = False, build: bool = True, toolchain: str | None = None, container: bool = False
 ) -> None:
     """Build, then run a command with the toolchain and the built programs on PATH."""
+    from toyforge.project.finding.search import with_fitting_llvm
     from toyforge.project.run import run_command
 
     if not after_dashes():
         raise UsageError("exec needs a command after `--`", "For example: `toyforge exec -- mlir-opt --version`")
-    finish(run_command(project_here(debug=debug, toolchain=toolchain, container=container), after_dashes(), build))
+    project = project_here(debug=debug, toolchain=toolchain, container=container)
+    finish(with_fitting_llvm(project, lambda chosen: run_command(chosen, after_dashes(), build)))
 
 
 @task(
@@ -76,6 +83,7 @@ def explore(
     from toyforge.explore.pipeline import Pipeline
     from toyforge.explore.recording import explore_file
     from toyforge.explore.source import require_source
+    from toyforge.project.finding.search import with_fitting_llvm
 
     passes = Pipeline(pipeline, after_dashes()) if pipeline or after_dashes() else None
     if passes and not opt:
@@ -83,7 +91,8 @@ def explore(
     if path := user_path(output):
         page.require_replaceable(path)
     project = project_here(chapter, toolchain=toolchain, container=container)
-    trace = explore_file(project, require_source(file), opt, passes)
+    source = require_source(file)
+    trace = with_fitting_llvm(project, lambda chosen: explore_file(chosen, source, opt, passes))
     if path:
         page.write_page(path, trace)
         print(path)
@@ -116,6 +125,7 @@ def watch(
 ) -> None:
     """On each save, rebuild the project or one chapter of Toy, and run its tests or a file."""
     from toyforge.project.driver import require_file
+    from toyforge.project.finding.search import with_fitting_llvm
     from toyforge.project.run import run_file
     from toyforge.project.testing.selection import Selection
     from toyforge.project.watch import watch_files
@@ -126,13 +136,13 @@ def watch(
     files = [require_file(file)] if file else []
     project = project_here(chapter, strict=not file, toolchain=toolchain, container=container).watched_part()
 
-    def check() -> None:
+    def check(chosen: "Project") -> None:
         if file:
-            run_file(project, file, emit, opt, words)
+            run_file(chosen, file, emit, opt, words)
         else:
-            print_summary(project.run_tests(Selection()))
+            print_summary(chosen.run_tests(Selection()))
 
-    watch_files(lambda: [*project.watched_files(), *files], check)
+    watch_files(lambda: [*project.watched_files(), *files], lambda: with_fitting_llvm(project, check))
 
 
 @task(

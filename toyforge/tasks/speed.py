@@ -40,13 +40,16 @@ def bench(
     """Time the project's builds beside plain CMake, or Toy's builds and programs beside a baseline."""
     from toyforge.project.bench import measure_builds
     from toyforge.project.cmake_project import CMakeProject
+    from toyforge.project.toolchains import with_toolchain_named
 
     if not (count := whole_number("--runs", runs)):
         raise UsageError("--runs must be at least 1")
     limits = count, whole_number("--seconds", seconds) or 0
     project = project_here(means_toy=bool(baseline or only), strict=True, toolchain=toolchain)
     if isinstance(project, CMakeProject):
-        return _print_measurements(measure_builds(project, user_path(edit), *limits), "CPU time", "plain CMake")
+        return _print_measurements(
+            measure_builds(with_toolchain_named(project), user_path(edit), *limits), "CPU time", "plain CMake"
+        )
     if edit:
         raise UsageError("--edit is for a project of your own", "Toy's benchmark chooses its own edits.")
     require_checkout(project.workspace.root, "this would run Toy's benchmarks")

@@ -34,6 +34,7 @@ def test(
     all_: bool = False,
 ) -> None:
     """Build the project here and run its tests; in a checkout of toyforge, run toyforge's own."""
+    from toyforge.project.finding.search import with_fitting_llvm
     from toyforge.project.testing.junit import remove_earlier
     from toyforge.project.testing.selection import Selection
 
@@ -44,7 +45,8 @@ def test(
     if project.has_tests_at(paths):
         if all_:
             raise UsageError("--all is for toyforge's own tests", "Without it, all of a project's tests run.")
-        return conclude(project.run_tests(Selection(paths, select, after_dashes())), report)
+        selection = Selection(paths, select, after_dashes())
+        return conclude(with_fitting_llvm(project, lambda chosen: chosen.run_tests(selection)), report)
 
     root = project.workspace.root
     require_checkout(root, "this folder is no MLIR project, so `test` would run toyforge's own tests")

@@ -1,7 +1,7 @@
 """Gives a project its own pin: writes toyforge.yaml, or adds to it, and locks it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,8 @@ from toyforge.base.errors import UsageError
 from toyforge.base.files import sha256_of, write_if_changed
 from toyforge.base.paths import absolute
 from toyforge.base.settings import Settings
-from toyforge.toolchain.catalog import Catalog
+from toyforge.toolchain.builtin_pin import BuiltinRelease
+from toyforge.toolchain.catalog import number_in, release_name
 from toyforge.toolchain.lock import Lock
 from toyforge.toolchain.model import PINNED
 from toyforge.toolchain.project_pin import ProjectPin
@@ -42,8 +43,13 @@ class Request:
         return any((self.version, self.repository, self.commit, self.source, self.sha256))
 
 
-def pin_project(site: Site, root: Path, request: Request, platforms: Sequence[str]) -> Lock:
-    """Write both files into `root`, or if the pin cannot be locked, neither."""
+def pin_project(
+    site: Site, root: Path, request: Request, platforms: Sequence[str], found: Callable[[], Request]
+) -> Lock:
+    """Write both files into `root`, or if the pin cannot be locked, neither.
+
+    `found` gives the LLVM that the project needs, where nothing else names one.
+    """
     if site.is_checkout_at(root):
         raise UsageError("this is toyforge itself, whose pins are in llvm/toolchains.yaml", "Run this in your project.")
     file = root / settings.FILE_NAME
@@ -52,7 +58,9 @@ def pin_project(site: Site, root: Path, request: Request, platforms: Sequence[st
         stored, request = settings.read(file).merged({}, {}), _checked(request)
         if not stored.llvm:
             request = _as_locked(project.lock_file, stored, request)
-        values = _new_values(site.catalog, file, stored, request)
+        if not (stored.llvm or stored.toolchain or request.names_llvm):
+            request = replace(found(), packages=request.packages, store=request.store, needs=request.needs)
+        values = _new_values(site, file, stored, request)
         text = settings.edited(file, values) if values else file.read_bytes()
         new = documents.convert(values, Settings, str(file))
         project = replace(project, llvm=new.llvm or stored.llvm, packages=new.packages or stored.packages)
@@ -88,13 +96,13 @@ def _as_locked(lock_file: Path, stored: Settings, request: Request) -> Request:
     return replace(request, version=locked.versions[0], packages=packages)
 
 
-def _new_values(catalog: Catalog, file: Path, stored: Settings, request: Request) -> dict[str, Any]:
+def _new_values(site: Site, file: Path, stored: Settings, request: Request) -> dict[str, Any]:
     """Return the keys to set in the file, which has `stored`."""
     if request.names_llvm and stored.llvm:
         raise UsageError(f"{file} has `llvm:` already", "Edit it there, and run `toyforge toolchain-lock`.")
     values: dict[str, Any] = {}
     if not stored.llvm:
-        values["llvm"] = _llvm(catalog, file, stored, request)
+        values["llvm"] = _llvm(site, file, stored, request)
         if stored.toolchain:
             values["toolchain"] = PINNED
     if not set(request.packages) <= set(stored.packages):
@@ -106,12 +114,14 @@ def _new_values(catalog: Catalog, file: Path, stored: Settings, request: Request
     return values
 
 
-def _llvm(catalog: Catalog, file: Path, stored: Settings, request: Request) -> dict[str, str]:
-    root = file.parent
+def _llvm(site: Site, file: Path, stored: Settings, request: Request) -> dict[str, str]:
+    root, catalog = file.parent, site.catalog
     if sum(map(bool, (request.version, request.repository or request.commit, request.source or request.sha256))) > 1:
         raise UsageError("--llvm, --commit and --source each name the LLVM", "Give one of them.")
     if request.version:
-        return {"version": request.version}
+        return {
+            "version": _version(site, release_name(request.version)) if request.version.isdigit() else request.version
+        }
     if request.source or request.sha256:
         return _archive(root, request)
     if request.repository or request.commit:
@@ -121,13 +131,18 @@ def _llvm(catalog: Catalog, file: Path, stored: Settings, request: Request) -> d
         is_remote = addresses.is_url(repository) or addresses.is_for_ssh(repository)
         repository = repository if is_remote else str(absolute(repository))
         return _commit(root, Commit(repository, git.resolve(repository, request.commit)))
-    if not stored.toolchain and (commit := git.llvm_submodule(root)):
-        console.say("Pinning the commit of the project's LLVM submodule; `--llvm VERSION` would pin a prebuilt release")
-        return _commit(root, commit)
-    if (name := catalog.spelled(stored.toolchain or catalog.default)) not in catalog.prebuilt:
+    if (name := catalog.spelled(stored.toolchain or catalog.default)) not in catalog.prebuilt and not number_in(name):
         remedy = "Say what to pin, with --llvm, --commit or --source."
         raise UsageError(f"{file} selects the toolchain {name}, which cannot be locked", remedy)
-    return {"version": catalog.prebuilt[name]}
+    return {"version": _version(site, name)}
+
+
+def _version(site: Site, name: str) -> str:
+    """Return the whole version of a prebuilt toolchain. For a major that is new here, the channel decides."""
+    release = BuiltinRelease.named(site, name)
+    if release.version.isdigit():
+        release.lock_for_host()
+    return release.version
 
 
 def _commit(root: Path, commit: Commit) -> dict[str, str]:

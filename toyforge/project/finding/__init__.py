@@ -1,0 +1,1 @@
+"""Finds the release of LLVM that a project without a pin needs. `search.py` leads the rest."""

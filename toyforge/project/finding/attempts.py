@@ -1,0 +1,162 @@
+"""The releases that one search has tried: which comes next, and what the user is told if none does."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from toyforge.base import console
+from toyforge.base.errors import BuildError, DownloadError, MissingDependencyError
+from toyforge.project.finding.candidates import Candidates
+from toyforge.project.finding.choice import Choice
+from toyforge.project.finding.evidence import Evidence
+from toyforge.project.finding.failure import Failure, judge
+from toyforge.project.finding.stated_source import how_to_pin
+from toyforge.project.llvm_targets import cost_of_building
+from toyforge.project.model import Project
+from toyforge.project.ninja_graph import files_behind
+from toyforge.toolchain.releases import Release
+from toyforge.toolchain.site import Site
+
+_MOST_BUILDS = 4
+_MOST_RELEASES_READ = 6
+_NAMES_SHOWN = 3
+_LONGEST_MESSAGE = 160
+
+
+class Outcome(NamedTuple):
+    choice: Choice
+    error: BuildError | None = None
+    """Set if the search is over."""
+
+
+class _Attempt(NamedTuple):
+    choice: Choice
+    failure: Failure
+
+
+class Attempts:
+    def __init__(self, site: Site, project: Project, evidence: Evidence) -> None:
+        self._site, self._project, self._evidence = site, project, evidence
+        self.candidates = Candidates(site, project.source, evidence)
+        self._tried: dict[Release, _Attempt] = {}
+        self._missing: set[str] = set()
+        """The names that errors were about, and that the release of that build lacks."""
+        self._compiled: set[Path] = set()
+
+    @property
+    def has_tried_the_default(self) -> bool:
+        return self.candidates.default in self._tried
+
+    def doubtful_sources(self, choice: Choice) -> list[Path]:
+        return self.candidates.doubtful_sources(self.candidates.release_of(choice.name))
+
+    def after(self, choice: Choice, error: BuildError) -> Outcome:
+        choice, release = replace(choice, built_at=None, fits=True), self.candidates.release_of(choice.name)
+        failure = Failure(error) if isinstance(error, MissingDependencyError) else judge(error, self._project.source)
+        self._tried[release] = _Attempt(choice, failure)
+        if error.log and not error.while_configuring:
+            tree = error.log.parent
+            self._compiled |= {tree / name for name in files_behind(tree, self._project.targets())}
+        try:
+            return self._outcome(release, choice, failure)
+        except DownloadError as reason:
+            console.warn(f"{reason.cause}, so no other release of LLVM is tried")
+            return Outcome(choice, error)
+
+    def _outcome(self, release: Release, choice: Choice, failure: Failure) -> Outcome:
+        if not failure.may_be_the_release:
+            # To mend the configuration would be wasted work if the release could not compile the project anyway.
+            is_hopeless = failure.error.while_configuring and self._needs_a_source and self._lacks_headers(release)
+            return self._nothing_fits(also=failure.error) if is_hopeless else Outcome(choice, failure.error)
+        self._missing |= self.candidates.absent_from(release, failure.parts | failure.words)
+        if len(self._tried) < _MOST_BUILDS and (other := next(self._worth_trying(failure), None)):
+            console.say(f"LLVM {release.version} does not fit: {self._one_line(failure)}")
+            return Outcome(Choice(choice.evidence, other.name, other.version, self._reason_for_moving_on()))
+        first = next(iter(self._tried.values()))
+        if self.candidates.stated in self._tried:
+            first = self._tried[self.candidates.stated]
+        elif not self._is_a_slip():
+            return self._nothing_fits()
+        if self._missing and not self.candidates.stated:
+            first.failure.error.remedy += (
+                f"\nNo release near the project's has {_listed(self._missing)}. If that is a name of LLVM's, "
+                f"the project needs another commit: {self.candidates.need}.\n{self._way_to_a_commit()}"
+            )
+        return Outcome(first.choice, first.failure.error)
+
+    @property
+    def _needs_a_source(self) -> bool:
+        return bool(self._evidence.leading and not self.candidates.stated)
+
+    def _worth_trying(self, failure: Failure) -> Iterator[Release]:
+        candidates = self.candidates
+        if failure.asks_for:
+            pool = [each for each in candidates.all if any(says.allows(each.major) for says in failure.asks_for)]
+        elif not (self._missing or failure.involves_llvm):
+            pool = []
+        elif self._missing and (failure.parts or not candidates.stated):
+            pool = list(dict.fromkeys([*candidates.plausible(), *candidates.all]))[:_MOST_RELEASES_READ]
+        elif self._missing or not candidates.stated:
+            pool = candidates.plausible()
+        else:
+            pool = [each for each in candidates.all if each in (candidates.default, candidates.stated)]
+        for release in (each for each in pool if each not in self._tried):
+            if not candidates.absent_from(release, self._missing) and not self._lacks_headers(release, self._compiled):
+                yield release
+
+    def _lacks_headers(self, release: Release, of_files: set[Path] | None = None) -> bool:
+        names = self.candidates.names
+        included = {
+            name for file, each in names.headers.items() if of_files is None or file in of_files for name in each
+        }
+        return bool(included and included - self.candidates.contents(release).headers)
+
+    def _is_a_slip(self) -> bool:
+        """Say whether the error is more likely the project's own: one that no release near its own would be spared."""
+        failures = [each.failure for each in self._tried.values()]
+        if len({each.first.message for each in failures}) > 1 or any(each.asks_for for each in failures):
+            return False
+        if self._missing and self.candidates.any_read_has(self._missing):
+            return False
+        if self._evidence.leading:
+            return len(self.candidates.beside()) == 2 and not failures[0].parts
+        return True
+
+    def _reason_for_moving_on(self) -> str:
+        has = f"this release has {_listed(self._missing)}" if self._missing else "this is the next likeliest release"
+        return f"{self.candidates.need}, and {has}"
+
+    def _nothing_fits(self, also: BuildError | None = None) -> Outcome:
+        failures = {release: each.failure for release, each in self._tried.items()}
+        lines = []
+        for release in sorted({*self.candidates.beside(), *failures}, key=lambda each: each.major):
+            if release in failures and not isinstance(failures[release].error, MissingDependencyError):
+                lines.append(f"LLVM {release.version} fails at {self._one_line(failures[release])}")
+            elif lacking := self.candidates.lacking(release) | self.candidates.absent_from(release, self._missing):
+                lines.append(f"LLVM {release.version} lacks {_listed(lacking)}")
+        remedy = self._way_to_a_commit()
+        if isinstance(also, MissingDependencyError):
+            remedy += f"\nAfter that, {also.cause[0].lower()}{also.cause[1:]}. {also.remedy}"
+        error = BuildError(f"no prebuilt LLVM fits this project: {self.candidates.need}", remedy, "\n".join(lines))
+        return Outcome(replace(next(iter(self._tried.values())).choice, fits=False), error)
+
+    def _way_to_a_commit(self) -> str:
+        pinning, cost = (
+            how_to_pin(self._site, self._evidence),
+            cost_of_building(self._site, self._project.workspace.root),
+        )
+        return f"{pinning}. `toyforge llvm-build` then builds what the project uses, in {cost}."
+
+    def _one_line(self, failure: Failure) -> str:
+        place, message = failure.first
+        if len(message) > _LONGEST_MESSAGE:
+            message = message[:_LONGEST_MESSAGE] + "..."
+        place = place.removeprefix(f"{self._project.workspace.root}/")
+        return f"{place.rpartition('/include/')[2] if place.startswith('/') else place}: {message}".removeprefix(": ")
+
+
+def _listed(names: set[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(sorted(names)[:_NAMES_SHOWN]) + more

@@ -1,0 +1,84 @@
+"""The release that a project builds with for now: the one that is remembered among its trees, or else a first guess."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from toyforge.base import console, documents
+from toyforge.base.errors import DownloadError
+from toyforge.project.finding.evidence import Evidence, read_evidence
+from toyforge.project.trees import CHOICE_FOLDER, EDITOR_FILES, create_tree
+from toyforge.toolchain.site import Site
+
+if TYPE_CHECKING:
+    from toyforge.project.finding.candidates import Candidates
+
+_FILE_NAME = "choice.json"
+
+
+class Choice(documents.Record, frozen=True):
+    evidence: str
+    """The fingerprint of what the project stated. The choice holds only for that."""
+    name: str
+    version: str
+    reason: str = ""
+    """Empty for the default in a project that states nothing."""
+    built_at: str | None = None
+    """The project's own commit when it last built with this release. Empty without git, and None until it has built."""
+    fits: bool = True
+    """False if no release does. This one is then where the next search starts."""
+
+    def announce(self) -> None:
+        if self.reason:
+            console.say(f"Choosing LLVM {self.version}: {self.reason}")
+
+
+def recall(build: Path, evidence: Evidence) -> Choice | None:
+    choice = documents.read_or_none(build / CHOICE_FOLDER / _FILE_NAME, Choice)
+    return choice if choice and choice.evidence == evidence.fingerprint else None
+
+
+def remember(build: Path, choice: Choice) -> None:
+    create_tree(build / CHOICE_FOLDER)
+    documents.write_json(build / CHOICE_FOLDER / _FILE_NAME, choice)
+
+
+def default_choice(site: Site, evidence: Evidence, reason: str = "") -> Choice:
+    return Choice(evidence.fingerprint, site.catalog.default, site.catalog.prebuilt[site.catalog.default], reason)
+
+
+def first_choice(site: Site, build: Path, candidates: "Candidates") -> Choice:
+    evidence = candidates.evidence
+    if not evidence.leading:
+        return default_choice(site, evidence)
+    if not (build / CHOICE_FOLDER).exists() and _was_built_with(site.catalog.default, build):
+        return default_choice(site, evidence, "the project was last built with it")
+    try:
+        release = candidates.stated or candidates.likeliest()
+    except DownloadError as error:
+        console.warn(f"{error.cause}, so the default LLVM is tried")
+        return default_choice(site, evidence)
+    is_named = release == candidates.stated
+    reason = (
+        evidence.describe(evidence.leading) if is_named else f"{candidates.need}, and this is the likeliest release"
+    )
+    return Choice(evidence.fingerprint, release.name, release.version, reason)
+
+
+@cache
+def choice_without_building(site: Site, source: Path, build: Path) -> Choice:
+    """For a task that needs a toolchain, and builds nothing that could show a guess to be wrong."""
+    from toyforge.project.finding.candidates import Candidates
+
+    evidence = read_evidence(source)
+    choice = recall(build, evidence) or first_choice(site, build, Candidates(site, source, evidence))
+    choice.announce()
+    return choice
+
+
+def _was_built_with(toolchain_name: str, build: Path) -> bool:
+    """Only a build that succeeds moves this link."""
+    link = build / EDITOR_FILES[0]
+    tree = link.readlink().parent.name if link.is_symlink() and link.exists() else ""
+    return bool(re.fullmatch(rf"\w+-{re.escape(toolchain_name)}-[0-9a-f]{{8}}(-debug)?", tree))

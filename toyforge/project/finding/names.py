@@ -1,0 +1,82 @@
+"""The headers, libraries, TableGen classes and other names of LLVM's that a project uses."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from toyforge.project import sources
+from toyforge.toolchain.release_contents import Contents
+
+_COMPILED = (".c", ".cc", ".cpp", ".cxx")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")
+_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
+_INCLUDE = re.compile(r'(?m)^\s*#?\s*include\s*["<]((?:mlir|llvm)(?:-c)?/[\w/.+-]+)[">]')
+_CONDITIONAL = re.compile(r"(?ms)^\s*#\s*if(?!ndef).*?^\s*#\s*endif")
+_LIBRARY = re.compile(r"\b(?:MLIR|LLVM)[A-Z][A-Za-z0-9]*\b")
+_TABLEGEN_TEXT = re.compile(r'(?s)\[\{.*?\}\]|"[^"\n]*"')
+_TABLEGEN_DEFINITION = re.compile(r"\b(?:class|multiclass|def|defm|defvar)\s+(\w+)")
+_CAPITALIZED = re.compile(r"(?<![\w$])[A-Z]\w+")
+# All of LLVM's functions and types have a capital letter, and nearly all have one inside.
+LLVM_STYLE_WORD = re.compile(r"\b[A-Za-z]\w*[a-z0-9_][A-Z]\w*")
+
+
+@dataclass(frozen=True)
+class Names:
+    headers: dict[Path, frozenset[str]]
+    """For each file, those that it includes outside of any #if."""
+    libraries: frozenset[str]
+    records: frozenset[str]
+    words: dict[Path, frozenset[str]]
+    """For each source that is compiled."""
+
+    @property
+    def uses_mlir(self) -> bool:
+        headers = (header for each in self.headers.values() for header in each)
+        return any(name.lower().startswith("mlir") for name in (*headers, *self.libraries))
+
+    def headers_lacking(self, contents: Contents) -> set[str]:
+        return {header for each in self.headers.values() for header in each} - contents.headers
+
+    def lacking(self, contents: Contents, others: Iterable[Contents]) -> set[str]:
+        """Return what a release lacks. A library or a class may be the project's own, unless one of `others` has it."""
+        elsewhere = {
+            name for each in others for name in (self.libraries & each.libraries) | (self.records & each.records)
+        }
+        return self.headers_lacking(contents) | (elsewhere - contents.libraries - contents.records)
+
+    def doubtful_sources(self, contents: Contents, others: Iterable[Contents]) -> list[Path]:
+        """Return the sources that use what a release lacks and another has, the likeliest to fail first."""
+        only_elsewhere = frozenset().union(*(each.words for each in others)) - contents.words
+        doubts = {
+            file: (len(self.headers[file] - contents.headers), len(words & only_elsewhere))
+            for file, words in self.words.items()
+        }
+        return sorted((file for file in doubts if any(doubts[file])), key=doubts.__getitem__, reverse=True)
+
+
+def read_names(source: Path) -> Names:
+    files = [file for file in sources.own_files(source, sources.is_foreign) if file.is_file()]
+    code = {file: _COMMENT.sub("", _text(file)) for file in files if file.suffix in (*_COMPILED, *_HEADERS, ".td")}
+    cmake = "\n".join(_text(file) for file in files if sources.is_cmake(file))
+    tablegen = _TABLEGEN_TEXT.sub("", "\n".join(text for file, text in code.items() if file.suffix == ".td"))
+
+    # A project may keep headers of its own under mlir/, and generate more from them.
+    own = {"/".join(file.parts[-count:]) for file in files for count in range(2, 8)}
+
+    def of_llvm(text: str) -> frozenset[str]:
+        included = _INCLUDE.findall(_CONDITIONAL.sub("", text))
+        return frozenset(header for header in included if header not in own and not header.endswith(".inc"))
+
+    return Names(
+        headers={file: of_llvm(text) for file, text in code.items()},
+        libraries=frozenset(_LIBRARY.findall(re.sub("#.*", "", cmake))),
+        records=frozenset(_CAPITALIZED.findall(tablegen)) - set(_TABLEGEN_DEFINITION.findall(tablegen)),
+        words={
+            file: frozenset(LLVM_STYLE_WORD.findall(text)) for file, text in code.items() if file.suffix in _COMPILED
+        },
+    )
+
+
+def _text(file: Path) -> str:
+    return file.read_text("utf-8-sig", "replace")
