@@ -11,8 +11,9 @@ import msgspec
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.precompile.compiler import CXX_SUFFIXES, cpu_of_children
-from toyforge.process.command import Command
+from toyforge.process.command import Command, command
 from toyforge.project.cmake_project import CMakeProject
+from toyforge.project.llvm_paths.offers import offers_for
 from toyforge.project.ninja_graph import logged_steps
 from toyforge.project.reproduce import scratch_folder
 from toyforge.project.timing import (
@@ -86,9 +87,18 @@ class _Bench:
             *self._plain.cmake_options(),
             *(f"-DCMAKE_{each}_LAUNCHER=" for each in ("C_COMPILER", "CXX_COMPILER", "CXX_LINKER")),
         ]
-        cmake = self._environment.command("cmake", "-S", source, "-B", self._plain_tree, *options)
+        cmake = self._with_llvms_paths("cmake", "-S", source, "-B", self._plain_tree, *options)
         script = f"{shlex.join(cmake.argv)} && {shlex.join(self._ninja().argv)}"
-        return self._environment.command("sh", "-c", script, cwd=source)
+        return command("sh", "-c", script, cwd=source, env=cmake.env)
+
+    def _with_llvms_paths(self, *argv: str | Path) -> Command:
+        """Plain CMake gets what the project asks for too, as it would from a user."""
+        project, environment = self._plain, self._environment
+        *earlier, last = (
+            environment.with_variables(offer.environment).command(*argv, *offer.options, cwd=project.source)
+            for offer in offers_for(project.workspace, project.input_files().values(), environment.overlay)
+        )
+        return next((each for each in earlier if not environment.executor.capture(each).status), last)
 
     def _ninja(self) -> Command:
         return self._environment.command("ninja", "-C", self._plain_tree, "-j", str(self._plain.jobs))

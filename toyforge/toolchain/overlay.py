@@ -17,14 +17,13 @@ from toyforge.base.file_locks import remove_if_idle, temporary_folder
 from toyforge.base.files import sha256_of
 from toyforge.base.locations import writable_cache
 from toyforge.base.machine import HOST
-from toyforge.toolchain.model import TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
+from toyforge.toolchain.model import TOOLCHAIN_LINK, TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
 from toyforge.toolchain.site import Site
 
 IMAGE_OVERLAY = Path("/opt/toyforge/overlay")
 LAUNCHER = "toyforge-compile"
 
 _FOLDER_NAME = "toyforge-overlays"
-_TOOLCHAIN_LINK = "toolchain"
 # Lit needs psutil for a time limit. That keeps to Python's stable ABI, so it serves whichever Python a project chooses.
 _PYTHON_PACKAGES = ("lit", "psutil")
 # Lit's module and function, and the module and function of llvm/overlay/ that wrap it.
@@ -42,7 +41,7 @@ _NEED_A_VERSIONED_NAME = ("FileCheck", "count", "llvm-config", "mlir-opt", "mlir
 
 def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
     """Return the toolchain's overlay in the cache. Its name follows from its contents, so it never changes."""
-    if (IMAGE_OVERLAY / _TOOLCHAIN_LINK).resolve() == toolchain.prefix:
+    if (IMAGE_OVERLAY / TOOLCHAIN_LINK).resolve() == toolchain.prefix:
         return IMAGE_OVERLAY
     templates = sorted(path for path in (site.data / "overlay").rglob("*.*") if path.suffix != ".pyc")
     sources = [*templates, Path(__file__), *(_package(name) / "__init__.py" for name in _PYTHON_PACKAGES)]
@@ -61,7 +60,7 @@ def remove_orphans(cache: Path) -> None:
     """Remove the overlays whose toolchain has gone."""
     for overlay in writable_cache(cache, _FOLDER_NAME).glob("*/"):
         # Inside the image, the host's toolchains may be out of sight.
-        is_gone = (overlay / _TOOLCHAIN_LINK).is_symlink() and not (overlay / _TOOLCHAIN_LINK).exists()
+        is_gone = (overlay / TOOLCHAIN_LINK).is_symlink() and not (overlay / TOOLCHAIN_LINK).exists()
         if is_gone and not IMAGE_OVERLAY.exists():
             remove_if_idle(overlay)
 
@@ -85,7 +84,7 @@ def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
     with temporary_folder(overlay.parent, ".draft-") as folder:
         draft = folder / "overlay"
         _write_lit(llvm_data / "overlay", draft / "python")
-        (draft / _TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
+        (draft / TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
         _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
         _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
         _write_trees(llvm_data / "overlay", toolchain, draft)
@@ -197,7 +196,8 @@ def _write_trees(templates: Path, toolchain: Toolchain, draft: Path) -> None:
     links = {draft / "cmake/modules" / path.name: path for path in modules if not _OF_A_PACKAGE.fullmatch(path.name)}
     links[draft / "utils/lit/lit.py"] = draft / "bin/lit"
     links[draft / "utils/lit/lit"] = draft / "python/lit"
-    links[draft / "tools/mlir/include"] = draft / "include"
+    if not (toolchain.prefix / "tools/mlir").exists():
+        links[draft / "tools/mlir/include"] = draft / "include"
     # These are folders, not links, so that `..` leads from one to the others.
     for tree in ("build", "llvm", "mlir"):
         links |= {draft / tree / name: draft / name for name in ("bin", "cmake", "include", "lib", "tools", "utils")}
@@ -206,7 +206,10 @@ def _write_trees(templates: Path, toolchain: Toolchain, draft: Path) -> None:
         link.symlink_to(os.path.relpath(target, link.parent))
     shutil.copyfile(templates / "StandIn.cmake", draft / "llvm/CMakeLists.txt")
     (draft / "install").symlink_to("build")
-    _link_missing(draft / "tools", toolchain.prefix.glob(TOOLS_FOLDER))
+    # A toolchain that is a build folder of LLVM has these itself, and a source toolchain has the first.
+    for name in ("tools", "utils", "cmake"):
+        (draft / name).mkdir(exist_ok=True)
+        _link_missing(draft / name, toolchain.prefix.glob(f"{name}/"))
 
 
 def _link_missing(folder: Path, sources: Iterable[Path]) -> None:
@@ -220,7 +223,7 @@ def _find(toolchain: Toolchain, program: str, on_path: bool = True) -> Path | No
     others = os.get_exec_path() if on_path else []
     folders = [
         *toolchain.tool_folders,
-        *(each for each in others if not Path(each, "..", _TOOLCHAIN_LINK).is_symlink()),
+        *(each for each in others if not Path(each, "..", TOOLCHAIN_LINK).is_symlink()),
     ]
     found = shutil.which(program, path=os.pathsep.join(map(str, folders)))
     return Path(found).absolute() if found else None
