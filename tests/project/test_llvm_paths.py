@@ -43,10 +43,16 @@ def test_a_variable_gets_the_path_that_its_name_and_its_use_call_for(project):
         "${SDK}/bin/llvm-lit",
         "$ENV{LLVM_HOME}/include/llvm",
         "$ENV{LLVM_DIR}/bin/FileCheck",
+        "${LLVM_EXTERNAL_LIT}",
         "${LIT}",
         "${LLVM_CONFIG_PATH}",
     )
-    *found, lit, llvm_config = configured(project, 'set(LLVM_BUILD_DIR "" CACHE PATH "")', *paths)
+    code = """
+set(LLVM_BUILD_DIR "" CACHE PATH "")
+set(LLVM_EXTERNAL_LIT "" CACHE STRING "")
+find_program(LLVM_CONFIG_PATH llvm-config)
+"""
+    *found, lit, llvm_config = configured(project, code, *paths)
     assert_all_exist([*found, lit, llvm_config])
     assert "lit " in run(lit, "--version").check().stdout
     assert_all_exist([f"{run(llvm_config, '--bindir').check().stdout.strip()}/FileCheck"])

@@ -74,8 +74,6 @@ class _Code:
         self._finds = list(filter(finds_llvm, self._calls))
         for call in self._finds:
             self._usage.setdefault(f"{call.arguments[0]}_DIR", Usage())
-        if "LLVM_EXTERNAL_LIT" in self._usage:
-            self._usage["LLVM_EXTERNAL_LIT"].tails.add("")
         paths = {name: meaning.path_for(name, usage) for name, usage in sorted(self._usage.items())}
         self._paths = {name: path for name, path in paths.items() if path}
 
@@ -110,6 +108,9 @@ class _Code:
             return False
         if self._is_derived(name) and not self._is_confined(name):
             return False
+        # The overlay sets it too, but not over the project's empty default.
+        if name == "LLVM_EXTERNAL_LIT" and not usage.values:
+            return True
         if _OF_THE_PACKAGES.fullmatch(name):
             comes_too_late = usage.is_used_early or (usage.tails and not self._finds)
             return insists and bool(usage.is_tested or usage.values or comes_too_late or self._is_confined(name))
@@ -139,7 +140,9 @@ class _Code:
     def _watched(self, insists: bool) -> Iterator[str]:
         """Yield the variables to which the project may give a path of LLVM's that leads nowhere."""
         for name, usage in sorted(self._usage.items()):
-            if re.fullmatch(r"\w+", name) and not usage.is_written_to and (insists or not usage.is_probed):
+            # A project may go on in another way where a folder is missing. Without a program, it only drops its tests.
+            may_change = insists or not usage.is_probed or self._paths.get(name, "").startswith("bin/")
+            if re.fullmatch(r"\w+", name) and not usage.is_written_to and may_change:
                 is_left_empty = insists and any(call.arguments[1:] == ("",) for call in usage.assignments)
                 if (name in self._paths and (usage.values or is_left_empty)) or any(map(self._is_astray, usage.values)):
                     yield name
