@@ -61,6 +61,19 @@ def test_a_missing_header_gets_its_command_with_those_that_would_be_missed_next(
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "packages"),
+    [
+        ("target_link_libraries(tiny llvm_gtest)", "--package gtest --package gmock"),
+        ("find_program(FLEX_EXE no-such-flex)\nadd_custom_target(lexer ALL COMMAND ${FLEX_EXE})", "--package flex"),
+    ],
+    ids=["a library", "a program"],
+)
+def test_what_a_step_of_the_build_does_not_find_gets_its_command(project, code, packages):
+    assert command_in(project.write({"CMakeLists.txt": _WITH_A_PROGRAM + code})("build")) == f"toyforge init {packages}"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("use", ["add_subdirectory(ext/a-library)", "include_directories(ext/a-library)"])
 def test_the_command_for_a_submodule_gets_it_and_no_other(project, tmp_path, use):
     library = TinyProject(tmp_path / "library", {})

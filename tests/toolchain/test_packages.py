@@ -124,6 +124,12 @@ def test_a_python_package_that_arrives_before_python(project, server, tmp_path):
     assert run(moved / "bin/binder", "two words").stdout == "python3.12 binder two words\n"
 
 
+def test_a_pkg_config_file_leads_to_its_own_toolchain(project, server):
+    add_packages(server, {"abacus": {"lib/pkgconfig/abacus.pc": b"prefix=/toyforge-relocatable\n"}})
+    project("init", "--package", "abacus").check()
+    assert (installed(project) / "lib/pkgconfig/abacus.pc").read_text() == "prefix=${pcfiledir}/../..\n"
+
+
 def test_bison_finds_its_files_at_any_path(project, server, tmp_path):
     bison = {"bin/bison": b'#!/bin/sh\n"$M4" "$BISON_PKGDATADIR/skeleton"\n', "share/bison/skeleton": b"a parser"}
     add_packages(server, {"m4": {"bin/m4": b'#!/bin/sh\ncat "$1"\n'}})

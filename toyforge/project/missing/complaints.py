@@ -14,7 +14,7 @@ _NOT_FOUND_IN_A_BUILD = (
     r"(?:unable to find library|cannot find) -l(?:lib)?([\w+-]+)",
     r"(?m)([\w+-]+): (?:command )?not found$",
     r"No module named '?(\w+)",
-    r"\b([A-Z0-9]+?)_EXECUTABLE-NOTFOUND",
+    r"([A-Z0-9]+)(?:_(?:BIN|EXE|EXECUTABLE|PATH|PROGRAM))?-NOTFOUND: (?:command )?not found",
 )
 _HEADER = re.compile(r"error: '([^']+)' file not found|error: (\S+): No such file or directory")
 _FILE_OF_A_STEP = re.compile(

@@ -68,7 +68,9 @@ class _Failure:
         said = self._said
         # A project's own error may name any program, and the toolchain has the one called clang.
         words = [word for word in said.mentioned if word.lower() != "clang"]
-        hinted = [each for each in map(known.named, words) if each and not self._has(each, _SYSTEM_PREFIXES)]
+        hinted = [each for each in map(known.named, words) if each]
+        if self._while_configuring:
+            hinted = [each for each in hinted if not self._has(each, _SYSTEM_PREFIXES)]
         wanted = self._addable([*map(known.named, said.required), *map(known.with_header, said.headers), *hinted])
         if wanted:
             # The system's copy of a library often comes without its CMake package.
