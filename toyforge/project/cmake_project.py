@@ -36,7 +36,7 @@ class CMakeProject(Project):
 
     @property
     def source(self) -> Path:
-        return Path(os.path.normpath(self.workspace.root / self.settings.source))
+        return self.workspace.source
 
     def cmake_options(self) -> Sequence[str]:
         if not (self.source / "CMakeLists.txt").is_file():

@@ -67,7 +67,7 @@ def _is_anothers(folder: Path) -> bool:
 
 def _uses_llvm(start: Path) -> bool:
     files = sources.own_files(start, lambda folder: sources.is_foreign(folder) or _is_anothers(folder))
-    return any(_has(path, _USE_OF_LLVM) for path in files if path.name == "CMakeLists.txt" or path.suffix == ".cmake")
+    return any(_has(path, _USE_OF_LLVM) for path in files if sources.is_cmake(path))
 
 
 def _has(path: Path, code: bytes) -> bool:
