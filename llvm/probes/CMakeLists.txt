@@ -9,7 +9,13 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-rtti> -Werror=implicit-function-declaration
   $<IF:$<BOOL:${LLVM_ENABLE_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
 
+# A toolchain that was built for one project may lack a probe's libraries, and must still pass the other probes.
 function(probe name source)
+  foreach(library IN LISTS ARGN)
+    if(NOT TARGET ${library})
+      return()
+    endif()
+  endforeach()
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
@@ -28,7 +34,5 @@ foreach(standard 17 20 23)
 endforeach()
 probe(bytecode bytecode.c MLIRCAPIIR)
 probe(walk walk.c MLIRCAPIIR)
-if(TARGET MLIRExecutionEngine)
-  probe(execute execute.cpp MLIRArithToLLVM MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM MLIRExecutionEngine
-    MLIRFuncToLLVM MLIRLLVMToLLVMIRTranslation MLIRMemRefToLLVM MLIRParser)
-endif()
+probe(execute execute.cpp MLIRArithToLLVM MLIRBuiltinToLLVMIRTranslation MLIRControlFlowToLLVM MLIRExecutionEngine
+  MLIRFuncToLLVM MLIRLLVMToLLVMIRTranslation MLIRMemRefToLLVM MLIRParser)
