@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from support.harness import ROOT, run
+from support.submissions import write_files
 from support.tiny_llvm import greeting
 
 from toyforge.toolchain.source.target_graph import Target, TargetGraph
@@ -34,7 +36,7 @@ def test_from_init_to_green_and_again_when_the_project_needs_more(team):
 
     # With plain CMake, this would pass whether or not the library is there.
     append(builder, "if(TARGET MLIRExtra)\nendif()")
-    refusal = builder("test").refused(1, "uses MLIRExtra, which", "llvm-build", "CPU minutes")
+    refusal = builder("test").refused(1, "uses MLIRExtra, which", "llvm-build", "1 CPU minute")
     assert "MLIROfAnotherCommit" not in refusal.stderr
     assert (builder.lock, builder.compiled()) == (locked, [])
 
@@ -99,6 +101,19 @@ def test_a_merge_keeps_the_needs_of_both_sides(team):
     (member / "toyforge.lock").write_text((member / "toyforge.lock").read_text().replace('"greet"', f"\n{conflict}"))
     member("toolchain-lock").check()
     assert member.lock["needs"] == ["MLIRCore", "MLIRExtra", "greet"]
+
+
+def test_the_basic_probe_needs_only_the_essential_libraries(prebuilt, tmp_path):
+    package = {
+        "llvm/LLVMConfig.cmake": "",
+        "mlir/MLIRConfig.cmake": "add_library(MLIRIR INTERFACE IMPORTED)\ninclude(${MLIR_DIR}/Explain.cmake)\n",
+        "mlir/Explain.cmake": (ROOT / "llvm/ExplainOmissions.cmake").read_text(),
+        "mlir/omitted-libraries.txt": "MLIRCAPIIR\nMLIRExecutionEngine\nMLIRParser\n",
+    }
+    write_files(tmp_path / "lib/cmake", package)
+    configure = ("cmake", "-GNinja", "-S", ROOT / "llvm/probes", "-B", tmp_path / "b", f"-DPROBED_PREFIX={tmp_path}")
+    run("env", f"PATH={prebuilt.search_path}", "CC=clang", "CXX=clang++", *configure).check()
+    assert "build sdk:" in (tmp_path / "b/build.ninja").read_text()
 
 
 def test_components_in_any_case_groups_and_what_is_left_to_compile():

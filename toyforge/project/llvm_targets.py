@@ -22,7 +22,7 @@ def cost_of_building(site: Site, root: Path) -> str:
     from toyforge.project.llvm_needs import targets_needed
 
     jobs, cores = compile_jobs(site), machine.cores()
-    minutes = cost.cpu_seconds_for(cost.guess_files(targets_needed(root))) / jobs / 60
+    minutes = cost.cpu_seconds_from_nothing(targets_needed(root)) / jobs / 60
     time = f"{max(5 * round(minutes / 5), 5)} minutes" if minutes < 90 else f"{minutes / 60:.1f} hours"
     if jobs != cores:
         return f"about {time} with {jobs} {'job' if jobs == 1 else 'jobs'}"

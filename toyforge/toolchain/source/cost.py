@@ -1,14 +1,15 @@
 """What a source build costs. docs/toolchains.md and docs/pins.md say how the figures were measured."""
 
+import math
 import re
 from collections.abc import Collection
 
 WHOLE_SDK_SECONDS = 3.7 * 3600
 TOYS_PART_SECONDS = 2.0 * 3600
 
-_SECONDS_PER_FILE = 3.0
-_SECONDS_TO_CONFIGURE_AND_INSTALL = 60
-_ESSENTIAL_FILES = 300
+_SECONDS_FOR_THE_ESSENTIALS = 500
+_SECONDS_TO_CONFIGURE_AND_INSTALL = 20
+_SECONDS_PER_FILE = 3.3
 _FILES_PER_LIBRARY = 20
 _MOST_FILES_OF_LIBRARIES = 250
 # How many more files each of these brings along in LLVM 21. Each has nearly all that those below it have.
@@ -24,16 +25,19 @@ _LARGE_PARTS = {
 }
 
 
-def cpu_seconds_for(files: int) -> float:
+def cpu_seconds_to_add(files: int) -> float:
     return _SECONDS_TO_CONFIGURE_AND_INSTALL + files * _SECONDS_PER_FILE
 
 
-def guess_files(needs: Collection[str]) -> int:
-    """Estimate how many files a build from nothing compiles, while the commit's own graph is not known."""
+def cpu_seconds_from_nothing(needs: Collection[str]) -> float:
+    """The commit's own graph is not known before it is configured, so the number of files is guessed from the names."""
     large = (files for part, files in _LARGE_PARTS.items() if any(re.fullmatch(part, each, re.I) for each in needs))
     small = _FILES_PER_LIBRARY * sum(each.startswith("MLIR") for each in needs)
-    return _ESSENTIAL_FILES + max(large, default=0) + min(small, _MOST_FILES_OF_LIBRARIES)
+    more_files = max(large, default=0) + min(small, _MOST_FILES_OF_LIBRARIES)
+    return _SECONDS_FOR_THE_ESSENTIALS + more_files * _SECONDS_PER_FILE
 
 
 def cpu_time(seconds: float) -> str:
-    return f"{round(seconds / 3600, 1):g} CPU hours" if seconds >= 600 else f"{max(seconds / 60, 2):.0f} CPU minutes"
+    if seconds >= 360:
+        return f"{round(seconds / 3600, 1):g} CPU hours"
+    return "1 CPU minute" if seconds <= 60 else f"{math.ceil(seconds / 60)} CPU minutes"

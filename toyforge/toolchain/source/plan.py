@@ -128,8 +128,8 @@ class SourcePlan:
         if self.needs is None:
             return cost.WHOLE_SDK_SECONDS if self.full else cost.TOYS_PART_SECONDS
         if graph := documents.read_or_none(self.work / target_graph.FILE_NAME, TargetGraph):
-            return cost.cpu_seconds_for(graph.files_to_compile([*self.targets, *self.needs]))
-        return cost.cpu_seconds_for(cost.guess_files(self.needs))
+            return cost.cpu_seconds_to_add(graph.files_to_compile([*self.targets, *self.needs]))
+        return cost.cpu_seconds_from_nothing(self.needs)
 
     def configure(self, components: tuple[str, ...], precompile: bool = True) -> Command:
         """With no components, all of LLVM can be installed."""
