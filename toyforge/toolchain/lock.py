@@ -127,12 +127,13 @@ class Demand:
     """Whether it is all of LLVM and MLIR, or only the compiler that builds a source."""
     packages: tuple[str, ...] = ()
 
-    @property
-    def llvm_specs(self) -> set[str]:
-        return {f"{name}=={self.version}" for name in (_RELEASE if self.is_release else _COMPILER)}
+    def llvm_specs_among(self, specs: tuple[str, ...]) -> set[str]:
+        """Return those that `specs` must have. A channel may lack a release's MLIR, or its own clang or lld."""
+        asked = {"llvmdev", *names_in(spec for spec in specs if "==" in spec)}
+        return {f"{name}=={self.version}" for name in (asked.intersection(_RELEASE) if self.is_release else _COMPILER)}
 
     def has_llvm_of(self, specs: tuple[str, ...]) -> bool:
-        return {spec for spec in specs if name_in(spec) in _RELEASE and "==" in spec} == self.llvm_specs
+        return {spec for spec in specs if name_in(spec) in _RELEASE and "==" in spec} == self.llvm_specs_among(specs)
 
 
 def demand_of(lock: Lock) -> Demand:
@@ -221,13 +222,15 @@ def _llvm_faults(locked: PackageSet, demand: Demand) -> Iterator[str]:
         stem = package.name.rstrip("0123456789-")
         if stem in ((*_RELEASE, *_PARTS_OF_RELEASE) if demand.is_release else (*_COMPILER, *_PARTS_OF_COMPILER)):
             families.setdefault((stem, stem == package.name), []).append(package.version)
+    needed = demand.llvm_specs_among(locked.specs)
     # Another package may bring a second LLVM's libraries along.
     for (stem, _), versions in families.items():
-        if demand.version not in versions:
+        is_of_another_release = stem in ("clang", "lld") and not any(spec.startswith(stem) for spec in needed)
+        if demand.version not in versions and not is_of_another_release:
             yield f"has {stem} {versions[0]}, not {demand.version}"
-    if not demand.llvm_specs <= set(locked.specs):
-        yield f"was not solved for {min(demand.llvm_specs - set(locked.specs))}"
-    if not demand.is_release and "mlir" in names_in(locked.specs):
+    if lacking := needed - set(locked.specs):
+        yield f"was not solved for {min(lacking)}"
+    if not demand.is_release and "llvmdev" in names_in(locked.specs):
         yield "holds a prebuilt release, and the pin is a source"
 
 

@@ -14,7 +14,7 @@ from toyforge.base.errors import DocumentError, LaterFormatError, ToolchainError
 from toyforge.base.file_locks import locked
 from toyforge.base.files import files_ending_in
 from toyforge.base.settings import LlvmSettings
-from toyforge.toolchain.builtin_pin import BuiltinRelease, shipped_packages
+from toyforge.toolchain.builtin_pin import BuiltinRelease, shipped_packages, solved_packages
 from toyforge.toolchain.lock import Lock, contradiction_in, differences
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform
 from toyforge.toolchain.named_pin import NamedPin
@@ -158,8 +158,9 @@ class ProjectPin(NamedPin):
     def same_builtin(self) -> BuiltinRelease | None:
         """Return the built-in release that has exactly this lock's packages, if there is one."""
         inputs = self.lock_for_host().entry.conda.inputs
-        shipped = shipped_packages(self.site, host_platform()) if self.is_release else {}
-        return next((BuiltinRelease(self.site, name) for name, each in shipped.items() if each.inputs == inputs), None)
+        site, platform = self.site, host_platform()
+        locked = shipped_packages(site, platform) | solved_packages(site, platform) if self.is_release else {}
+        return next((BuiltinRelease(site, name) for name, each in locked.items() if each.inputs == inputs), None)
 
     def _checked_llvm(self) -> LlvmSettings:
         file, lock = self.settings_file, self.lock_file

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError, UnsolvableError
-from toyforge.toolchain.builtin_pin import shipped_packages
+from toyforge.toolchain.builtin_pin import shipped_packages, solved_packages
 from toyforge.toolchain.conda import solver
 from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, moves, name_in, names_in
 from toyforge.toolchain.lock import (
@@ -80,7 +80,7 @@ class EntryMaker:
         conda, version = self.site.catalog.conda, demand.version
         specs = conda.release_specs(version) if demand.is_release else conda.tool_specs(version)
         needs_solving = self.afresh or demand.packages or (demand.is_release and conda.left_out_of(version))
-        if not needs_solving and (shipped := self._shipped(specs)):
+        if not needs_solving and (shipped := self._shipped(specs, demand)):
             return shipped
         self._announce(demand)
         preferred = self._preferred([])
@@ -130,14 +130,14 @@ class EntryMaker:
             added.append(own.pop())
         return tuple(own)
 
-    def _shipped(self, specs: tuple[str, ...]) -> PackageSet | None:
+    def _shipped(self, specs: tuple[str, ...], demand: Demand) -> PackageSet | None:
         """Taking a built-in pin's packages needs no network, and lets projects share one installed toolchain."""
         llvm_versions = {each.version for each in self.earlier.packages if each.name == "clangxx"}
         others = [each for each in self.earlier.packages if each.version not in llvm_versions]
-        for shipped in shipped_packages(self.site, self.platform).values():
-            if set(shipped.specs) == set(specs) and not moves(others, shipped.packages):
-                return replace(shipped, extends=())
-        return None
+        shipped, solved = (source(self.site, self.platform).values() for source in (shipped_packages, solved_packages))
+        fitting = [each for each in shipped if set(each.specs) == set(specs)]
+        fitting += [each for each in solved if demand.has_llvm_of(each.specs)]
+        return next((replace(each, extends=()) for each in fitting if not moves(others, each.packages)), None)
 
     def _announce(self, demand: Demand) -> None:
         subject = f"LLVM {demand.version}" if demand.is_release else "the build tools"
