@@ -56,7 +56,7 @@ def targets_needed(root: Path) -> tuple[str, ...]:
     files = list(sources.own_files(root, sources.is_foreign))
     suites = tuple(f"{path.parent}/" for path in files if _LIT_CONFIG.fullmatch(path.name))
     for path in files:
-        if path.name == "CMakeLists.txt" or path.suffix == ".cmake":
+        if sources.is_cmake(path):
             calls += calls_in(_text(path))
         elif _LIT_CONFIG.fullmatch(path.name):
             # A tool that is only listed for substitution is not needed until a test runs it.

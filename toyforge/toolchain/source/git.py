@@ -122,21 +122,6 @@ def resolve(repository: str, name: str) -> str:
     return found[0]
 
 
-def llvm_submodule(root: Path) -> Commit | None:
-    """Return the commit of a project's submodule of llvm-project, if it has one. It need not be checked out."""
-    if not (root / ".gitmodules").is_file():
-        return None
-    listed = _git("", "config", "--file", ".gitmodules", "--null", "--list", cwd=root).stdout
-    values = {key: value for key, _, value in (entry.partition("\n") for entry in listed.split("\0"))}
-    for key, url in values.items():
-        if key.endswith(".url") and re.search(r"\bllvm(-project)?(\.git)?/?$", url):
-            path = values.get(key.removesuffix("url") + "path", "")
-            staged = _git("", "--literal-pathspecs", "ls-files", "--stage", "--", path, cwd=root).stdout
-            if link := re.match(f"160000 ({COMMIT_PATTERN}) ", staged):
-                return Commit(addresses.repository(submodule_url(root, url), "the LLVM submodule's URL"), link[1])
-    return None
-
-
 def submodule_url(root: Path, url: str) -> str:
     """Resolve a relative URL, such as ../llvm-project.git, as git does.
 
