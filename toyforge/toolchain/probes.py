@@ -21,6 +21,11 @@ from toyforge.toolchain.overlay import variables_of, write_overlay
 from toyforge.toolchain.site import Site
 
 _ELF_MACHINE_AMDGPU = 224
+# The first release that reads a pattern, and what the earlier ones get in its place.
+_OLDER_SPELLINGS = (
+    (15, r"ptr addrspace\(1\)", "float addrspace(1)*"),
+    (20, r"\[tf32,[^]]*\]", "[f8E5M2, f8E4M3FN]"),
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,19 @@ class ScratchProject:
             raise Failed(f"{Path(argv[0]).name}: {reason}")
         return finished.stdout
 
+    def is_before(self, major: int) -> bool:
+        own = self.toolchain.manifest.version.partition(".")[0]
+        return own.isdigit() and int(own) < major
+
+    def ir(self, name: str) -> Path:
+        """Return a copy of a file of IR, in the words of this toolchain's release."""
+        text = (self.sources / name).read_text(encoding="utf-8")
+        for first, pattern, replacement in _OLDER_SPELLINGS:
+            if self.is_before(first):
+                text = re.sub(pattern, replacement, text)
+        (copy := self.folder / name).write_text(text, encoding="utf-8")
+        return copy
+
     def own_tool(self, name: str) -> Path:
         """One from elsewhere on PATH would prove nothing about this toolchain."""
         if not (path := self.toolchain.prefix / "bin" / name).exists():
@@ -98,6 +116,8 @@ class ScratchProject:
                 f"-DCMAKE_PREFIX_PATH={prefix}",
             )
             self.output("cmake", "-G", "Ninja", "-S", self.sources, "-B", self.folder, *options)
+        if f"build {program}:" not in (self.folder / "build.ninja").read_text(encoding="utf-8"):
+            raise CannotRun(f"the toolchain lacks a library that the program `{program}` links")
         self.output("ninja", program)
         return self.folder / program
 
@@ -165,18 +185,9 @@ def jit(scratch: ScratchProject) -> str:
     return f"native code computes 12! = {result}"
 
 
-def _kernel(scratch: ScratchProject, name: str) -> Path:
-    """Before LLVM 15, a pointer's type says what it points to."""
-    text = (scratch.sources / name).read_text(encoding="utf-8")
-    if re.match(r"(\d|1[0-4])\.", scratch.toolchain.manifest.version):
-        text = text.replace("ptr addrspace(1)", "float addrspace(1)*")
-    (kernel := scratch.folder / name).write_text(text, encoding="utf-8")
-    return kernel
-
-
 def nvptx(scratch: ScratchProject) -> str:
     target = ("-mtriple=nvptx64-nvidia-cuda", "-mcpu=sm_70")
-    text = scratch.output(scratch.own_tool("llc"), *target, "-o", "-", _kernel(scratch, "nvptx.ll"))
+    text = scratch.output(scratch.own_tool("llc"), *target, "-o", "-", scratch.ir("nvptx.ll"))
     for wanted in (".target sm_70", ".entry square", "mul.rn.f32", "st.global"):
         if wanted not in text:
             raise Failed(f"the PTX has no `{wanted}`")
@@ -184,8 +195,10 @@ def nvptx(scratch: ScratchProject) -> str:
 
 
 def amdgpu(scratch: ScratchProject) -> str:
+    if scratch.is_before(13):
+        raise Absent("LLVM knows gfx90a only from 13 on")
     target = ("-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-filetype=obj")
-    scratch.output(scratch.own_tool("llc"), *target, "-o", "kernel.o", _kernel(scratch, "amdgpu.ll"))
+    scratch.output(scratch.own_tool("llc"), *target, "-o", "kernel.o", scratch.ir("amdgpu.ll"))
     elf = (scratch.folder / "kernel.o").read_bytes()
     _expect((elf[:4], int.from_bytes(elf[18:20], "little")), (b"\x7fELF", _ELF_MACHINE_AMDGPU), "the object's kind")
     if b"square.kd" not in elf:
@@ -207,7 +220,7 @@ def index_arithmetic(scratch: ScratchProject) -> str:
 def bytecode(scratch: ScratchProject) -> str:
     _require_mlir(scratch)
     program = scratch.build("bytecode")
-    original = scratch.output(program, scratch.sources / "bytecode.mlir", "saved.mlirbc")
+    original = scratch.output(program, scratch.ir("bytecode.mlir"), "saved.mlirbc")
     _expect(scratch.output(program, "saved.mlirbc"), original, "after a round trip, the IR")
     saved = (scratch.folder / "saved.mlirbc").read_bytes()
     maps, floats = ("as text" if spelling in saved else "natively" for spelling in (b"affine_map", b"f8E4M3FN"))
