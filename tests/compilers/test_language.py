@@ -48,12 +48,12 @@ STRUCT_PROGRAMS = {
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_early_and_late_chapters_accept_it_and_the_values_are_right(compilers, name):
+def test_every_chapter_accepts_it_and_the_values_are_right(compilers, name):
     source, values = PROGRAMS[name]
-    # Chapters 1, 2 and 5 do nothing that chapters 3 and 6 do not do first.
-    for chapter in (3, 4):
-        compilers.dump(chapter, source, "mlir", "-opt")
-    assert compilers.values(6, source) == compilers.values(7, source, "-opt") == values
+    for chapter, flags in {1: "ast", 2: "mlir", 3: "mlir -opt", 4: "mlir -opt", 5: "mlir-affine"}.items():
+        compilers.dump(chapter, source, *flags.split())
+    for chapter in (6, 7):
+        assert compilers.values(chapter, source) == compilers.values(chapter, source, "-opt") == values
 
 
 @pytest.mark.parametrize("name", STRUCT_PROGRAMS)

@@ -82,6 +82,14 @@ def test_the_shell_says_that_no_engine_answers(config, public_folder):
     toyforge("shell", env=config | {"DOCKER_HOST": address}).refused(1, f"no Docker engine answers at {address}")
 
 
+@pytest.mark.slow
+def test_a_task_follows_the_current_context_and_reports_a_refusal(config, public_folder):
+    add_context(config, "mine", f"unix://{public_folder}/its")
+    run("docker", "context", "use", "mine", env=config).check()
+    toyforge("shell", env=config).refused(1, f"no Docker engine answers at unix://{public_folder}/its")
+    toyforge("shell", env=config | {"DOCKER_CONTEXT": "gone"}).refused(1, "gone, which does not exist")
+
+
 def test_no_permission_on_the_socket(config, public_folder):
     with socket.socket(socket.AF_UNIX) as closed:
         closed.bind(str(public_folder / "socket"))

@@ -1,5 +1,6 @@
 """Each fault of a real engine gets its cause and a remedy."""
 
+import json
 import os
 import signal
 import tempfile
@@ -22,7 +23,16 @@ def test_no_base_image(image, server):
     toyforge("docker-build", "--base-image", name).refused(1, "is missing, and cannot be pulled", "--base-image")
 
 
-def test_a_failed_step_shows_its_output(image, checkout):
+def test_a_broken_credential_helper_stops_only_a_pull_and_a_failed_step_shows_its_output(
+    image, checkout, server, tmp_path
+):
+    registry = server.url.removeprefix("http://")
+    (tmp_path / "config.json").write_text(json.dumps({"credHelpers": {registry: "gone"}}))
+    checkout.env["DOCKER_CONFIG"] = str(tmp_path)
+    checkout("docker-build", "--base-image", f"{registry}/missing:latest").refused(
+        1, "credential helper", "config.json"
+    )
+
     checkout.edit("Dockerfile", "RUN apt-get update", "RUN echo the step speaks; exit 9; apt-get update")
     checkout("docker-build").refused(1, "failed at: RUN echo", "\nthe step speaks\n", "non-zero code: 9")
 

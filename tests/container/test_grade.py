@@ -8,10 +8,6 @@ from support.containers import StrangersCheckout, containers_of, strangers_folde
 from support.harness import ROOT, run, toyforge, wait_until
 from support.submissions import TESTS, answer, at_configure_time, rows_of, write_files, write_toy
 
-from toyforge.base.errors import UsageError
-from toyforge.tutorial.grading.submissions import find_submissions
-from toyforge.tutorial.grading.suite import read_tests
-
 
 @pytest.fixture
 def course(tmp_path):
@@ -25,6 +21,8 @@ def course(tmp_path):
     [
         (["--tests", "tests"], "needs --tests FOLDER and --output"),
         (["--tests", ROOT / "toy/lib", "--output", "new.csv"], "which every submission's build can read"),
+        (["--tests", "none", "--output", "new.csv"], "none is not a folder"),
+        (["--tests", "same", "--output", "new.csv"], "holds no .toy or .mlir"),
         (["--tests", "tests", "--output", "mine.csv"], "mine.csv is not as"),
         (["--tests", "tests", "--output", "in"], "not overwritten"),
         (["--tests", "tests", "--output", "new.csv", "--memory", "4G"], "--memory takes a whole number"),
@@ -44,14 +42,9 @@ def test_a_wrong_call_is_refused_before_the_engine_is_asked(course, arguments, w
     [("none", "none is not a folder"), ("in/first", "is one submission"), ("same", "have the same name")],
 )
 def test_a_wrong_folder_of_submissions(course, name, words):
-    with pytest.raises(UsageError, match=words):
-        find_submissions(course / name, ())
-
-
-@pytest.mark.parametrize(("name", "words"), [("none", "none is not a folder"), ("same", "holds no .toy or .mlir")])
-def test_a_wrong_folder_of_tests(course, name, words):
-    with pytest.raises(UsageError, match=words):
-        read_tests(course / name)
+    no_engine = {"DOCKER_HOST": f"unix://{course}/none"}
+    toyforge("grade", name, "--tests", "tests", "--output", "new.csv", cwd=course, env=no_engine).refused(2, words)
+    assert not (course / "new.csv").exists()
 
 
 @pytest.fixture(scope="module")
@@ -116,14 +109,17 @@ def test_answers_of_every_kind_and_form(teacher, week, tmp_path):
 
 @pytest.mark.slow
 def test_an_exercises_own_tests_tell_its_solution_from_the_handout(teacher, week):
-    """This is the exercise that is quickest to build. Unlike chapter 1, it needs TableGen and MLIR's libraries."""
+    """This is the exercise that is quickest to build. Unlike chapter 1, chapter 6 needs TableGen and has a JIT."""
     shutil.copytree(ROOT / "exercises/rewrite-rule/tests", week / "tests")
+    adds = '# RUN: toyc -emit=jit "%s" | FileCheck "%s"\ndef main() { print([9] + [4]); }\n# CHECK: 13.000000\n'
+    write_files(week / "tests", {"adds.toy": adds})
     write_toy(week / "in/untouched")
     shutil.copy(ROOT / "exercises/rewrite-rule/solution.patch", week / "in")
-    teacher(*grading(teacher, week, chapter=3)).check()
+    teacher(*grading(teacher, week, chapter=6)).check()
     rows = rows_of(week / "grades.csv")
     assert rows["solution"]["score"] == rows["solution"]["out of"] != rows["untouched"]["score"]
     assert rows["untouched"]["reason"].startswith("failed: ")
+    assert rows["untouched"]["adds.toy"] == "passed"
 
 
 @pytest.mark.slow
@@ -157,12 +153,14 @@ OTHER_FORMAT = "import lit.formats\nconfig.test_format = lit.formats.ShTest()\n"
             {
                 "empty.toy": "def main() {}",
                 "shell.toy": "\n# RUN: sh -c 'toyc %s'\n",
+                "numbered.toy": "# RUN: toyc-ch7 %s\n",
                 "other/a.toy": "# RUN: true\n",
                 "other/lit.local.cfg": OTHER_FORMAT,
                 **TESTS,
             },
             [
                 "cannot grade by empty.toy: Test has no 'RUN:' line",
+                "cannot grade by numbered.toy: RUN: at line 1: `toyc-ch7` is not among the commands",
                 "cannot grade by other/a.toy: a lit.local.cfg gives it another test format",
                 "cannot grade by shell.toy: RUN: at line 2: `sh` is not among the commands",
             ],

@@ -2,13 +2,14 @@
 
 import re
 import shlex
+import shutil
 import signal
 from dataclasses import replace
 
 import pytest
 from support.checkout import Checkout, compiles
 from support.containers import STRANGER, containers_of
-from support.harness import run, wait_until
+from support.harness import SMALL_PROJECT, run, wait_until
 from support.submissions import write_files
 from support.terminal import Terminal
 from support.tiny_llvm import TinyLLVM, greeting
@@ -48,19 +49,28 @@ def default_toolchain(monkeypatch):
     monkeypatch.delenv("TOYFORGE_TOOLCHAIN", raising=False)
 
 
-def test_a_plain_user_builds_the_hosts_very_program_and_owns_every_file(mine):
+def test_a_plain_user_builds_the_hosts_very_programs_and_owns_every_file(mine, compilers):
+    """`compilers` has filled the host's ccache. The stranger's cache is another, and starts empty."""
+
+    def programs():
+        return {link.name: sha256_of(link) for link in mine.root.glob("build/chapter*/toyc-ch*")}
+
     assert "is up to date" in mine("docker-build").check().stderr
-    assert " 0 failed" in mine("test-examples", "--chapter", "1", "--container").check().stdout
+    assert " 0 failed" in mine("test-examples", "--container").check().stdout
     assert mine.foreign_files() == []
     link = mine / "build/chapter1/toyc-ch1"
-    made_inside = sha256_of(link)
+    made_inside = programs()
+    assert len(made_inside) == 7
 
     # The stranger cannot use the host's toolchain, which may be in root's home.
-    assert compiles(Checkout(mine.root)("build", "--chapter", "1")) > 0
-    assert (link.readlink().parts[2].split("-")[0], sha256_of(link)) == ("host", made_inside)
+    assert compiles(Checkout(mine.root)("build")) > 0
+    assert (link.readlink().parts[2].split("-")[0], programs()) == ("host", made_inside)
     mine.hand_over()
     assert compiles(mine("build", "--chapter", "1", "--container")) == 0
     assert link.readlink().parts[2].split("-")[0] == "container"
+    assert compiles(Checkout(mine.root)("build", "--chapter", "1")) == 0
+    assert link.readlink().parts[2].split("-")[0] == "host"
+    mine.hand_over()
 
     def run_inside(file, **options):
         return mine("run", file, "--chapter", "1", "--container", **options)
@@ -156,3 +166,13 @@ def test_the_wheel_makes_the_same_image_and_tests_a_users_project_in_it(image, i
     assert (result.status, result.stdout) == (7, "hello\n")
     plain = "cmake -G Ninja -B /tmp/plain && ASAN_OPTIONS=verbosity=0 ninja -C /tmp/plain check && clangd --version"
     assert "Passed: 2" in toyforge("shell", "--command", plain).check().stdout
+
+
+def test_the_wheel_builds_toy_in_the_container(image, installed_toyforge, tmp_path):
+    result = run(installed_toyforge, "test-examples", "--chapter", "1", "--container", cwd=tmp_path)
+    assert " 0 failed" in result.check().stdout
+
+
+def test_a_users_dialect_is_tested_in_the_container(image, installed_toyforge, tmp_path):
+    project = shutil.copytree(SMALL_PROJECT, tmp_path / "tally")
+    assert run(installed_toyforge, "test", "--container", cwd=project).check().stdout.endswith("3 passed, 0 failed\n")

@@ -211,12 +211,17 @@ def test_a_layer_adds_to_a_shared_header_and_goes_with_it(tiny):
     assert base in tiny.headers
 
 
+def test_the_settings_file_turns_precompiling_off(tiny):
+    assert tiny.write({"toyforge.yaml": "precompile: false\n"}).counts() == (2, 0, 0)
+    assert tiny.headers == []
+
+
 def test_a_profile_of_a_build_without_precompiled_headers(tiny):
-    tiny.write({"other.cpp": "#include <filesystem>\n", "main.cpp": MAIN})
+    tiny.write({"other.cpp": "#include <filesystem>\n", "main.cpp": f"#include <cstdio>\n{MAIN}"})
     report = tiny("build", "--profile", precompile=False).check().stdout
     assert tiny.headers == []
     assert re.search(r"slowest files.*\nother.cpp +[\d.]+ *\nmain.cpp ", report)
-    assert re.search(r"costliest headers.*\n\S*filesystem +[\d.]+ +1 *\n", report)
+    assert re.search(r"costliest headers.*\n\S*filesystem +[\d.]+ +1 *\n\S*cstdio ", report)
     tiny("clean").check()
     assert re.search(
         r"From ccache: 2, saving at least [\d.]+ CPU s", tiny("build", "--profile", precompile=False).check().stdout

@@ -1,7 +1,9 @@
 """toyforge installed from its wheel, which has Toy as read-only data and lacks toyforge/development."""
 
+import shutil
+
 import pytest
-from support.harness import run
+from support.harness import SMALL_PROJECT, run
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +27,7 @@ def toyforge(installed_toyforge, toolchain, tmp_path):
         return {path: path.lstat().st_mtime_ns for path in installed_toyforge.parent.parent.rglob("*")}
 
     before = snapshot()
-    yield lambda *arguments: run(installed_toyforge, *arguments, cwd=tmp_path)
+    yield lambda *arguments, **options: run(installed_toyforge, *arguments, cwd=tmp_path, **options)
     assert snapshot() == before
 
 
@@ -56,6 +58,12 @@ def test_a_project_is_tested_and_timed(toyforge, tmp_path):
         (tmp_path / name).write_text(text)
     assert toyforge("test").check().stdout.endswith("1 passed, 0 failed\n")
     assert "plain CMake" in toyforge("bench", "--runs", "1").check().stdout
+
+
+def test_a_dialect_is_pinned_and_tested(toyforge, tmp_path):
+    shutil.copytree(SMALL_PROJECT, tmp_path, dirs_exist_ok=True)
+    toyforge("init").check()
+    assert toyforge("test", env={"TOYFORGE_TOOLCHAIN": ""}).check().stdout.endswith("3 passed, 0 failed\n")
 
 
 def test_completion(toyforge):

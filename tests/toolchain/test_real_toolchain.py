@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.harness import run, toyforge
+from support.harness import on_a_small_disk, processes_mentioning, run, toyforge, wait_until
 from support.team import write_project
 from support.tiny_channel import LOCK, installed, listed
 from support.tiny_llvm import TinyLLVM, greeting
+
+from toyforge.base.files import disk_usage
 
 
 def probes(result):
@@ -52,18 +54,38 @@ def test_a_probe_passes_only_if_the_toolchains_own_programs_do_the_work(prebuilt
 
 
 @pytest.mark.slow
-def test_installed_exported_and_imported_elsewhere_it_passes_every_probe(checkout, tmp_path):
+def test_an_install_asks_for_the_space_of_the_downloads_and_their_contents(checkout, prebuilt):
+    (cache := checkout.use_empty_cache()).mkdir()
+    result = run(
+        *on_a_small_disk(cache, "20m"), *checkout.argv("toolchain-install"), cwd=checkout.root, env=checkout.env
+    )
+    gigabytes = float(re.search(r"needs ([\d.]+) GB of disk", result.refused(1).stderr)[1])
+    downloads = sum(package["size"] for package in json.loads((checkout / LOCK).read_text())["packages"])
+    assert gigabytes * 1e9 == pytest.approx(downloads + disk_usage(prebuilt.prefix), rel=0.1)
+
+
+@pytest.mark.slow
+def test_installed_after_a_kill_and_then_moved_it_builds_toy_offline_and_passes_every_probe(checkout, tmp_path):
     cache = checkout.use_empty_cache()
+    process = checkout.start("toolchain-install")
+    wait_until(lambda: any(cache.glob("toolchains/.staging/*/prefix/lib")), "files are being placed", seconds=1800)
+    process.kill()
+    process.communicate(timeout=60)
+    wait_until(lambda: not processes_mentioning(tmp_path), "the children have gone")
+    assert listed(checkout) == []
+
     installed(checkout)
     (listing,) = listed(checkout)
     assert (listing["name"], listing["version"], listing["assertions"]) == ("prebuilt", "21.1.8", False)
 
     checkout.env["TOYFORGE_CONDA_MIRROR"] = str(tmp_path / "no mirror")
+    assert " 0 failed" in checkout("test-examples", "--chapter", "1").check().stdout
     archive = checkout("toolchain-export", "--output", tmp_path).check().stdout.strip()
     checkout("toolchain-remove", "prebuilt").check()
     assert [path for path in (cache / "toolchains").rglob("*") if not path.is_dir()] == []
     checkout("toolchain-import", archive, "--prefix", moved := tmp_path / "some where").check()
     checkout("toolchain-use", moved).check()
+    assert " 0 failed" in checkout("test-examples", "--chapter", "1").check().stdout
 
     results = probes(checkout("toolchain-verify", "--json").check())
     assert len(results) == 10

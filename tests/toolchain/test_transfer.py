@@ -91,13 +91,14 @@ def test_a_toolchain_without_its_manifest_is_listed_removed_and_replaced(checkou
         manifest.unlink()
         if content is not None:
             manifest.write_text(content)
+        assert re.search(rf"prebuilt +damaged +{prefix}", checkout("toolchain-list").check().stdout)
         checkout("toolchain-remove", name).check()
         assert [path for path in (cache / "toolchains").rglob("*") if not path.is_dir()] == []
         checkout("toolchain-import", archive).check()
-    manifest.unlink()
-    assert re.search(rf"prebuilt +damaged +{prefix}", checkout("toolchain-list").check().stdout)
-    assert installed(checkout) == prefix
-    assert manifest.exists()
+    for repair in (["toolchain-import", archive], ["toolchain-install"]):
+        manifest.unlink()
+        assert checkout(*repair).check().stdout == f"{prefix}\n"
+        assert manifest.exists()
 
 
 def test_the_next_export_removes_the_draft_of_a_killed_one(checkout, prefix, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.harness import ROOT, run, toyforge
-from support.wrong_answers import MISTAKES
+from support.wrong_answers import MISTAKES, SCHEDULE
 
 NAMES = sorted(path.name for path in (ROOT / "exercises").iterdir())
 MISTAKES_OF = {name: [each for each in MISTAKES if each.exercise == name] for name in NAMES}
@@ -96,3 +96,10 @@ def test_it_passes_with_its_solution_alone(shared_checkout, later_compilers, nam
     """Most solutions rebuild all of chapter 7. After changing one, set TOY_TEST_EACH_SOLUTION=1 to try them all."""
     with shared_checkout.restoring("toy", "exercises"):
         assert_passes(solve(shared_checkout, [name]), name)
+
+
+@pytest.mark.slow
+def test_a_wrong_schedule_is_shown_what_it_left_behind(shared_checkout, later_compilers):
+    with shared_checkout.restoring("toy", "exercises"):
+        solve(shared_checkout, ["schedule"]).edit(SCHEDULE, "transform.apply_dce", "// transform.apply_dce")
+        assert "excluded string found" in shared_checkout("exercise", "schedule", "--check").refused(1).stdout

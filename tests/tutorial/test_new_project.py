@@ -119,4 +119,5 @@ def test_new_refuses_a_name_that_would_not_compile(tmp_path):
     for name in ("9lives", "My-Lang", "class", "llvm", *outside_a_namespace):
         with pytest.raises(UsageError, match=f"`{name}` (cannot name|already means)"):
             write_project(generator, tmp_path / "mine", name, 7)
+    toyforge("new", tmp_path / "class").refused(2, "`class`")
     assert list(tmp_path.iterdir()) == []

@@ -3,6 +3,7 @@
 import signal
 from contextlib import contextmanager
 
+import pytest
 from support.checkout import Checkout
 from support.harness import ROOT, wait_until
 from support.miniature import NAME, with_one_example
@@ -33,6 +34,16 @@ def test_a_program_is_run_on_each_save(compilers, tmp_path):
         (tmp_path / "draft").write_text("def second() {}")
         (tmp_path / "draft").rename(program)
         shown("Proto 'second'")
+
+
+@pytest.mark.slow
+def test_a_program_is_run_again_by_the_edited_compiler(mini, tmp_path):
+    with watching(with_one_example(mini), tmp_path / "log", "examples/only.toy") as shown:
+        shown("first\n")
+        mini.edit(NAME, '"first"', "typo")
+        shown("The build failed")
+        mini.edit(NAME, "typo", '"second"')
+        shown("second\n")
 
 
 def test_without_a_file_the_examples_are_checked_through_mistakes(mini, tmp_path):
