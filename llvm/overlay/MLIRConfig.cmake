@@ -15,3 +15,20 @@ foreach(_toyforge_feature IN LISTS _toyforge_wanted)
                     "Use --toolchain with an MLIR that has it.")
   endif()
 endforeach()
+
+# LLVM's build folder exports each of MLIR's tools as a target, and tests depend on those. An install exports only a few.
+# This runs after all of the project's own code, which may have a target of the same name.
+function(_toyforge_import_mlir_tools folder)
+  file(GLOB tools RELATIVE "${folder}" "${folder}/mlir-*")
+  foreach(tool IN LISTS tools)
+    if(NOT TARGET ${tool})
+      add_executable(${tool} IMPORTED GLOBAL)
+      set_target_properties(${tool} PROPERTIES IMPORTED_LOCATION "${folder}/${tool}")
+    endif()
+  endforeach()
+endfunction()
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19 AND NOT CMAKE_SCRIPT_MODE_FILE)
+  get_filename_component(_toyforge_tools "${CMAKE_CURRENT_LIST_DIR}/../../../bin" ABSOLUTE)
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _toyforge_import_mlir_tools [[${_toyforge_tools}]])")
+endif()

@@ -157,3 +157,30 @@ def test_llvms_submodule_need_not_be_checked_out(project, code):
     configured(project, f"enable_language(C CXX)\n{code}{_TABLEGEN}")
     assert (project.tree / "ops.inc").exists()
     assert list((project.root / "ext/llvm-project").iterdir()) == []
+
+
+def test_mlirs_tools_are_targets_unless_the_project_has_its_own(project, toolchain, tmp_path):
+    """An older release's install has tools that it does not export. Here two scripts stand for those."""
+    (prefix := tmp_path / "prefix").joinpath("bin").mkdir(parents=True)
+    for entry in (*toolchain.prefix.glob("bin/*"), toolchain.prefix / "lib", toolchain.prefix / "include"):
+        (prefix / entry.relative_to(toolchain.prefix)).symlink_to(entry)
+    for name in ("mlir-one", "mlir-two"):
+        (prefix / "bin" / name).write_text(f"#!/bin/sh\ntouch theirs-{name}\n")
+        (prefix / "bin" / name).chmod(0o755)
+    code = """
+        enable_language(C CXX)
+        find_package(MLIR REQUIRED CONFIG)
+        add_custom_target(mlir-one COMMAND touch own)
+        add_custom_target(tools ALL COMMAND $<TARGET_FILE:mlir-two>)
+        add_dependencies(tools mlir-one mlir-two)
+    """
+    configured(project, code, options=("--toolchain", prefix))
+    assert [path.name for path in (*project.tree.glob("own"), *project.tree.glob("theirs-*"))] == [
+        "own",
+        "theirs-mlir-two",
+    ]
+
+
+def test_a_header_may_be_named_as_debian_installs_it(project, toolchain):
+    folder = f"llvm-{toolchain.manifest.version.partition('.')[0]}"
+    project.write({"other.cpp": f"#include <{folder}/llvm/Config/llvm-config.h>\n"})("build").check()

@@ -30,6 +30,7 @@ def stated(folder, files, source="."):
         ("README.md", "> LLVM 19 is needed.", "LLVM 19"),
         ("README.md", f"git clone https://git.example/llvm-project\ncd llvm-project\ngit checkout {OURS}", COMMIT),
         ("docs/building.md", "git clone -b release/19.x https://git.example/llvm-project", "LLVM 19"),
+        (".vscode/c_cpp_properties.json", '{"includePath": ["/usr/include/llvm-19"]}', "LLVM 19"),
         ("Dockerfile", "RUN apt-get install -y libmlir-18-dev", "LLVM 18"),
         ("docker/dev.dockerfile", "ARG LLVM_VERSION=20.1.4", "LLVM 20.1.4"),
         (".github/workflows/ci.yml", f"env:\r\n  LLVM_COMMIT: {OURS}\r\n", COMMIT),

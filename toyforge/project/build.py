@@ -102,7 +102,7 @@ def build(
                 recorded = recorder.profile() if recorder else None
         outputs = project.publish(tree, targets)
         if project.trial and targets == project.targets():
-            project.trial.on_success()
+            project.trial.on_success(tree)
         if project.has_manifest:
             manifest.record(environment, tree, project.variant, inputs, outputs)
     if any(map(sources.is_source, inputs.edited)):

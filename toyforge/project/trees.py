@@ -14,8 +14,6 @@ EDITOR_FILES = ("compile_commands.json", "tablegen_compile_commands.yml")
 OWN_FOLDER = ".toyforge"
 """In a tree, for toyforge's own files. No folder of a project's can clash with it."""
 LOG_NAME = "build.log"
-CHOICE_FOLDER = "trees/llvm-choice"
-"""In build/, for the release that was found for a project without a pin."""
 
 _GITIGNORE = b"# Made by toyforge.\n*\n"
 

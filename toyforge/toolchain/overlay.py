@@ -121,6 +121,9 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
         if _find(toolchain, "ld.lld"):
             scripts["toyforge-link"] = (templates / "link.sh").read_text(encoding="utf-8")
         shutil.copytree(templates / "include", draft / "system-include", copy_function=shutil.copyfile)
+        # Debian has the headers in /usr/include/llvm-MAJOR too, and editors then write that into an #include.
+        major = toolchain.manifest.version.partition(".")[0]
+        (draft / f"system-include/llvm-{major}").symlink_to(toolchain.prefix / "include")
         (draft / "compiler").symlink_to(clang)
         (draft / "clang.cfg").write_text(_clang_options(toolchain, clang), encoding="utf-8")
         for name in ("clang", "clang++"):

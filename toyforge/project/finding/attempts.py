@@ -67,8 +67,8 @@ class Attempts:
 
     def _outcome(self, release: Release, choice: Choice, failure: Failure) -> Outcome:
         if not failure.may_be_the_release:
-            # To mend the configuration would be wasted work if the release could not compile the project anyway.
-            is_hopeless = failure.error.while_configuring and self._needs_a_source and self._lacks_headers(release)
+            # To add a package would be wasted work if the release could not compile the project anyway.
+            is_hopeless = isinstance(failure.error, MissingDependencyError) and self._is_far_off(release)
             return self._nothing_fits(also=failure.error) if is_hopeless else Outcome(choice, failure.error)
         self._missing |= self.candidates.absent_from(release, failure.parts | failure.words)
         if len(self._tried) < _MOST_BUILDS and (other := next(self._worth_trying(failure), None)):
@@ -86,25 +86,31 @@ class Attempts:
             )
         return Outcome(first.choice, first.failure.error)
 
-    @property
-    def _needs_a_source(self) -> bool:
-        return bool(self._evidence.leading and not self.candidates.stated)
+    def _is_far_off(self, release: Release) -> bool:
+        needs_a_source = bool(self._evidence.leading and not self.candidates.stated)
+        return needs_a_source and self.candidates.distance(release) > 1 and self._lacks_headers(release)
 
     def _worth_trying(self, failure: Failure) -> Iterator[Release]:
         candidates = self.candidates
         if failure.asks_for:
             pool = [each for each in candidates.all if any(says.allows(each.major) for says in failure.asks_for)]
-        elif not (self._missing or failure.involves_llvm):
-            pool = []
         elif self._missing and (failure.parts or not candidates.stated):
             pool = list(dict.fromkeys([*candidates.plausible(), *candidates.all]))[:_MOST_RELEASES_READ]
-        elif self._missing or not candidates.stated:
+        elif not candidates.stated:
+            pool = [*candidates.plausible(), *self._next_older()]
+        elif self._missing:
             pool = candidates.plausible()
         else:
             pool = [each for each in candidates.all if each in (candidates.default, candidates.stated)]
         for release in (each for each in pool if each not in self._tried):
             if not candidates.absent_from(release, self._missing) and not self._lacks_headers(release, self._compiled):
                 yield release
+
+    def _next_older(self) -> list[Release]:
+        """A date may be much too late. So go on backwards, for as long as that changes the error."""
+        messages = [each.failure.first.message for each in self._tried.values()]
+        older = (each for each in self.candidates.all if each.major < min(tried.major for tried in self._tried))
+        return sorted(older, key=lambda each: each.major)[-1:] if len(set(messages)) == len(messages) else []
 
     def _lacks_headers(self, release: Release, of_files: set[Path] | None = None) -> bool:
         names = self.candidates.names
@@ -137,7 +143,7 @@ class Attempts:
             elif lacking := self.candidates.lacking(release) | self.candidates.absent_from(release, self._missing):
                 lines.append(f"LLVM {release.version} lacks {_listed(lacking)}")
         remedy = self._way_to_a_commit()
-        if isinstance(also, MissingDependencyError):
+        if also:
             remedy += f"\nAfter that, {also.cause[0].lower()}{also.cause[1:]}. {also.remedy}"
         error = BuildError(f"no prebuilt LLVM fits this project: {self.candidates.need}", remedy, "\n".join(lines))
         return Outcome(replace(next(iter(self._tried.values())).choice, fits=False), error)
@@ -154,7 +160,7 @@ class Attempts:
         if len(message) > _LONGEST_MESSAGE:
             message = message[:_LONGEST_MESSAGE] + "..."
         place = place.removeprefix(f"{self._project.workspace.root}/")
-        return f"{place.rpartition('/include/')[2] if place.startswith('/') else place}: {message}".removeprefix(": ")
+        return f"{Path(place).name if place.startswith('/') else place}: {message}".removeprefix(": ")
 
 
 def _listed(names: set[str]) -> str:

@@ -94,6 +94,10 @@ class Candidates:
         """Return the nearest release on each side of the LLVM that the project needs, as far as there are any."""
         return self._around(self._centre)
 
+    def distance(self, release: Release) -> float:
+        """Return how many releases away it is from the LLVM that the project needs."""
+        return abs(release.major - self._centre)
+
     def likeliest(self) -> Release:
         """Start from the date, and move to a neighbour for as long as that lacks fewer of the project's names."""
         among = self.all or [self.default]
@@ -147,5 +151,5 @@ class Candidates:
 
     def _unlikelihood(self, release: Release) -> tuple[bool, float]:
         """Of the two releases around a commit, the default comes first, since most users have it."""
-        distance = abs(release.major - self._centre)
+        distance = self.distance(release)
         return (not (release == self.default and distance < 1), distance)

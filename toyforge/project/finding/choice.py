@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from toyforge.base import console, documents
 from toyforge.base.errors import DownloadError
 from toyforge.project.finding.evidence import Evidence, read_evidence
-from toyforge.project.trees import CHOICE_FOLDER, EDITOR_FILES, create_tree
+from toyforge.project.trees import EDITOR_FILES, OWN_FOLDER
 from toyforge.toolchain.site import Site
 
 if TYPE_CHECKING:
     from toyforge.project.finding.candidates import Candidates
 
-_FILE_NAME = "choice.json"
+_FILE = f"{OWN_FOLDER}/choice.json"
 
 
 class Choice(documents.Record, frozen=True):
@@ -35,13 +35,19 @@ class Choice(documents.Record, frozen=True):
 
 
 def recall(build: Path, evidence: Evidence) -> Choice | None:
-    choice = documents.read_or_none(build / CHOICE_FOLDER / _FILE_NAME, Choice)
-    return choice if choice and choice.evidence == evidence.fingerprint else None
+    stored = (documents.read_or_none(file, Choice) for file in _files_in(build))
+    return next((choice for choice in stored if choice and choice.evidence == evidence.fingerprint), None)
 
 
-def remember(build: Path, choice: Choice) -> None:
-    create_tree(build / CHOICE_FOLDER)
-    documents.write_json(build / CHOICE_FOLDER / _FILE_NAME, choice)
+def remember(tree: Path, choice: Choice) -> None:
+    """The tree that was built last holds the choice for all of them."""
+    documents.write_json(tree / _FILE, choice)
+    for file in set(_files_in(tree.parents[1])) - {tree / _FILE}:
+        file.unlink(missing_ok=True)
+
+
+def _files_in(build: Path) -> list[Path]:
+    return sorted(build.glob(f"trees/*/{_FILE}"))
 
 
 def default_choice(site: Site, evidence: Evidence, reason: str = "") -> Choice:
@@ -52,7 +58,7 @@ def first_choice(site: Site, build: Path, candidates: "Candidates") -> Choice:
     evidence = candidates.evidence
     if not evidence.leading:
         return default_choice(site, evidence)
-    if not (build / CHOICE_FOLDER).exists() and _was_built_with(site.catalog.default, build):
+    if not _files_in(build) and _was_built_with(site.catalog.default, build):
         return default_choice(site, evidence, "the project was last built with it")
     try:
         release = candidates.stated or candidates.likeliest()

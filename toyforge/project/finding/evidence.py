@@ -15,7 +15,7 @@ from toyforge.project.finding.statement import Revision, Statement, Trust, Versi
 
 _FILES = {
     Trust.README: r"(.*/)?readme[^/]*",
-    Trust.OTHER_PROSE: r"(.*/)?[^/]*(build|install|setup|start|develop|contribut)[^/]*\.(md|rst|adoc)",
+    Trust.ELSEWHERE: r"(.*/)?[^/]*(build|install|setup|start|develop|contribut)[^/]*\.(md|rst|adoc)|\.vscode/.*",
     Trust.DOCKERFILE: r".*(dockerfile|containerfile|devcontainer\.json)[^/]*",
     Trust.WORKFLOW: r"\..*\.ya?ml|(.*/)?(ci/.*\.ya?ml|jenkinsfile)",
     Trust.BUILD_FILE: (

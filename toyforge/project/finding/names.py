@@ -11,7 +11,9 @@ from toyforge.toolchain.release_contents import Contents
 _COMPILED = (".c", ".cc", ".cpp", ".cxx")
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
-_INCLUDE = re.compile(r'(?m)^\s*#?\s*include\s*["<]((?:mlir|llvm)(?:-c)?/[\w/.+-]+)[">]')
+_INCLUDE = re.compile(
+    r'(?m)^\s*#?\s*include\s*["<](?:(?:mlir|llvm)/include/|llvm-\d+/)?((?:mlir|llvm)(?:-c)?/[\w/.+-]+)[">]'
+)
 _CONDITIONAL = re.compile(r"(?ms)^\s*#\s*if(?!ndef).*?^\s*#\s*endif")
 _LIBRARY = re.compile(r"\b(?:MLIR|LLVM)[A-Z][A-Za-z0-9]*\b")
 _TABLEGEN_TEXT = re.compile(r'(?s)\[\{.*?\}\]|"[^"\n]*"')

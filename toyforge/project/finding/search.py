@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -54,7 +55,8 @@ class _Search:
         if self._choice.built_at == history.head_of(self._project.source):
             raise error
         outcome = self._attempts.after(self._choice, error)
-        remember(self._build, outcome.choice)
+        if error.log:
+            remember(error.log.parent, outcome.choice)
         if outcome.error:
             raise outcome.error
         self._choice = outcome.choice
@@ -80,6 +82,6 @@ class _Search:
             console.warn(f"{error.cause}, so the default LLVM is tried")
             self._choice = default_choice(self._site, self._evidence)
 
-    def _confirm(self) -> None:
+    def _confirm(self, tree: Path) -> None:
         self._choice = msgspec.structs.replace(self._choice, built_at=history.head_of(self._project.source), fits=True)
-        remember(self._build, self._choice)
+        remember(tree, self._choice)

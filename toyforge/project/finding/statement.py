@@ -16,7 +16,7 @@ class Trust(IntEnum):
     WORKFLOW = 3
     DOCKERFILE = 4
     README = 5
-    OTHER_PROSE = 6
+    ELSEWHERE = 6
 
 
 @dataclass(frozen=True)

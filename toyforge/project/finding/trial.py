@@ -15,8 +15,8 @@ _OWN_HEADER_IS_MISSING = re.compile(r"'(?!mlir|llvm).*' file not found|'.*\.inc'
 @dataclass(frozen=True)
 class Trial:
     doubtful_sources: Sequence[Path]
-    on_success: Callable[[], None]
-    """Called once all of the project has been built."""
+    on_success: Callable[[Path], None]
+    """Called with the tree, once all of the project has been built."""
 
     def compile_doubtful_sources(
         self, tree: Path, targets: Sequence[str], ninja: Callable[[Sequence[str]], list[str]]
