@@ -183,4 +183,5 @@ def test_mlirs_tools_are_targets_unless_the_project_has_its_own(project, toolcha
 
 def test_a_header_may_be_named_as_debian_installs_it(project, toolchain):
     folder = f"llvm-{toolchain.manifest.version.partition('.')[0]}"
-    project.write({"other.cpp": f"#include <{folder}/llvm/Config/llvm-config.h>\n"})("build").check()
+    sources = {"main.cpp": f"#include <{folder}/llvm/Config/llvm-config.h>\nint main() {{}}\n", "other.cpp": ""}
+    project.write(sources)("build").check()

@@ -120,10 +120,7 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
     if clang := _find(toolchain, "clang"):
         if _find(toolchain, "ld.lld"):
             scripts["toyforge-link"] = (templates / "link.sh").read_text(encoding="utf-8")
-        shutil.copytree(templates / "include", draft / "system-include", copy_function=shutil.copyfile)
-        # Debian has the headers in /usr/include/llvm-MAJOR too, and editors then write that into an #include.
-        major = toolchain.manifest.version.partition(".")[0]
-        (draft / f"system-include/llvm-{major}").symlink_to(toolchain.prefix / "include")
+        _write_system_headers(templates, toolchain, draft / "system-include")
         (draft / "compiler").symlink_to(clang)
         (draft / "clang.cfg").write_text(_clang_options(toolchain, clang), encoding="utf-8")
         for name in ("clang", "clang++"):
@@ -144,6 +141,13 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
     for name in _NEED_A_VERSIONED_NAME:
         if (programs / name).exists() and not os.path.lexists(programs / f"{name}-{major}"):
             (programs / f"{name}-{major}").symlink_to(name)
+
+
+def _write_system_headers(templates: Path, toolchain: Toolchain, folder: Path) -> None:
+    folder.mkdir()
+    # Debian has LLVM's headers in /usr/include/llvm-MAJOR too, and editors then write that into an #include.
+    (folder / f"llvm-{toolchain.manifest.version.partition('.')[0]}").symlink_to(toolchain.prefix / "include")
+    shutil.copytree(templates / "include", folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
 
 def _clang_options(toolchain: Toolchain, clang: Path) -> str:
