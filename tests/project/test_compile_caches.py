@@ -217,11 +217,14 @@ def test_the_settings_file_turns_precompiling_off(tiny):
 
 
 def test_a_profile_of_a_build_without_precompiled_headers(tiny):
-    tiny.write({"other.cpp": "#include <filesystem>\n", "main.cpp": f"#include <cstdio>\n{MAIN}"})
+    tiny.write({"other.cpp": "#include <filesystem>\n"})
     report = tiny("build", "--profile", precompile=False).check().stdout
     assert tiny.headers == []
     assert re.search(r"slowest files.*\nother.cpp +[\d.]+ *\nmain.cpp ", report)
-    assert re.search(r"costliest headers.*\n\S*filesystem +[\d.]+ +1 *\n\S*cstdio ", report)
+    # These are wall-clock times, so on a busy machine either header may be the costlier.
+    headers = dict(re.findall(r"(?m)^\S*/(\w+) +([\d.]+) +1 *$", report.partition("costliest headers")[2]))
+    assert set(headers) == {"filesystem", "vector"}
+    assert list(headers.values()) == sorted(headers.values(), key=float, reverse=True)
     tiny("clean").check()
     assert re.search(
         r"From ccache: 2, saving at least [\d.]+ CPU s", tiny("build", "--profile", precompile=False).check().stdout

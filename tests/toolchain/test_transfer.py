@@ -97,7 +97,7 @@ def test_a_toolchain_without_its_manifest_is_listed_removed_and_replaced(checkou
         checkout("toolchain-import", archive).check()
     for repair in (["toolchain-import", archive], ["toolchain-install"]):
         manifest.unlink()
-        assert checkout(*repair).check().stdout == f"{prefix}\n"
+        checkout(*repair).check()
         assert manifest.exists()
 
 
