@@ -8,7 +8,7 @@ from pathlib import Path
 from toyforge.base.text import read_text
 
 LIST_NAME = ".gitmodules"
-_ENTRY = re.compile(r'(?m)^\s*(path|url)\s*=\s*"?(.*?)"?\s*$')
+_ENTRY = re.compile(r'(?m)^\s*(path|url|branch)\s*=\s*"?(.*?)"?\s*$')
 _LLVM_URL = re.compile(r"\bllvm(-project)?(\.git)?/?$")
 
 
@@ -18,6 +18,7 @@ class Submodule:
     """The folder whose list has it."""
     path: str
     url: str
+    branch: str
 
     @property
     def folder(self) -> Path:
@@ -25,7 +26,7 @@ class Submodule:
 
     @property
     def is_llvm(self) -> bool:
-        return bool(_LLVM_URL.search(self.url)) or self.folder.name == "llvm-project"
+        return bool(_LLVM_URL.search(self.url)) or self.folder.name in ("llvm", "llvm-project")
 
     @property
     def is_checked_out(self) -> bool:
@@ -43,6 +44,10 @@ def _listed_in(repository: Path) -> list[Submodule]:
         return []
     sections = re.split(r"(?m)^\s*\[", read_text(repository / LIST_NAME, "replace"))
     entries = (dict(_ENTRY.findall(section)) for section in sections)
-    listed = (Submodule(repository, each["path"], each.get("url", "")) for each in entries if each.get("path"))
+    listed = (
+        Submodule(repository, each["path"], each.get("url", ""), each.get("branch", ""))
+        for each in entries
+        if each.get("path")
+    )
     own = [each for each in listed if repository in each.folder.parents]
     return [*own, *(inner for each in own if not each.folder.is_symlink() for inner in _listed_in(each.folder))]

@@ -12,6 +12,7 @@ from toyforge.base.locations import is_checkout
 from toyforge.project import sources
 from toyforge.project.finding import history, phrases
 from toyforge.project.finding.statement import Revision, Statement, Trust, Versions
+from toyforge.project.submodules import submodules_around
 
 _FILES = {
     Trust.README: r"(.*/)?readme[^/]*",
@@ -29,7 +30,6 @@ _FOLDERS_OF_OTHERS = re.compile(r"(?i)tests?|unittests|examples?|trees|node_modu
 _DEPTH = 3
 _LARGEST_FILE = 500_000
 _FOLDERS_ABOVE = 3
-_IS_LLVM = re.compile(r"(?<![\w-])llvm(-project)?(\.git)?/?$")
 _COMMENT_LINE = re.compile(r"(?m)^\s*#.*")
 
 
@@ -132,19 +132,15 @@ def _of_file(file: Path, top: Path) -> Iterator[Statement]:
 
 def _of_submodules(top: Path) -> Iterator[Statement]:
     """The submodule need not be checked out."""
-    if not (top / ".gitmodules").is_file():
-        return
-    listed = history.ask_git(top, "config", "--file", ".gitmodules", "--null", "--list")
-    values = {key: value for key, _, value in (entry.partition("\n") for entry in listed.split("\0"))}
-    for key, url in values.items():
-        path, branch = (values.get(key.removesuffix("url") + name, "") for name in ("path", "branch"))
-        if key.endswith(".url") and any(map(_IS_LLVM.search, (url, path))) and not path.startswith(("/", "../")):
-            staged = history.ask_git(top, "--literal-pathspecs", "ls-files", "--stage", "--", path)
-            link = re.match(r"160000 (\w+) ", staged)
-            # A repository may keep the entry of a submodule that it has removed.
-            if link or not (top / ".git").exists():
-                yield from phrases.versions_in(top / path, branch, Trust.SUBMODULE)
-                yield Revision(top / path, Trust.SUBMODULE, link[1] if link else "", url)
+    for submodule in (each for each in submodules_around(top) if each.is_llvm and each.repository.is_relative_to(top)):
+        staged = history.ask_git(
+            submodule.repository, "--literal-pathspecs", "ls-files", "--stage", "--", submodule.path
+        )
+        link = re.match(r"160000 (\w+) ", staged)
+        # A repository may keep the entry of a submodule that it has removed.
+        if link or not (top / ".git").exists():
+            yield from phrases.versions_in(submodule.folder, submodule.branch, Trust.SUBMODULE)
+            yield Revision(submodule.folder, Trust.SUBMODULE, link[1] if link else "", submodule.url)
 
 
 def _text_of(file: Path) -> str:
