@@ -16,7 +16,7 @@ conda:
   build_tools: [cmake>=4.2, ninja, ccache]
   # From each release of clang on, the newest libstdc++ that fits. With 15 or later, LLVM's own ranges do not compile as
   # C++20, and an older clang cannot read a library that is much newer. LLVM before 15 relies on includes that 13 dropped.
-  libstdcxx: {8: 12, 15: 13, 19: 14}
+  libstdcxx: {5: 12, 15: 13, 19: 14}
   # A prebuilt one also has clangd, and the headers of the libraries that LLVM links.
   # Any later libclang would bring a second LLVM along. A release gets those that the channel has for it.
   for_projects: [clang-tools, "libclang13=={version}", zlib, libxml2-devel]
@@ -24,7 +24,7 @@ conda:
   # links the static ones.
   left_out: [libmlir22 22.1.0 hb700be7_0]
   # Any release of the channel from this major on can be chosen by its number, as in prebuilt-17 or prebuilt-17.0.6.
-  oldest_llvm: 8
+  oldest_llvm: 5
   # A release whose own clang is older than this, or is not on the channel, gets the nearest of the others.
   oldest_clang: 16
   other_clangs: [18, 19]
