@@ -99,3 +99,26 @@ def test_without_a_repository_a_submodule_is_to_be_cloned(project):
     result = project.write({"CMakeLists.txt": _START + 'add_subdirectory("ext/a b")', ".gitmodules": listed})("build")
     assert re.fullmatch(r"git clone \S*git\.example/a\.git 'ext/a b'", command_in(result))
     assert "s3cret" not in result.stderr
+
+
+def test_a_generated_header_that_nothing_waits_for_gets_its_target(project):
+    generators = "".join(
+        f"add_custom_command(OUTPUT {name}.inc COMMAND touch {name}.inc)\n"
+        f"add_custom_target(make-{name} DEPENDS {name}.inc)\n"
+        for name in ("ops", "passes")
+    )
+    code = _WITH_A_PROGRAM + generators + "target_include_directories(tiny PRIVATE ${CMAKE_BINARY_DIR})\n"
+    project.write({"CMakeLists.txt": code, "main.cpp": '#include "passes.inc"\n#include "ops.inc"\n' + MAIN})
+    result = project("build").refused(1, "tiny includes passes.inc", "add_dependencies(tiny make-passes)")
+    words = shlex.split(command_in(result))[-5:]
+    assert words == ["build", "--target", "make-passes", "--target", "make-ops"]
+    project(*words).check()
+    project("build").check()
+
+
+def test_a_generated_header_outside_of_the_include_path_is_not_blamed_on_the_order(project):
+    code = "add_custom_command(OUTPUT ops.inc COMMAND touch ops.inc)\nadd_custom_target(ops DEPENDS ops.inc)\n"
+    project.write(
+        {"CMakeLists.txt": _WITH_A_PROGRAM + code + "add_dependencies(tiny ops)", "main.cpp": '#include "ops.inc"'}
+    )
+    assert "does not wait" not in project("build").refused(1, "'ops.inc' file not found").stderr

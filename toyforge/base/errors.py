@@ -85,7 +85,7 @@ class BuildError(ToyforgeError):
 
 
 class MissingDependencyError(BuildError):
-    """The project lacks a package or a submodule, which no other LLVM would give it."""
+    """The project lacks a package, a submodule or a header of its own, which no other LLVM would give it."""
 
 
 DISK_FULL_REMEDY = "Free some space, or point TOYFORGE_HOME at a larger disk, then run this again."

@@ -1,7 +1,7 @@
-"""Tells a failure for lack of a package or a submodule from any other, and names the command that supplies it.
+"""Tells a failure for lack of a package, a submodule or a generated header from any other, and names its command.
 
-`complaints` reads what the tools missed, `known` has the packages, `foresight` finds what they would miss next, and
-`explanation` puts these together.
+`complaints` reads what the tools missed, `known` has the packages, `foresight` finds what they would miss next,
+`generators` finds the target that makes a header, and `explanation` puts these together.
 """
 
 from collections.abc import Iterator

@@ -10,6 +10,7 @@ from pathlib import Path
 from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import BuildError, MissingDependencyError
 from toyforge.project.missing import complaints, foresight, known
+from toyforge.project.missing.generators import MissingOrder, missing_order
 from toyforge.project.model import Project
 from toyforge.project.submodules import Submodule, submodules_around
 from toyforge.toolchain.environment import BuildEnvironment
@@ -23,6 +24,11 @@ def explained(error: BuildError, project: Project, environment: BuildEnvironment
     if not (error.log and error.log.is_file()) or project.is_self_contained:
         return error
     failure = _Failure(project, environment, error.log, error.while_configuring)
+    if order := failure.missing_order():
+        targets = " ".join(f"--target {name}" for name in (order.generator, *order.left_out))
+        cause = f"{order.user} includes {order.header}, and does not wait for {order.generator} to generate it"
+        mending = f"To mend the project, give its CMake code `add_dependencies({order.user} {order.generator})`."
+        return _restated(error, cause, [f"Run `toyforge build {targets}`, then run this again.", mending])
     submodules = failure.submodules()
     # A submodule is the project's own copy of what the tools have missed.
     packages = [] if submodules else failure.packages()
@@ -37,6 +43,10 @@ def explained(error: BuildError, project: Project, environment: BuildEnvironment
     else:
         cause = f"the project needs {', '.join([*packages, *others])}, which {environment.toolchain} does not have"
         remedies = list(_package_remedies(packages, others, environment))
+    return _restated(error, cause, remedies)
+
+
+def _restated(error: BuildError, cause: str, remedies: Sequence[str]) -> MissingDependencyError:
     stage = "Configuring" if error.while_configuring else "The build"
     missing = MissingDependencyError(f"{stage} failed: {cause}", "\n".join(remedies), error.details)
     missing.first_errors, missing.log, missing.while_configuring = (
@@ -53,6 +63,9 @@ class _Failure:
         self._log, self._while_configuring = log.read_text("utf-8", "replace"), while_configuring
         self._said = complaints.of_configuring(self._log) if while_configuring else complaints.of_building(self._log)
         self._calls = list(foresight.certain_calls(project.source, self._said.required))
+
+    def missing_order(self) -> MissingOrder | None:
+        return None if self._while_configuring else missing_order(self._tree, self._log, self._said.headers)
 
     def submodules(self) -> list[Submodule]:
         """Return those that the failure points to, and with them those that the project adds in any case."""
