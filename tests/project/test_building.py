@@ -143,6 +143,19 @@ int main() {
 """
 
 
+def test_a_program_of_llvms_kind_may_be_linked_without_a_keyword(tmp_path, toolchain):
+    lists = HEAD + "enable_language(CXX)\nfind_package(LLVM CONFIG)\nset(CMAKE_MODULE_PATH ${LLVM_CMAKE_DIR})\n"
+    lists += "include(AddLLVM)\nadd_llvm_executable(one one.cpp)\ntarget_link_libraries(one m)\n"
+    code = 'extern "C" void *LLVMContextCreate();\nint main() { return !LLVMContextCreate(); }'
+    toyforge("exec", "--", "one", cwd=write(tmp_path, {"CMakeLists.txt": lists, "one.cpp": code})).check()
+
+
+def test_cmakes_warnings_after_its_error_are_not_shown(tmp_path, toolchain):
+    lists = 'project(one NONE)\nmessage(SEND_ERROR "the cause")\nmessage(WARNING "an aside")\n'
+    root = write(tmp_path, {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\n" + lists})
+    assert "an aside" not in toyforge("build", cwd=root).refused(1, "the cause").stderr
+
+
 def test_a_library_of_another_llvm_version(tmp_path, toolchain):
     lists = HEAD + "add_executable(one one.c)\ntarget_link_libraries(one MLIRNotYet)\n"
     root = write(tmp_path, {"CMakeLists.txt": lists, "one.c": "int main() {}"})

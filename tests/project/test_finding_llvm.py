@@ -83,6 +83,17 @@ def test_an_error_of_the_projects_own_sets_off_no_search(clone, is_committed):
     assert (tried(failed), "init" in failed.stderr, "Downloading" in failed.stderr) == ([21], False, False)
 
 
+@pytest.mark.parametrize(
+    ("code", "flags"),
+    [("class A { int unused = 0; };", "-Wno-error=unused-private-field"), ("uint8_t byte;", "-include cstdint")],
+)
+def test_a_project_that_was_written_for_a_laxer_compiler_gets_the_flag_that_builds_it(clone, code, flags):
+    strict = CMAKE + "target_compile_options(small PRIVATE -Wall -Werror)\n"
+    clone.commit("2023-01-01", {"CMakeLists.txt": strict, "a.cpp": code})
+    assert tried(clone("build").refused(1, f"run this again with -DCMAKE_CXX_FLAGS='{flags}'")) == [21]
+    clone("build", f"-DCMAKE_CXX_FLAGS={flags}").check()
+
+
 @pytest.mark.slow
 def test_a_wrong_guess_fails_in_its_first_compiles_and_the_other_release_is_remembered(clone):
     sources = {f"{name}.cpp": "" for name in "abcdefgh"} | {"z.cpp": using(FROM_22)}

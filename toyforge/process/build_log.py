@@ -21,6 +21,7 @@ StepObserver = Callable[[int, int, str], None]
 _OUT_OF_MEMORY = re.compile(r"^FAILED: \[code=137\]|^Killed$|command: Killed|Killed signal|LLVM ERROR: out of memory")
 _ERROR = re.compile(r"(?:(.*?): )?(?:fatal )?error: (.*)")
 _CMAKE_ERROR = re.compile(r"CMake Error(?: at (\S+))?[^:]*:(.*)")
+_CMAKE_WARNING = re.compile(r"CMake (?:\w+ )?Warning")
 _CONTEXT = ("In file included from ", "Included from ")
 _DETAIL_LINES = 40
 _BYTES_OF_A_FULL_DISK = 1_000_000
@@ -76,12 +77,14 @@ def _explain(title: str, status: int, messages: list[str], jobs: list[list[str]]
 
 
 def _from_first_error(lines: list[str]) -> list[str]:
-    """Leave out the warnings before the first error, and CMake's chatter. With no error to see, keep the end."""
+    """Leave out the warnings before the first error, and CMake's after it. With no error to see, keep the end."""
     errors = (index for index, line in enumerate(lines) if _ERROR.match(line) or _CMAKE_ERROR.match(line))
-    start = next(errors, max(len(lines) - _DETAIL_LINES, 0))
+    if (start := next(errors, None)) is None:
+        return [line for line in lines[-_DETAIL_LINES:] if not line.startswith("-- ")]
     includers = list(takewhile(lambda line: line.startswith(_CONTEXT), reversed(lines[:start])))
+    rest = takewhile(lambda line: not _CMAKE_WARNING.match(line), lines[start:])
     # Of a long way through headers, the start is in the user's own code.
-    return [line for line in (*includers[::-1][:2], *lines[start:]) if not line.startswith("-- ")]
+    return [line for line in (*includers[::-1][:2], *rest) if not line.startswith("-- ")]
 
 
 def _first_error(lines: list[str]) -> FirstError:

@@ -56,6 +56,8 @@ class Attempts:
         choice, release = replace(choice, built_at=None, fits=True), self.candidates.release_of(choice.name)
         failure = Failure(error) if isinstance(error, MissingDependencyError) else judge(error, self._project.source)
         self._tried[release] = _Attempt(choice, failure)
+        if failure.way_around:
+            error.remedy += f"\n{failure.way_around}"
         if error.log and not error.while_configuring:
             tree = error.log.parent
             self._compiled |= {tree / name for name in files_behind(tree, self._project.targets())}

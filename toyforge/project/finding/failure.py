@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base.errors import BuildError, FirstError
-from toyforge.project.finding import history, phrases
+from toyforge.project.finding import history, phrases, strictness
 from toyforge.project.finding.names import LLVM_STYLE_WORD
 from toyforge.project.finding.statement import Trust, Versions
 
@@ -41,6 +41,8 @@ class Failure:
     asks_for: tuple[Versions, ...] = ()
     """What the project's CMake code said as it refused."""
     involves_llvm: bool = False
+    way_around: str = ""
+    """What to try if the compiler or the C++ library may be to blame."""
 
     @property
     def may_be_the_release(self) -> bool:
@@ -70,7 +72,8 @@ def judge(error: BuildError, source: Path) -> Failure:
         or (not unknown and _PLACE_IN_LLVM.search(about_first))
     )
     words = {word for word in unknown if involves_llvm or LLVM_STYLE_WORD.fullmatch(word)}
-    return Failure(error, frozenset(parts), frozenset(words), involves_llvm=involves_llvm)
+    way_around = strictness.way_around(error)
+    return Failure(error, frozenset(parts), frozenset(words), involves_llvm=involves_llvm, way_around=way_around)
 
 
 def _files_named(error: BuildError, source: Path) -> set[Path]:
