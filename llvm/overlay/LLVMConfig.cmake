@@ -14,6 +14,12 @@ set(LLVM_LIBRARY_DIRS "${LLVM_LIBRARY_DIR}")
 set(LLVM_DEFAULT_EXTERNAL_LIT "${LLVM_TOOLS_BINARY_DIR}/llvm-lit")
 set(LLVM_EXTERNAL_LIT "${LLVM_DEFAULT_EXTERNAL_LIT}" CACHE STRING "The program that runs lit tests")
 
+# LLVM's own commands lack VERBATIM, so the shell would misread a folder such as "dialect (1)". Elsewhere it is left out,
+# since a project may rely on the shell to take the quotes off an argument.
+if("${CMAKE_SOURCE_DIR}${CMAKE_BINARY_DIR}${_toyforge_overlay}${LLVM_INSTALL_PREFIX}" MATCHES "[()&'#]")
+  set(_toyforge_quoting VERBATIM)
+endif()
+
 # LLVM's libraries name these in their link lines. To link one, its headers are not needed.
 foreach(_toyforge_pair "ZLIB::ZLIB;libz.so" "LibXml2::LibXml2;libxml2.so")
   list(GET _toyforge_pair 0 _toyforge_target)

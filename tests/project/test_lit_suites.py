@@ -115,3 +115,23 @@ add_custom_target(check COMMAND ${LIT} -Dshell=internal test COMMAND ${LIT} -Dsh
         assert f"cat {project.root}/test/missing" in text
         assert "/proc/" not in text
     assert project.test("--path", "test/good.test", env=env).result.status == 0
+
+
+def test_llvms_own_commands_in_a_folder_that_a_shell_would_misread(tmp_path, toolchain):
+    lists = """\
+find_package(MLIR REQUIRED CONFIG)
+list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+foreach(module TableGen AddLLVM AddMLIR)
+  include(${module})
+endforeach()
+include_directories(${MLIR_INCLUDE_DIRS})
+set(LLVM_TARGET_DEFINITIONS a.td)
+mlir_tablegen(a.inc -gen-dialect-decls)
+add_public_tablegen_target(generated)
+add_lit_testsuite(check-a Testing ${CMAKE_SOURCE_DIR}/test DEPENDS generated)
+"""
+    dialect = 'include "mlir/IR/DialectBase.td"\ndef Abacus : Dialect { let name = "abacus"; }\n'
+    project = FewLines(tmp_path / "Tom's & mine (1)")
+    project.write({"CMakeLists.txt": WITH_C + lists, "a.td": dialect, **lit_suite("test", {"t": ""})})
+    assert project.test().cases == {"passed": ["t.test"], "failed": [], "skipped": []}
+    assert "class Abacus" in next(project.root.glob("build/trees/*/a.inc")).read_text()

@@ -17,6 +17,7 @@ from toyforge.base.file_locks import remove_if_idle, temporary_folder
 from toyforge.base.files import sha256_of
 from toyforge.base.locations import writable_cache
 from toyforge.base.machine import HOST
+from toyforge.toolchain import overlay_modules
 from toyforge.toolchain.model import TOOLCHAIN_LINK, TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
 from toyforge.toolchain.site import Site
 
@@ -35,23 +36,6 @@ _WRAPPED_IN_LIT = (
 # Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.
 _NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
 _OF_A_PACKAGE = re.compile(r"original|(LLVM|MLIR)(Config|Exports|Targets).*")
-# CMake refuses a plain `target_link_libraries` after one with PRIVATE. In a static LLVM, `add_llvm_executable` skips
-# these lines, so many projects use the plain form. For a program, the property means the same as PRIVATE.
-_LINKS_WITHOUT_A_KEYWORD = {
-    "AddLLVM.cmake": (
-        "target_link_libraries(${name} PRIVATE ${LLVM_PTHREAD_LIB})",
-        "set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES ${LLVM_PTHREAD_LIB})",
-    ),
-    "LLVM-Config.cmake": (
-        "target_link_libraries(${executable} PRIVATE LLVM)",
-        """get_target_property(_toyforge_type ${executable} TYPE)
-    if(_toyforge_type STREQUAL "EXECUTABLE")
-      set_property(TARGET ${executable} APPEND PROPERTY LINK_LIBRARIES LLVM)
-    else()
-      target_link_libraries(${executable} PRIVATE LLVM)
-    endif()""",
-    ),
-}
 # As Debian names them.
 _NEED_A_VERSIONED_NAME = ("FileCheck", "count", "llvm-config", "mlir-opt", "mlir-tblgen", "mlir-translate", "not")
 
@@ -61,7 +45,8 @@ def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
     if (IMAGE_OVERLAY / TOOLCHAIN_LINK).resolve() == toolchain.prefix:
         return IMAGE_OVERLAY
     templates = sorted(path for path in (site.data / "overlay").rglob("*.*") if path.suffix != ".pyc")
-    sources = [*templates, Path(__file__), *(_package(name) / "__init__.py" for name in _PYTHON_PACKAGES)]
+    code = map(Path, (__file__, overlay_modules.__file__))
+    sources = [*templates, *code, *(_package(name) / "__init__.py" for name in _PYTHON_PACKAGES)]
     inputs = [toolchain.manifest.identity, str(toolchain.prefix), _python(), str(_find(toolchain, "clang"))]
     name = f"{toolchain.manifest.name}-{documents.fingerprint([*inputs, *map(sha256_of, sources)])[:12]}"
     if (shared := site.cache / _FOLDER_NAME / name).exists():
@@ -192,7 +177,11 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
         shutil.copyfile(templates / name, folder / name)
         (folder / "original").symlink_to(original)
         _link_missing(folder, [original.parent])
-    _mend_modules(templates, libraries / "cmake/llvm")
+    options = libraries / "cmake/llvm/HandleLLVMOptions.cmake"
+    if options.exists():
+        options.rename(options.with_name("original-options"))
+        shutil.copyfile(templates / options.name, options)
+    overlay_modules.change_modules(libraries / "cmake")
     _link_missing(libraries / "cmake", [original.parents[1]])
     _link_missing(libraries, [original.parents[2]])
     for path in sorted(libraries.iterdir()):
@@ -204,17 +193,6 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
         for name, parts in (("llvm_gtest", ("gmock", "gtest")), ("llvm_gtest_main", ("gmock_main",))):
             files = " ".join(f'"{mock.parent}/lib{part}.so"' for part in parts)
             (libraries / f"lib{name}.so").write_text(f"INPUT({files})\n", encoding="utf-8")
-
-
-def _mend_modules(templates: Path, modules: Path) -> None:
-    if (options := modules / "HandleLLVMOptions.cmake").exists():
-        options.rename(options.with_name("original-options"))
-        shutil.copyfile(templates / options.name, options)
-    for name, (line, mended) in _LINKS_WITHOUT_A_KEYWORD.items():
-        if (link := modules / name).exists():
-            text = link.read_text(encoding="utf-8")
-            link.unlink()
-            link.write_text(text.replace(line, mended), encoding="utf-8")
 
 
 def _of_packages(toolchain: Toolchain, pattern: str) -> list[Path]:

@@ -1,0 +1,38 @@
+"""The lines of LLVM's CMake modules that differ in the overlay."""
+
+from pathlib import Path
+
+_GENERATOR = "add_custom_command(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${ofn}"
+_LIT = "COMMAND ${LIT_COMMAND} ${ARG_UNPARSED_ARGUMENTS}"
+_CHANGES = (
+    # CMake refuses a plain `target_link_libraries` after one with PRIVATE. In a static LLVM, `add_llvm_executable`
+    # skips these lines, so many projects use the plain form. For a program, the property means the same as PRIVATE.
+    (
+        "llvm/AddLLVM.cmake",
+        "target_link_libraries(${name} PRIVATE ${LLVM_PTHREAD_LIB})",
+        "set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES ${LLVM_PTHREAD_LIB})",
+    ),
+    (
+        "llvm/LLVM-Config.cmake",
+        "target_link_libraries(${executable} PRIVATE LLVM)",
+        """get_target_property(_toyforge_type ${executable} TYPE)
+    if(_toyforge_type STREQUAL "EXECUTABLE")
+      set_property(TARGET ${executable} APPEND PROPERTY LINK_LIBRARIES LLVM)
+    else()
+      target_link_libraries(${executable} PRIVATE LLVM)
+    endif()""",
+    ),
+    # The overlay's LLVMConfig.cmake sets this variable.
+    ("llvm/TableGen.cmake", _GENERATOR, _GENERATOR + " ${_toyforge_quoting}"),
+    ("mlir/AddMLIR.cmake", _GENERATOR, _GENERATOR + " ${_toyforge_quoting}"),
+    ("llvm/AddLLVM.cmake", _LIT, _LIT + " ${_toyforge_quoting}"),
+)
+
+
+def change_modules(packages: Path) -> None:
+    """In the overlay's lib/cmake/, put a changed copy in place of the link to each of these modules."""
+    for name, line, changed in _CHANGES:
+        if (module := packages / name).exists():
+            text = module.read_text(encoding="utf-8")
+            module.unlink()
+            module.write_text(text.replace(line, changed), encoding="utf-8")
