@@ -160,6 +160,20 @@ def test_where_none_fits_the_commit_and_its_cost_are_named_and_init_pins_it(clon
 
 
 @pytest.mark.slow
+def test_a_guess_that_was_pinned_for_a_package_and_is_wrong_leads_to_the_next_pin(clone):
+    needs_a_program = (
+        CMAKE + "find_program(LEXER flex PATHS ENV CMAKE_PREFIX_PATH PATH_SUFFIXES bin NO_DEFAULT_PATH REQUIRED)"
+    )
+    clone.commit("2025-03-01", {"a.cpp": using(UP_TO_20), "CMakeLists.txt": needs_a_program})
+    clone("build").refused(1, "init --package flex`")
+    clone("init", "--package", "flex").check()
+    clone("build").refused(1, "LLVM 21.1.8 does not fit", "`version: 20.1.8`", "toolchain-lock")
+    clone.write({"toyforge.yaml": (clone.root / "toyforge.yaml").read_text().replace("21.1.8", "20.1.8")})
+    clone("toolchain-lock").check()
+    assert tried(clone("build").check()) == [20]
+
+
+@pytest.mark.slow
 def test_a_name_that_no_release_has_is_shown_as_the_compiler_shows_it(clone):
     clone.commit("2025-10-01", {"a.cpp": using("LLVMConstAdded"), "llvm-hash.txt": COMMIT})
     assert tried(clone("build").refused(1, "auto *used", "The full log is", "No release near")) == [21]

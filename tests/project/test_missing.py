@@ -32,9 +32,10 @@ def command_in(result):
         ("find_package(Z3 CONFIG REQUIRED)\nadd_subdirectory(more)", "libz3 nanobind"),
         ("if(ON)\nfind_package(BISON REQUIRED)\nfind_package(Catch2 REQUIRED)\nendif()", "bison catch2"),
         ('find_package(spdlog QUIET)\nmessage(FATAL_ERROR "Could not locate spdlog")', "spdlog"),
+        ('message(FATAL_ERROR "Could not locate GTest")', "gtest gmock"),
         ("find_program(LEXER flex REQUIRED)", "flex"),
     ],
-    ids=["all that are certain", "of one branch", "in its own words", "a program"],
+    ids=["all that are certain", "of one branch", "in its own words", "though the system has its headers", "a program"],
 )
 def test_what_cmake_does_not_find_gets_its_command(project, code, packages):
     more = "find_package(nanobind REQUIRED)\nif(WITH_JSON)\nfind_package(nlohmann_json REQUIRED)\nendif()\n"

@@ -83,8 +83,11 @@ def choice_without_building(site: Site, source: Path, build: Path) -> Choice:
     return choice
 
 
-def _was_built_with(toolchain_name: str, build: Path) -> bool:
-    """Only a build that succeeds moves this link."""
+def last_built_tree(build: Path) -> str:
+    """Return its name, or nothing if no build has succeeded. Only one that does moves this link."""
     link = build / EDITOR_FILES[0]
-    tree = link.readlink().parent.name if link.is_symlink() and link.exists() else ""
-    return bool(re.fullmatch(rf"\w+-{re.escape(toolchain_name)}-[0-9a-f]{{8}}(-debug)?", tree))
+    return link.readlink().parent.name if link.is_symlink() and link.exists() else ""
+
+
+def _was_built_with(toolchain_name: str, build: Path) -> bool:
+    return bool(re.fullmatch(rf"\w+-{re.escape(toolchain_name)}-[0-9a-f]{{8}}(-debug)?", last_built_tree(build)))

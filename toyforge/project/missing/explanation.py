@@ -82,11 +82,12 @@ class _Failure:
         # A project's own error may name any program, and the toolchain has the one called clang.
         words = [word for word in said.mentioned if word.lower() != "clang"]
         hinted = [each for each in map(known.named, words) if each]
+        # The system's copy of a library often comes without its CMake package, so it counts only among several.
         if self._while_configuring:
-            hinted = [each for each in hinted if not self._has(each, _SYSTEM_PREFIXES)]
+            others = _SYSTEM_PREFIXES if len(set(hinted)) > 1 else ()
+            hinted = [each for each in hinted if not self._has(each, others)]
         wanted = self._addable([*map(known.named, said.required), *map(known.with_header, said.headers), *hinted])
         if wanted:
-            # The system's copy of a library often comes without its CMake package.
             others = () if self._while_configuring else _SYSTEM_PREFIXES
             wanted += self._addable([each for each in self._needed_next() if each and not self._has(each, others)])
         return list(dict.fromkeys(wanted))
