@@ -43,6 +43,15 @@ def test_what_cmake_does_not_find_gets_its_command(project, code, packages):
     assert command_in(result) == "toyforge init" + "".join(f" --package {name}" for name in packages.split())
 
 
+@pytest.mark.parametrize(
+    "call", ["find_package(Z3 4.8 REQUIRED)", 'find_package(Z3 4.8)\nmessage(FATAL_ERROR "Z3 not found")']
+)
+def test_a_package_that_is_there_in_another_version_gets_the_version(project, call):
+    files = {"z3/Z3Config.cmake": "", "z3/Z3ConfigVersion.cmake": "set(PACKAGE_VERSION 5.1)"}
+    project.write({"CMakeLists.txt": _START + "set(CMAKE_PREFIX_PATH ${CMAKE_SOURCE_DIR}/z3)\n" + call, **files})
+    assert command_in(project("build")) == "toyforge init --package libz3=4"
+
+
 def test_an_unknown_package_is_named_and_no_package_is_made_up(project):
     result = project.write({"CMakeLists.txt": _START + "find_package(Abacus REQUIRED)"})("build")
     assert "Run `" not in result.refused(1, "the project needs Abacus", "knows no package").stderr

@@ -44,6 +44,7 @@ class Attempts:
         self._missing: set[str] = set()
         """The names that errors were about, and that the release of that build lacks."""
         self._compiled: set[Path] = set()
+        self._ruled_out: tuple[str, ...] = ()
 
     @property
     def has_tried_the_default(self) -> bool:
@@ -55,7 +56,7 @@ class Attempts:
     def after(self, choice: Choice, error: BuildError) -> Outcome:
         choice, release = replace(choice, built_at=None, fits=True), self.candidates.release_of(choice.name)
         failure = Failure(error) if isinstance(error, MissingDependencyError) else judge(error, self._project.source)
-        self._tried[release] = _Attempt(choice, failure)
+        self._tried[release], self._ruled_out = _Attempt(choice, failure), choice.ruled_out
         if failure.way_around:
             error.remedy += f"\n{failure.way_around}"
         if error.log and not error.while_configuring:
@@ -104,7 +105,7 @@ class Attempts:
             pool = candidates.plausible()
         else:
             pool = [each for each in candidates.all if each in (candidates.default, candidates.stated)]
-        for release in (each for each in pool if each not in self._tried):
+        for release in (each for each in pool if each not in self._tried and each.version not in self._ruled_out):
             if not candidates.absent_from(release, self._missing) and not self._lacks_headers(release, self._compiled):
                 yield release
 

@@ -28,6 +28,8 @@ class Choice(documents.Record, frozen=True):
     """The project's own commit when it last built with this release. Empty without git, and None until it has built."""
     fits: bool = True
     """False if no release does. This one is then where the next search starts."""
+    ruled_out: tuple[str, ...] = ()
+    """The versions that were pinned as guesses before this one, and did not fit."""
 
     def announce(self) -> None:
         if self.reason:

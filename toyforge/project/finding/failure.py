@@ -10,7 +10,7 @@ from toyforge.project.finding.names import LLVM_STYLE_WORD
 from toyforge.project.finding.statement import Trust, Versions
 
 _MISSING_PART = re.compile(
-    r"'((?:mlir|llvm)(?:-c)?/[^']+)' file not found"
+    r"'((?:mlir|llvm)(?:-c|-\d+)?/[^']+)' file not found"
     r"|[Cc]ould not find include file '((?:mlir|llvm)/[^']+)'"
     r"|(?:unable to find library|cannot find) -l((?:MLIR|LLVM)\w+)"
     r"|(?:Couldn't find (?:multi)?class|Variable not defined:|Unknown type name|Expected a class name, got) '(\w+)'"

@@ -11,7 +11,7 @@ import msgspec
 from toyforge.base import console
 from toyforge.base.errors import BuildError, DownloadError
 from toyforge.project.finding import history
-from toyforge.project.finding.choice import Choice, default_choice, first_choice, last_built_tree, recall, remember
+from toyforge.project.finding.choice import Choice, default_choice, first_choice, recall, remember
 from toyforge.project.finding.evidence import read_evidence
 from toyforge.project.finding.trial import Trial
 from toyforge.project.model import Project
@@ -29,33 +29,16 @@ def with_fitting_llvm(project: Project, work: Callable[[Project], T]) -> T:
         try:
             return work(project)
         except BuildError as error:
-            raise _after_a_pinned_guess(project, error) from None
+            # A build with nothing to do would notice the time of this import.
+            from toyforge.project.finding.pinned_guess import with_next_pin
+
+            raise with_next_pin(project, error) from None
     search = _Search(project)
     while True:
         try:
             return work(search.project_to_try())
         except BuildError as error:
             search.go_on_after(error)
-
-
-def _after_a_pinned_guess(project: Project, error: BuildError) -> BuildError:
-    """To add a package, `init` pins a release that no build could confirm yet. Name the next one if it is wrong."""
-    from toyforge.project.finding.attempts import Attempts
-
-    workspace, pin = project.workspace, project.workspace.settings.llvm
-    if not (pin and pin.version) or workspace.settings.toolchain or last_built_tree(workspace.build):
-        return error
-    evidence = read_evidence(project.source)
-    if not (guess := recall(workspace.build, evidence)) or guess.version != pin.version:
-        return error
-    outcome = Attempts(site_of(workspace), project, evidence).after(guess, error)
-    if not outcome.error:
-        edit = f"Make it `version: {outcome.choice.version}` in {workspace.settings_file}"
-        cause = f"LLVM {guess.version} was pinned before the project had built with it, and does not fit"
-        return BuildError(cause, f"{edit}, and run `toyforge toolchain-lock`: {outcome.choice.reason}.")
-    if not outcome.choice.fits:
-        outcome.error.remedy = f"Remove `llvm:` from {workspace.settings_file}. Then {outcome.error.remedy}"
-    return outcome.error
 
 
 class _Search:

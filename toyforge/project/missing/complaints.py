@@ -1,7 +1,7 @@
 """What the tools say that they have not found."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _CMAKE_ERROR = re.compile(r"(?m)^CMake Error[^:\n]*(?::\d+ \((\w+)\))?:(.*\n(?:  .*\n|\n)*)")
 _NOT_FOUND_BY_CMAKE = (
@@ -10,6 +10,7 @@ _NOT_FOUND_BY_CMAKE = (
     r"Could not find \w+ using the following names: ([\w.+-]+)",
 )
 _PACKAGES_OF_PKG_CONFIG = re.compile(r"required packages were not found:((?: - \S+)+)")
+_OTHER_VERSION = re.compile(r'package "([^"]+)" that is compatible with requested version "(\d+)')
 _NOT_FOUND_IN_A_BUILD = (
     r"(?:unable to find library|cannot find) -l(?:lib)?([\w+-]+)",
     r"(?m)([\w+-]+): (?:command )?not found$",
@@ -37,6 +38,8 @@ class Complaints:
     headers: list[str]
     sentences: list[str]
     """Each error that speaks of something that is not there."""
+    majors: dict[str, str] = field(default_factory=dict)
+    """The major version that the project asks for, of each package that CMake has found only in another."""
 
 
 def of_configuring(log: str) -> Complaints:
@@ -54,7 +57,7 @@ def of_configuring(log: str) -> Complaints:
         mentioned += re.findall(r"No module named '?(\w+)", log)
     headers = [header for text in own_words for header in re.findall(r"[\w/+]+\.h(?:pp)?\b", text)]
     required += [header for header in headers if not header.startswith(("llvm", "mlir"))]
-    return Complaints(required, mentioned, headers, sentences)
+    return Complaints(required, mentioned, headers, sentences, dict(_OTHER_VERSION.findall(" ".join(log.split()))))
 
 
 def of_building(log: str) -> Complaints:

@@ -90,7 +90,7 @@ class _Failure:
         if wanted:
             others = () if self._while_configuring else _SYSTEM_PREFIXES
             wanted += self._addable([each for each in self._needed_next() if each and not self._has(each, others)])
-        return list(dict.fromkeys(wanted))
+        return self._in_other_versions(wanted)
 
     def unknown_names(self) -> list[str]:
         """Return what CMake has stopped for, and toyforge knows no package of."""
@@ -98,6 +98,15 @@ class _Failure:
         return list(
             dict.fromkeys(name for name in names if not self._is_packaged(known.named(name) or known.with_header(name)))
         )
+
+    def _in_other_versions(self, wanted: Sequence[str]) -> list[str]:
+        """Name the version of a package whose newest may not do, even if the project has added it already."""
+        specs, said = dict(zip(wanted, wanted, strict=True)), self._said
+        blamed = " ".join(said.sentences + said.required).lower()
+        for name, major in said.majors.items():
+            if name.lower() in blamed and (dependency := known.named(name)):
+                specs[dependency.packages[0]] = f"{dependency.packages[0]}={major}"
+        return [spec for spec in specs.values() if spec not in self._project.workspace.settings.packages]
 
     def _needed_next(self) -> Iterator[known.Dependency | None]:
         if self._while_configuring:
