@@ -4,6 +4,8 @@ import pytest
 from support.harness import run
 
 from toyforge.project.finding.evidence import read_evidence
+from toyforge.project.finding.names import read_names
+from toyforge.toolchain.release_contents import Contents
 
 OURS = "0123456789abcdef0123456789abcdef01234567"
 THEIRS = "fedcba9876543210fedcba9876543210fedcba98"
@@ -91,3 +93,15 @@ def test_a_submodule_counts_without_its_files_and_in_a_tarball(tmp_path):
     for commit, path in ((OURS, "deps/llvm"), (THEIRS, "fmt")):
         run("git", "update-index", "--add", "--cacheinfo", f"160000,{commit},{path}", cwd=tmp_path).check()
     assert [str(each) for each in read_evidence(tmp_path).statements] == [COMMIT]
+
+
+def test_a_name_that_a_dialect_of_llvms_lacks_makes_a_source_doubtful(tmp_path):
+    files = {
+        "known.cpp": "arith::AddIOp a; calc::Sum b; boost::Thing c;",
+        "forked.cpp": "arith::FusedOp a;",
+        "Calc.td": 'let cppNamespace = "::mlir::calc";',
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    release = Contents(frozenset(), frozenset(), frozenset(), frozenset({"arith", "AddIOp", "calc"}))
+    assert read_names(tmp_path).doubtful_sources(release, []) == [tmp_path / "forked.cpp"]

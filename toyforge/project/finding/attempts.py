@@ -74,7 +74,9 @@ class Attempts:
             is_hopeless = isinstance(failure.error, MissingDependencyError) and self._is_far_off(release)
             return self._nothing_fits(also=failure.error) if is_hopeless else Outcome(choice, failure.error)
         self._missing |= self.candidates.absent_from(release, failure.parts | failure.words)
-        if len(self._tried) < _MOST_BUILDS and (other := next(self._worth_trying(failure), None)):
+        if len(self._tried) + len(self._ruled_out) < _MOST_BUILDS and (
+            other := next(self._worth_trying(failure), None)
+        ):
             console.say(f"LLVM {release.version} does not fit: {self._one_line(failure)}")
             return Outcome(Choice(choice.evidence, other.name, other.version, self._reason_for_moving_on()))
         first = next(iter(self._tried.values()))
@@ -125,7 +127,9 @@ class Attempts:
     def _is_a_slip(self) -> bool:
         """Say whether the error is more likely the project's own: one that no release near its own would be spared."""
         failures = [each.failure for each in self._tried.values()]
-        if len({each.first.message for each in failures}) > 1 or any(each.asks_for for each in failures):
+        if len({each.first.message for each in failures}) > 1 or self._ruled_out:
+            return False
+        if any(each.asks_for for each in failures):
             return False
         if self._missing and self.candidates.any_read_has(self._missing):
             return False

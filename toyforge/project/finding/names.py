@@ -19,6 +19,8 @@ _LIBRARY = re.compile(r"\b(?:MLIR|LLVM)[A-Z][A-Za-z0-9]*\b")
 _TABLEGEN_TEXT = re.compile(r'(?s)\[\{.*?\}\]|"[^"\n]*"')
 _TABLEGEN_DEFINITION = re.compile(r"\b(?:class|multiclass|def|defm|defvar)\s+(\w+)")
 _CAPITALIZED = re.compile(r"(?<![\w$])[A-Z]\w+")
+_IN_A_NAMESPACE = re.compile(r"\b([a-z][a-z_]*)::([A-Z]\w+)")
+_OWN_NAMESPACE = re.compile(r'\bnamespace\s+([\w:]+)|\bcppNamespace\s*=\s*"([\w:]+)')
 # All of LLVM's functions and types have a capital letter, and nearly all have one inside.
 LLVM_STYLE_WORD = re.compile(r"\b[A-Za-z]\w*[a-z0-9_][A-Z]\w*")
 
@@ -31,6 +33,8 @@ class Names:
     records: frozenset[str]
     words: dict[Path, frozenset[str]]
     """For each source that is compiled."""
+    qualified: dict[Path, frozenset[tuple[str, str]]]
+    """For each of those, the names that it takes from a namespace which is not the project's, with that namespace."""
 
     @property
     def uses_mlir(self) -> bool:
@@ -48,10 +52,14 @@ class Names:
         return self.headers_lacking(contents) | (elsewhere - contents.libraries - contents.records)
 
     def doubtful_sources(self, contents: Contents, others: Iterable[Contents]) -> list[Path]:
-        """Return the sources that use what a release lacks and another has, the likeliest to fail first."""
+        """Return the sources that use what a release lacks, the likeliest to fail first."""
         only_elsewhere = frozenset().union(*(each.words for each in others)) - contents.words
         doubts = {
-            file: (len(self.headers[file] - contents.headers), len(words & only_elsewhere))
+            file: (
+                len(self.headers[file] - contents.headers),
+                len(words & only_elsewhere),
+                sum(space in contents.words and name not in contents.words for space, name in self.qualified[file]),
+            )
             for file, words in self.words.items()
         }
         return sorted((file for file in doubts if any(doubts[file])), key=doubts.__getitem__, reverse=True)
@@ -70,12 +78,17 @@ def read_names(source: Path) -> Names:
         included = _INCLUDE.findall(_CONDITIONAL.sub("", text))
         return frozenset(header for header in included if header not in own and not header.endswith(".inc"))
 
+    declared = (name for text in code.values() for names in _OWN_NAMESPACE.findall(text) for name in names)
+    own_spaces = {space for name in declared for space in name.split("::")}
+    compiled = {file: text for file, text in code.items() if file.suffix in _COMPILED}
     return Names(
         headers={file: of_llvm(text) for file, text in code.items()},
         libraries=frozenset(_LIBRARY.findall(re.sub("#.*", "", cmake))),
         records=frozenset(_CAPITALIZED.findall(tablegen)) - set(_TABLEGEN_DEFINITION.findall(tablegen)),
-        words={
-            file: frozenset(LLVM_STYLE_WORD.findall(text)) for file, text in code.items() if file.suffix in _COMPILED
+        words={file: frozenset(LLVM_STYLE_WORD.findall(text)) for file, text in compiled.items()},
+        qualified={
+            file: frozenset(pair for pair in _IN_A_NAMESPACE.findall(text) if pair[0] not in own_spaces)
+            for file, text in compiled.items()
         },
     )
 

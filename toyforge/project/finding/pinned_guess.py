@@ -21,7 +21,7 @@ def with_next_pin(project: Project, error: BuildError) -> BuildError:
     following, final_error = Attempts(site_of(workspace), project, evidence).after(guess, error)
     if final_error:
         if not following.fits:
-            final_error.remedy = f"Remove `llvm:` from {workspace.settings_file}. Then {final_error.remedy}"
+            final_error.remedy += f"\nBefore that, remove `llvm:` from {workspace.settings_file}."
         return final_error
     remember(error.log.parent, replace(following, ruled_out=(*guess.ruled_out, guess.version)))
     return BuildError(
