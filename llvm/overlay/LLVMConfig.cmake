@@ -20,6 +20,12 @@ if("${CMAKE_SOURCE_DIR}${CMAKE_BINARY_DIR}${_toyforge_overlay}${LLVM_INSTALL_PRE
   set(_toyforge_quoting VERBATIM)
 endif()
 
+# A project may link LLVM's archives beside a library that needs the shared libLLVM. If the linker meets an archive first,
+# the program has LLVM twice, and stops with "registered more than once". A link option comes before all libraries.
+if(LLVM_LINK_LLVM_DYLIB AND TARGET LLVM)
+  set_property(TARGET LLVM PROPERTY INTERFACE_LINK_OPTIONS "$<TARGET_FILE:LLVM>")
+endif()
+
 # LLVM's libraries name these in their link lines. To link one, its headers are not needed.
 foreach(_toyforge_pair "ZLIB::ZLIB;libz.so" "LibXml2::LibXml2;libxml2.so")
   list(GET _toyforge_pair 0 _toyforge_target)

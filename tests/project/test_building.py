@@ -150,6 +150,19 @@ def test_a_program_of_llvms_kind_may_be_linked_without_a_keyword(tmp_path, toolc
     toyforge("exec", "--", "one", cwd=write(tmp_path, {"CMakeLists.txt": lists, "one.cpp": code})).check()
 
 
+def test_a_program_that_links_llvms_archives_and_its_shared_library_has_llvm_once(tmp_path, prebuilt):
+    lists = HEAD + "enable_language(CXX)\nfind_package(LLVM CONFIG)\n"
+    lists += "add_executable(one one.cpp)\ntarget_link_libraries(one LLVMSupport LLVM)\n"
+    code = """
+        extern "C" void *LLVMContextCreate(), LLVMParseCommandLineOptions(int, char **, const char *);
+        int main(int n, char **words) { LLVMParseCommandLineOptions(n, words, ""); return !LLVMContextCreate(); }
+    """
+    root = write(tmp_path, {"CMakeLists.txt": lists, "one.cpp": code})
+    script = 'one && llvm-nm --undefined-only "$(command -v one)"'
+    imported = toyforge("exec", "--toolchain", "prebuilt", "--", "sh", "-c", script, cwd=root).check().stdout
+    assert "LLVMParseCommandLineOptions" in imported
+
+
 def test_cmakes_warnings_after_its_error_are_not_shown(tmp_path, toolchain):
     lists = 'project(one NONE)\nmessage(SEND_ERROR "the cause")\nmessage(WARNING "an aside")\n'
     root = write(tmp_path, {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\n" + lists})

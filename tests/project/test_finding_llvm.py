@@ -174,6 +174,14 @@ def test_a_guess_that_was_pinned_for_a_package_and_is_wrong_leads_to_the_next_pi
 
 
 @pytest.mark.slow
+def test_code_that_fits_neither_its_stated_release_nor_another_is_not_sent_back_to_that_release(clone):
+    both = using("LLVMConstDataArray") + f"auto *older = &{UP_TO_20};"
+    clone.commit("2025-03-01", {"a.cpp": both, "README.md": "For LLVM 20."})
+    failed = clone("build").refused(1, "asks for LLVM 20, but its code is for another", "init --commit COMMIT")
+    assert tried(failed) == [20, 21]
+
+
+@pytest.mark.slow
 def test_a_name_that_no_release_has_is_shown_as_the_compiler_shows_it(clone):
     clone.commit("2025-10-01", {"a.cpp": using("LLVMConstAdded"), "llvm-hash.txt": COMMIT})
     assert tried(clone("build").refused(1, "auto *used", "The full log is", "No release near")) == [21]

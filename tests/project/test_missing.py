@@ -132,3 +132,11 @@ def test_a_generated_header_outside_of_the_include_path_is_not_blamed_on_the_ord
         {"CMakeLists.txt": _WITH_A_PROGRAM + code + "add_dependencies(tiny ops)", "main.cpp": '#include "ops.inc"'}
     )
     assert "does not wait" not in project("build").refused(1, "'ops.inc' file not found").stderr
+
+
+def test_a_header_of_llvms_source_gets_the_variable_that_takes_a_checkout(project):
+    code = 'set(LLVM_SRC_DIR ${CMAKE_SOURCE_DIR}/llvm-project CACHE PATH "")\n'
+    code += "target_include_directories(tiny PRIVATE ${LLVM_SRC_DIR}/llvm/examples/Abacus)\n"
+    project.write({"CMakeLists.txt": _WITH_A_PROGRAM + code, "main.cpp": '#include "Beads.h"\n' + MAIN})
+    project("build").refused(1, "Beads.h may be in llvm/examples/Abacus", "-DLLVM_SRC_DIR=FOLDER")
+    project.write({"source/llvm/examples/Abacus/Beads.h": ""})("build", f"-DLLVM_SRC_DIR={project.root}/source").check()

@@ -80,6 +80,8 @@ class Attempts:
             console.say(f"LLVM {release.version} does not fit: {self._one_line(failure)}")
             return Outcome(Choice(choice.evidence, other.name, other.version, self._reason_for_moving_on()))
         first = next(iter(self._tried.values()))
+        if self._has_outgrown_its_statement():
+            return self._nothing_fits()
         if self.candidates.stated in self._tried:
             first = self._tried[self.candidates.stated]
         elif not self._is_a_slip():
@@ -91,6 +93,12 @@ class Attempts:
             )
         return Outcome(first.choice, first.failure.error)
 
+    def _has_outgrown_its_statement(self) -> bool:
+        """Say whether the project uses names that the release which it states lacks, and that others have."""
+        stated = self.candidates.stated
+        lacking = self.candidates.absent_from(stated, self._missing) if stated in self._tried and stated else set()
+        return self.candidates.any_read_has(lacking)
+
     def _is_far_off(self, release: Release) -> bool:
         needs_a_source = bool(self._evidence.leading and not self.candidates.stated)
         return needs_a_source and self.candidates.distance(release) > 1 and self._lacks_headers(release)
@@ -99,7 +107,9 @@ class Attempts:
         candidates = self.candidates
         if failure.asks_for:
             pool = [each for each in candidates.all if any(says.allows(each.major) for says in failure.asks_for)]
-        elif self._missing and (failure.parts or not candidates.stated):
+        elif self._missing and candidates.stated and (failure.parts or len(self._tried) > 1):
+            pool = candidates.by_date()[:_MOST_RELEASES_READ]
+        elif self._missing and not candidates.stated:
             pool = list(dict.fromkeys([*candidates.plausible(), *candidates.all]))[:_MOST_RELEASES_READ]
         elif not candidates.stated:
             pool = [*candidates.plausible(), *self._next_older()]
@@ -152,14 +162,13 @@ class Attempts:
         remedy = self._way_to_a_commit()
         if also:
             remedy += f"\nAfter that, {also.cause[0].lower()}{also.cause[1:]}. {also.remedy}"
-        error = BuildError(f"no prebuilt LLVM fits this project: {self.candidates.need}", remedy, "\n".join(lines))
+        need = self.candidates.need + (", but its code is for another" if self._has_outgrown_its_statement() else "")
+        error = BuildError(f"no prebuilt LLVM fits this project: {need}", remedy, "\n".join(lines))
         return Outcome(replace(next(iter(self._tried.values())).choice, fits=False), error)
 
     def _way_to_a_commit(self) -> str:
-        pinning, cost = (
-            how_to_pin(self._site, self._evidence),
-            cost_of_building(self._site, self._project.workspace.root),
-        )
+        evidence = Evidence(self._evidence.top, ()) if self._has_outgrown_its_statement() else self._evidence
+        pinning, cost = how_to_pin(self._site, evidence), cost_of_building(self._site, self._project.workspace.root)
         return f"{pinning}. `toyforge llvm-build` then builds what the project uses, in {cost}."
 
     def _one_line(self, failure: Failure) -> str:

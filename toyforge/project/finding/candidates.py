@@ -90,6 +90,11 @@ class Candidates:
         chosen = {*self.beside(), *named, self.default}
         return [each for each in self.all if each in chosen]
 
+    def by_date(self) -> list[Release]:
+        """Return them all, the nearest to the project's last change first, whatever the project states."""
+        position = history.llvm_at(history.written_at(self.evidence.top, self._source))
+        return sorted(self.all, key=lambda each: abs(each.major - position))
+
     def beside(self) -> list[Release]:
         """Return the nearest release on each side of the LLVM that the project needs, as far as there are any."""
         return self._around(self._centre)

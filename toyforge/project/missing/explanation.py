@@ -16,6 +16,7 @@ from toyforge.project.submodules import Submodule, submodules_around
 from toyforge.toolchain.environment import BuildEnvironment
 
 _OF_ANY_TOOLCHAIN = ("LLD", "LLVM", "MLIR")
+_SET_BY_TOYFORGE = re.compile(r"(?m)^-- toyforge sets (\w+) to (.*?)(?:, in place of .*)?$")
 _SYSTEM_PREFIXES = (Path("/usr"), Path("/usr/local"))
 
 
@@ -34,6 +35,8 @@ def explained(error: BuildError, project: Project, environment: BuildEnvironment
     packages = [] if submodules else failure.packages()
     others = [] if submodules else failure.unknown_names()
     if not (submodules or packages or others):
+        if advice := failure.advice_on_llvms_source():
+            error.remedy += f"\n{advice}"
         return error
     if submodules:
         cause = f"the project needs submodules that are not checked out: {', '.join(each.path for each in submodules)}"
@@ -91,6 +94,18 @@ class _Failure:
             others = () if self._while_configuring else _SYSTEM_PREFIXES
             wanted += self._addable([each for each in self._needed_next() if each and not self._has(each, others)])
         return self._in_other_versions(wanted)
+
+    def advice_on_llvms_source(self) -> str:
+        """The overlay stands in for a checkout of llvm-project, but has only the headers of an install."""
+        headers = [each for each in self._said.headers if not re.match(r"(llvm|mlir)(-\w+)?/|.*\.inc$", each)]
+        absent = foresight.absent_include_folders(self._tree, self._environment.overlay) if headers else []
+        for name, path in _SET_BY_TOYFORGE.findall(self._log):
+            if folder := next((each for each in absent if each.is_relative_to(path)), None):
+                return (
+                    f"{headers[0]} may be in {folder.relative_to(path)} of LLVM's source, which no install has. "
+                    f"Get the source of this release, and give its folder with -D{name}=FOLDER."
+                )
+        return ""
 
     def unknown_names(self) -> list[str]:
         """Return what CMake has stopped for, and toyforge knows no package of."""

@@ -59,9 +59,7 @@ def required_by(call: Call) -> known.Dependency | None:
 
 def unmet_includes(tree: Path) -> Iterator[str]:
     """Yield the well-known headers that a source includes outside of any #if, and that its include folders lack."""
-    if not (listing := tree / "compile_commands.json").is_file():
-        return
-    for each in msgspec.json.decode(listing.read_bytes().decode(errors="replace"), type=list[_Compile]):
+    for each in _compiles(tree):
         depth = 0
         for directive, header in _DIRECTIVE.findall(text_of(Path(each.file))):
             depth += {"if": 1, "endif": -1}.get(directive, 0)
@@ -69,6 +67,17 @@ def unmet_includes(tree: Path) -> Iterator[str]:
                 folders = [Path(each.file).parent, *_include_folders(each)]
                 if not any(os.path.exists(folder / header) for folder in folders):  # noqa: PTH110 - never raises
                     yield header
+
+
+def absent_include_folders(tree: Path, within: Path) -> list[Path]:
+    folders = {folder for each in _compiles(tree) for folder in _include_folders(each)}
+    return sorted(folder for folder in folders if folder.is_relative_to(within) and not os.path.exists(folder))  # noqa: PTH110
+
+
+def _compiles(tree: Path) -> list[_Compile]:
+    if not (listing := tree / "compile_commands.json").is_file():
+        return []
+    return msgspec.json.decode(listing.read_bytes().decode(errors="replace"), type=list[_Compile])
 
 
 def _include_folders(each: _Compile) -> Iterator[Path]:
