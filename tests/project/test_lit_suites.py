@@ -135,3 +135,9 @@ add_lit_testsuite(check-a Testing ${CMAKE_SOURCE_DIR}/test DEPENDS generated)
     project.write({"CMakeLists.txt": WITH_C + lists, "a.td": dialect, **lit_suite("test", {"t": ""})})
     assert project.test().cases == {"passed": ["t.test"], "failed": [], "skipped": []}
     assert "class Abacus" in next(project.root.glob("build/trees/*/a.inc")).read_text()
+
+
+def test_a_program_of_mlirs_that_the_toolchain_lacks_is_named(project):
+    """LLVM 20 renamed this one."""
+    project.write({"CMakeLists.txt": NO_COMPILER, **lit_suite("test", {"t": "RUN: mlir-cpu-runner"})})
+    project().refused(1, "has no mlir-cpu-runner")
