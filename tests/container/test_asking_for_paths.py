@@ -1,5 +1,6 @@
 """A project that asks for LLVM's paths gets those of the image."""
 
+import pytest
 from support.harness import toyforge
 
 _CMAKE = """\
@@ -13,6 +14,7 @@ add_custom_target(where ALL COMMAND ls ${LLVM_SRC_DIR}/utils/lit/lit.py $ENV{LLV
 """
 
 
+@pytest.mark.slow
 def test_the_paths_are_the_images(image, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(_CMAKE)
     toyforge("build", "--container", "--toolchain", "prebuilt", "-DFAST=ON", cwd=tmp_path).check()

@@ -115,7 +115,8 @@ def test_a_projects_lock_of_a_source_gives_the_identity_that_was_published(tmp_p
 @needs_the_samples_platform
 def test_an_installed_and_an_exported_toolchain(checkout):
     first = offline(checkout) / "prebuilt-92c4c237ad81"
-    first.mkdir(parents=True)
+    (first / "lib/cmake/llvm").mkdir(parents=True)
+    (first / "lib/cmake/llvm/LLVMConfig.cmake").touch()
     shutil.copy(STORED / "manifest.1.json", first / "toyforge-toolchain.json")
     # The export holds a manifest and two scripts, and no LLVM to probe.
     checkout.edit("llvm/toolchains.yaml", "[SDK, options]", "[]")
