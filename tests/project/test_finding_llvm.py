@@ -182,6 +182,15 @@ def test_code_that_fits_neither_its_stated_release_nor_another_is_not_sent_back_
 
 
 @pytest.mark.slow
+def test_a_long_search_names_the_way_to_a_commit_before_it_ends(clone):
+    built = clone.commit(
+        "2026-03-01", {"a.cpp": using("LLVMConstDataArray") + f"auto *b = &{FROM_22};", "README.md": "For LLVM 20."}
+    )("build").check()
+    assert tried(built) == [20, 21, 22]
+    assert built.stderr.index("init --commit") < built.stderr.index("Choosing LLVM 22")
+
+
+@pytest.mark.slow
 def test_a_name_that_no_release_has_is_shown_as_the_compiler_shows_it(clone):
     clone.commit("2025-10-01", {"a.cpp": using("LLVMConstAdded"), "llvm-hash.txt": COMMIT})
     assert tried(clone("build").refused(1, "auto *used", "The full log is", "No release near")) == [21]

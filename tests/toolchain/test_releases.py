@@ -201,4 +201,9 @@ def test_a_real_release_from_before_the_oldest_clang_builds_a_project(tmp_path):
     env = {"TOYFORGE_HOME": str(tmp_path / "cache")}
     result = toyforge("test", "--toolchain", "prebuilt-14", cwd=project, env=env).check()
     assert result.stdout.endswith("1 passed, 0 failed\n")
+
+    (project / "new.c").write_text("int first(int *all) { return *all; }")
+    with (project / "CMakeLists.txt").open("a") as lists:
+        lists.write('add_test(ir sh -xc "clang -S -emit-llvm -o - ${CMAKE_SOURCE_DIR}/new.c | llvm-as -o /dev/null")\n')
+    toyforge("test", "--toolchain", "prebuilt-14", cwd=project, env=env).refused(1, "has clang 18, whose IR")
     shutil.rmtree(tmp_path / "cache")

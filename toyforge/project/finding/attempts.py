@@ -20,6 +20,7 @@ from toyforge.toolchain.releases import Release
 from toyforge.toolchain.site import Site
 
 _MOST_BUILDS = 4
+_BUILDS_BEFORE_ADVICE = 2
 _MOST_RELEASES_READ = 6
 _NAMES_SHOWN = 3
 _LONGEST_MESSAGE = 160
@@ -78,6 +79,8 @@ class Attempts:
             other := next(self._worth_trying(failure), None)
         ):
             console.say(f"LLVM {release.version} does not fit: {self._one_line(failure)}")
+            if len(self._tried) == _BUILDS_BEFORE_ADVICE:
+                console.say(f"The project may need a commit between two releases. {self._way_to_a_commit()}")
             return Outcome(Choice(choice.evidence, other.name, other.version, self._reason_for_moving_on()))
         first = next(iter(self._tried.values()))
         if self._has_outgrown_its_statement():

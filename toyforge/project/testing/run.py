@@ -1,6 +1,5 @@
 """Builds a project, and has each runner run its tests."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,11 +25,10 @@ from toyforge.project.testing.runner import Runner, Session
 from toyforge.project.testing.selection import Selection
 from toyforge.project.testing.switched_off import switched_off_tests
 from toyforge.project.testing.target_plan import Planner
+from toyforge.project.testing.toolchain_gaps import warn_of_gaps
 from toyforge.project.trees import OWN_FOLDER
-from toyforge.toolchain.model import Toolchain
 
 _TARGET_SETTING = "the setting test_target"
-_ABSENT_TOOL = re.compile(r"\b(mlir-(?:opt|translate|(?:cpu-)?runner))'?: (?:No such file|(?:command )?not found)")
 _TURN_THEM_ON = "If an option of the project's turns them on, give it as in `toyforge test -DNAME=VALUE`."
 
 
@@ -61,15 +59,8 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
                     raise _no_tests(tree, project.workspace.settings_file, runners.lit.suites.waiting)
                 _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
     result = session.result()
-    _warn_of_absent_tools(result, environment.toolchain)
+    warn_of_gaps(result, environment.toolchain)
     return result
-
-
-def _warn_of_absent_tools(result: TestRun, toolchain: Toolchain) -> None:
-    called = {name for case in result.failures for name in _ABSENT_TOOL.findall(case.output)}
-    if absent := sorted(name for name in called if not (toolchain.prefix / "bin" / name).exists()):
-        remedy = "`--toolchain PREFIX` takes any other install of MLIR"
-        console.warn(f"tests have failed because {toolchain} has no {', '.join(absent)}; {remedy}")
 
 
 @dataclass(frozen=True)
