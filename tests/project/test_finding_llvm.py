@@ -136,10 +136,11 @@ def test_in_a_tarball_the_headers_place_the_commit(clone):
     [
         ({"a.cpp": using(UP_TO_20)}, [21, 20]),
         ({"a.cpp": using("LLVMConstDataArray"), "README.md": "For LLVM 20."}, [20, 21]),
+        ({"a.cpp": using(UP_TO_20), "README.md": "LLVM 19 or later."}, [21, 20]),
         ({"a.cpp": "", "CMakeLists.txt": CMAKE + "set(V ${LLVM_VERSION_MAJOR})\nif(V LESS 22)\n"
           'message(FATAL_ERROR "Take LLVM v${CMAKE_NONE}22")\nendif()'}, [21, 22]),
     ],
-    ids=["states nothing", "an outdated README", "refused by CMake"],
+    ids=["states nothing", "an outdated README", "an open range", "refused by CMake"],
 )  # fmt: skip
 def test_the_errors_lead_to_the_release(clone, files, releases):
     assert tried(clone.commit("2025-03-01", files)("build").check()) == releases

@@ -85,11 +85,11 @@ class Attempts:
         first = next(iter(self._tried.values()))
         if self._has_outgrown_its_statement():
             return self._nothing_fits()
-        if self.candidates.stated in self._tried:
-            first = self._tried[self.candidates.stated]
+        if self.candidates.named in self._tried:
+            first = self._tried[self.candidates.named]
         elif not self._is_a_slip():
             return self._nothing_fits()
-        if self._missing and not self.candidates.stated:
+        if self._missing and not self.candidates.named:
             first.failure.error.remedy += (
                 f"\nNo release near the project's has {_listed(self._missing)}. If that is a name of LLVM's, "
                 f"the project needs another commit: {self.candidates.need}.\n{self._way_to_a_commit()}"
@@ -98,7 +98,7 @@ class Attempts:
 
     def _has_outgrown_its_statement(self) -> bool:
         """Say whether the project uses names that the release which it states lacks, and that others have."""
-        stated = self.candidates.stated
+        stated = self.candidates.named
         lacking = self.candidates.absent_from(stated, self._missing) if stated in self._tried and stated else set()
         return self.candidates.any_read_has(lacking)
 
@@ -110,16 +110,16 @@ class Attempts:
         candidates = self.candidates
         if failure.asks_for:
             pool = [each for each in candidates.all if any(says.allows(each.major) for says in failure.asks_for)]
-        elif self._missing and candidates.stated and (failure.parts or len(self._tried) > 1):
+        elif self._missing and candidates.named and (failure.parts or len(self._tried) > 1):
             pool = candidates.by_date()[:_MOST_RELEASES_READ]
-        elif self._missing and not candidates.stated:
+        elif self._missing and not candidates.named:
             pool = list(dict.fromkeys([*candidates.plausible(), *candidates.all]))[:_MOST_RELEASES_READ]
-        elif not candidates.stated:
+        elif not candidates.named:
             pool = [*candidates.plausible(), *self._next_older()]
         elif self._missing:
             pool = candidates.plausible()
         else:
-            pool = [each for each in candidates.all if each in (candidates.default, candidates.stated)]
+            pool = [each for each in candidates.all if each in (candidates.default, candidates.named)]
         for release in (each for each in pool if each not in self._tried and each.version not in self._ruled_out):
             if not candidates.absent_from(release, self._missing) and not self._lacks_headers(release, self._compiled):
                 yield release
@@ -170,7 +170,9 @@ class Attempts:
         return Outcome(replace(next(iter(self._tried.values())).choice, fits=False), error)
 
     def _way_to_a_commit(self) -> str:
-        evidence = Evidence(self._evidence.top, ()) if self._has_outgrown_its_statement() else self._evidence
+        is_a_range = self.candidates.stated and not self.candidates.named
+        says_nothing = is_a_range or self._has_outgrown_its_statement()
+        evidence = Evidence(self._evidence.top, ()) if says_nothing else self._evidence
         pinning, cost = how_to_pin(self._site, evidence), cost_of_building(self._site, self._project.workspace.root)
         return f"{pinning}. `toyforge llvm-build` then builds what the project uses, in {cost}."
 

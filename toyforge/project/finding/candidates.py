@@ -80,6 +80,12 @@ class Candidates:
         )
         return next(known, None) or next((each for each in self.all if leading.allows(each.major)), None)
 
+    @property
+    def named(self) -> Release | None:
+        """The same, unless the project states a range. "LLVM 15 or later" says nothing of releases after its time."""
+        leading = self.evidence.leading
+        return self.stated if isinstance(leading, Versions) and leading.is_exact else None
+
     def plausible(self) -> list[Release]:
         """Return those worth a try with nothing else to go by: the nearest on each side, any named, and the default."""
         named = [
