@@ -75,9 +75,8 @@ class Attempts:
             is_hopeless = isinstance(failure.error, MissingDependencyError) and self._is_far_off(release)
             return self._nothing_fits(also=failure.error) if is_hopeless else Outcome(choice, failure.error)
         self._missing |= self.candidates.absent_from(release, failure.parts | failure.words)
-        if len(self._tried) + len(self._ruled_out) < _MOST_BUILDS and (
-            other := next(self._worth_trying(failure), None)
-        ):
+        builds = len(self._tried) + len(self._ruled_out)
+        if builds < _MOST_BUILDS and (other := next(self._worth_trying(failure), None)):
             console.say(f"LLVM {release.version} does not fit: {self._one_line(failure)}")
             if len(self._tried) == _BUILDS_BEFORE_ADVICE:
                 console.say(f"The project may need a commit between two releases. {self._way_to_a_commit()}")
@@ -98,9 +97,10 @@ class Attempts:
 
     def _has_outgrown_its_statement(self) -> bool:
         """Say whether the project uses names that the release which it states lacks, and that others have."""
-        stated = self.candidates.named
-        lacking = self.candidates.absent_from(stated, self._missing) if stated in self._tried and stated else set()
-        return self.candidates.any_read_has(lacking)
+        named = self.candidates.named
+        if named is None or named not in self._tried:
+            return False
+        return self.candidates.any_read_has(self.candidates.absent_from(named, self._missing))
 
     def _is_far_off(self, release: Release) -> bool:
         needs_a_source = bool(self._evidence.leading and not self.candidates.stated)
@@ -140,9 +140,8 @@ class Attempts:
     def _is_a_slip(self) -> bool:
         """Say whether the error is more likely the project's own: one that no release near its own would be spared."""
         failures = [each.failure for each in self._tried.values()]
-        if len({each.first.message for each in failures}) > 1 or self._ruled_out:
-            return False
-        if any(each.asks_for for each in failures):
+        errors_differ = len({each.first.message for each in failures}) > 1
+        if errors_differ or self._ruled_out or any(each.asks_for for each in failures):
             return False
         if self._missing and self.candidates.any_read_has(self._missing):
             return False

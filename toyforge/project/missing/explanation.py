@@ -9,8 +9,7 @@ from pathlib import Path
 
 from toyforge.base.addresses import without_secrets
 from toyforge.base.errors import BuildError, MissingDependencyError
-from toyforge.project.missing import complaints, foresight, known
-from toyforge.project.missing.generators import MissingOrder, missing_order
+from toyforge.project.missing import complaints, foresight, generators, known
 from toyforge.project.model import Project
 from toyforge.project.submodules import Submodule, submodules_around
 from toyforge.toolchain.environment import BuildEnvironment
@@ -67,8 +66,8 @@ class _Failure:
         self._said = complaints.of_configuring(self._log) if while_configuring else complaints.of_building(self._log)
         self._calls = list(foresight.certain_calls(project.source, self._said.required))
 
-    def missing_order(self) -> MissingOrder | None:
-        return None if self._while_configuring else missing_order(self._tree, self._log, self._said.headers)
+    def missing_order(self) -> generators.MissingOrder | None:
+        return None if self._while_configuring else generators.missing_order(self._tree, self._log, self._said.headers)
 
     def submodules(self) -> list[Submodule]:
         """Return those that the failure points to, and with them those that the project adds in any case."""
@@ -116,7 +115,7 @@ class _Failure:
 
     def _in_other_versions(self, wanted: Sequence[str]) -> list[str]:
         """Name the version of a package whose newest may not do, even if the project has added it already."""
-        specs, said = dict(zip(wanted, wanted, strict=True)), self._said
+        specs, said = {name: name for name in wanted}, self._said
         blamed = " ".join(said.sentences + said.required).lower()
         for name, major in said.majors.items():
             if name.lower() in blamed and (dependency := known.named(name)):

@@ -13,9 +13,8 @@ _REMEDY = "`--toolchain PREFIX` takes any other install"
 
 def warn_of_gaps(result: TestRun, toolchain: Toolchain) -> None:
     said = "\n".join(case.output for case in result.failures)
-    if absent := sorted(
-        {name for name in _ABSENT_TOOL.findall(said) if not (toolchain.prefix / "bin" / name).exists()}
-    ):
+    not_found = sorted(set(_ABSENT_TOOL.findall(said)))
+    if absent := [name for name in not_found if not (toolchain.prefix / "bin" / name).exists()]:
         console.warn(f"tests have failed because {toolchain} has no {', '.join(absent)}; {_REMEDY}")
     clangs = {folder.name.split(".")[0] for folder in toolchain.prefix.glob("lib/clang/*/")}
     if _RUNS_CLANG.search(said) and clangs and toolchain.manifest.version.split(".")[0] not in clangs:
