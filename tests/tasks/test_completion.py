@@ -30,8 +30,10 @@ WORDS = {"ru": "run", "examples/first.": "examples/first.toy", "--em": "--emit",
         ("new calc --name ", ""),
     ],
 )
-def test_candidates(typed, expected):
-    assert toyforge("--complete", "--", "toyforge", *typed.split(" ")).check().stdout.split() == expected.split()
+def test_candidates(typed, expected, tmp_path):
+    # Any other release in the developer's own cache would be offered too.
+    offered = toyforge("--complete", "--", "toyforge", *typed.split(" "), env={"TOYFORGE_HOME": str(tmp_path)})
+    assert offered.check().stdout.split() == expected.split()
 
 
 def test_a_script_that_sends_no_empty_word_still_gets_the_tasks():
