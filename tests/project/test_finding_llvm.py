@@ -188,7 +188,12 @@ def test_a_long_search_names_the_way_to_a_commit_before_it_ends(clone):
         "2026-03-01", {"a.cpp": using("LLVMConstDataArray") + f"auto *b = &{FROM_22};", "README.md": "For LLVM 20."}
     )("build").check()
     assert tried(built) == [20, 21, 22]
-    assert built.stderr.index("init --commit") < built.stderr.index("Choosing LLVM 22")
+    assert (
+        built.stderr.index("has outgrown")
+        < built.stderr.index("init --commit")
+        < built.stderr.index("Choosing LLVM 21")
+    )
+    assert built.stderr.count("init --commit") == 1
 
 
 @pytest.mark.slow

@@ -99,9 +99,10 @@ def test_a_name_that_a_dialect_of_llvms_lacks_makes_a_source_doubtful(tmp_path):
     files = {
         "known.cpp": "arith::AddIOp a; calc::Sum b; boost::Thing c;",
         "forked.cpp": "arith::FusedOp a;",
+        "renamed.cpp": "arith::populateFusion(patterns);",
         "Calc.td": 'let cppNamespace = "::mlir::calc";',
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     release = Contents(frozenset(), frozenset(), frozenset(), frozenset({"arith", "AddIOp", "calc"}))
-    assert read_names(tmp_path).doubtful_sources(release, []) == [tmp_path / "forked.cpp"]
+    assert {file.name for file in read_names(tmp_path).doubtful_sources(release, [])} == {"forked.cpp", "renamed.cpp"}

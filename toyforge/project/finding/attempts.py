@@ -46,6 +46,7 @@ class Attempts:
         """The names that errors were about, and that the release of that build lacks."""
         self._compiled: set[Path] = set()
         self._ruled_out: tuple[str, ...] = ()
+        self._has_advised = False
 
     @property
     def has_tried_the_default(self) -> bool:
@@ -78,8 +79,7 @@ class Attempts:
         builds = len(self._tried) + len(self._ruled_out)
         if builds < _MOST_BUILDS and (other := next(self._worth_trying(failure), None)):
             console.say(f"LLVM {release.version} does not fit: {self._one_line(failure)}")
-            if len(self._tried) == _BUILDS_BEFORE_ADVICE:
-                console.say(f"The project may need a commit between two releases. {self._way_to_a_commit()}")
+            self._advise_early()
             return Outcome(Choice(choice.evidence, other.name, other.version, self._reason_for_moving_on()))
         first = next(iter(self._tried.values()))
         if self._has_outgrown_its_statement():
@@ -94,6 +94,14 @@ class Attempts:
                 f"the project needs another commit: {self.candidates.need}.\n{self._way_to_a_commit()}"
             )
         return Outcome(first.choice, first.failure.error)
+
+    def _advise_early(self) -> None:
+        """To rule out each further release takes a build, so the way on is named as soon as it is likely."""
+        is_outgrown = self._has_outgrown_its_statement()
+        if not self._has_advised and (is_outgrown or len(self._tried) >= _BUILDS_BEFORE_ADVICE):
+            self._has_advised = True
+            doubt = "The project has outgrown the release that it states, and" if is_outgrown else "The project"
+            console.say(f"{doubt} may need a commit between two releases. {self._way_to_a_commit()}")
 
     def _has_outgrown_its_statement(self) -> bool:
         """Say whether the project uses names that the release which it states lacks, and that others have."""

@@ -19,7 +19,7 @@ _LIBRARY = re.compile(r"\b(?:MLIR|LLVM)[A-Z][A-Za-z0-9]*\b")
 _TABLEGEN_TEXT = re.compile(r'(?s)\[\{.*?\}\]|"[^"\n]*"')
 _TABLEGEN_DEFINITION = re.compile(r"\b(?:class|multiclass|def|defm|defvar)\s+(\w+)")
 _CAPITALIZED = re.compile(r"(?<![\w$])[A-Z]\w+")
-_IN_A_NAMESPACE = re.compile(r"\b([a-z][a-z_]*)::([A-Z]\w+)")
+_IN_A_NAMESPACE = re.compile(r"\b([a-z][a-z_]*)::([a-z0-9]*[A-Z]\w+)")
 _OWN_NAMESPACE = re.compile(r'\bnamespace\s+([\w:]+)|\bcppNamespace\s*=\s*"([\w:]+)')
 # All of LLVM's functions and types have a capital letter, and nearly all have one inside.
 LLVM_STYLE_WORD = re.compile(r"\b[A-Za-z]\w*[a-z0-9_][A-Z]\w*")
