@@ -36,11 +36,11 @@ ENV HOME=/home/toy \
     TOYFORGE_TOOLCHAIN=/opt/llvm-mlir \
     TOY_PYTHON=/opt/toyforge/venv/bin/python \
     TOY_VENV=/opt/toyforge/venv
-# Whoever the user turns out to be can write to this home, so nothing ever needs a chown.
+# Whoever the user turns out to be can write to this home and to the folder of parts, so nothing ever needs a chown.
 # profile.sh restores the variables that a login drops. They are picked by name, since a proxy's are set here too.
 RUN chmod 755 /opt/toyforge/entrypoint.sh /opt/toyforge/bin/cmake \
  && chmod 644 /opt/toyforge/profile.sh \
- && install -d -m 1777 /home/toy \
+ && install -d -m 1777 /home/toy /opt/toyforge/parts \
  && git config --system safe.directory /work \
  && useradd --non-unique --uid 0 --gid 0 --no-create-home --home-dir /home/toy --shell /bin/bash toy \
  && for name in LANG PATH CC CXX CMAKE_PREFIX_PATH LLVM_DIR MLIR_DIR \

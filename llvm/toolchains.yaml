@@ -35,6 +35,40 @@ prebuilt:
   prebuilt-20: 20.1.8
   prebuilt-22: 22.1.0
 
+# The conda packages of the parts that are not built. The Python ones are within what MLIR 20 to 22 ask for.
+part_packages:
+  python-interpreter: [python=3.12, nanobind=2.9, pybind11=2.13, "numpy<=2.1.2", ml_dtypes, pyyaml, typing_extensions]
+  clangd: [clang-tools==21.1.8, libclang13==21.1.8]
+
+# The source that the other parts are built from. Any of a toolchain's major serves, and its own is downloaded.
+# `files` is `digest_of` in toyforge/toolchain/parts/source_files.py, and was computed from Debian's archives.
+# `sha256` is that of the archive at `url`, as conda-forge's recipe has it. A source passes if either is right.
+release_sources:
+  17.0.6:
+    url: https://github.com/llvm/llvm-project/releases/download/llvmorg-17.0.6/llvm-project-17.0.6.src.tar.xz
+    sha256: 58a8818c60e6627064f312dbf46c02d9949956558340938b71cf731ad8bc0813
+    files: 050d5af2dec77ae2710a9e4fdc84086e88f4c323bef97e9792771ff21923fb64
+  18.1.8:
+    url: https://github.com/llvm/llvm-project/releases/download/llvmorg-18.1.8/llvm-project-18.1.8.src.tar.xz
+    files: 9384f440c8377f6ac13ea45f49c55474d9ae9ee9b2b91c85a393b43cc58d5b31
+  19.1.7:
+    url: https://github.com/llvm/llvm-project/archive/refs/tags/llvmorg-19.1.7.tar.gz
+    sha256: 59abea1c22e64933fad4de1671a61cdb934098793c7a31b333ff58dc41bff36c
+    files: c1aa0410d0e4fbfae8bcbaa65e7426014e6f5e5e029981211de06bc1f93bd6f8
+  20.1.8:
+    url: https://github.com/llvm/llvm-project/archive/refs/tags/llvmorg-20.1.8.tar.gz
+    sha256: a6cbad9b2243b17e87795817cfff2107d113543a12486586f8a055a2bb044963
+  21.1.8:
+    url: https://github.com/llvm/llvm-project/archive/refs/tags/llvmorg-21.1.8.tar.gz
+    sha256: 7ba3f2a8d8fda88be18a31d011e8195d3b7f87f9fa92b20c94cba2d7f65b0e3f
+    files: 4838ec5ad8a08c418c50c391821789bd7f25da62f78738eb02a4ee927c83f9f5
+  22.1.0:
+    url: https://github.com/llvm/llvm-project/archive/refs/tags/llvmorg-22.1.0.tar.gz
+    sha256: 933765a1c2cd518d95a9033a92d88d7109a79aefa4609247c31f28b8bc8dd96e
+  22.1.8:
+    url: https://github.com/llvm/llvm-project/releases/download/llvmorg-22.1.8/llvm-project-22.1.8.src.tar.xz
+    files: 3a3a242b1b588a0a3f8267ba53fb0046cf59a681805bb55d88a5a04b367d8795
+
 # What `llvm-build` builds.
 source:
   version: 21.1.4

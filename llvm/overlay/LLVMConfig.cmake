@@ -14,6 +14,11 @@ set(LLVM_LIBRARY_DIRS "${LLVM_LIBRARY_DIR}")
 set(LLVM_DEFAULT_EXTERNAL_LIT "${LLVM_TOOLS_BINARY_DIR}/llvm-lit")
 set(LLVM_EXTERNAL_LIT "${LLVM_DEFAULT_EXTERNAL_LIT}" CACHE STRING "The program that runs lit tests")
 
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19 AND NOT CMAKE_SCRIPT_MODE_FILE)
+  include("${LLVM_CMAKE_DIR}/ToyforgeParts.cmake")
+  _toyforge_offer_gtest()
+endif()
+
 # LLVM's own commands lack VERBATIM, so the shell would misread a folder such as "dialect (1)". Elsewhere it is left out,
 # since a project may rely on the shell to take the quotes off an argument.
 if("${CMAKE_SOURCE_DIR}${CMAKE_BINARY_DIR}${_toyforge_overlay}${LLVM_INSTALL_PREFIX}" MATCHES "[()&'#]")

@@ -5,6 +5,7 @@ from support.harness import run
 from toyforge.base.locations import DATA
 from toyforge.toolchain.model import open_prefix
 from toyforge.toolchain.overlay import write_overlay
+from toyforge.toolchain.site import Site
 
 SUBFOLDER = """find_package(MLIR REQUIRED CONFIG)
 add_custom_target(mlir-own COMMAND echo the-projects)
@@ -26,7 +27,8 @@ def test_a_program_without_a_target_gets_one_unless_the_project_makes_its_own(pr
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
-    write_overlay(DATA / "llvm", open_prefix(tmp_path / "an install"), overlay := tmp_path / "an overlay")
+    site, overlay = Site(DATA / "llvm", tmp_path / "cache"), tmp_path / "an overlay"
+    write_overlay(site, open_prefix(tmp_path / "an install"), overlay, tmp_path / "parts")
     options = {"cwd": tmp_path, "env": {"PATH": prebuilt.search_path}}
     run("cmake", "-GNinja", "-Sproject", "-Bbuild", f"-DMLIR_DIR={overlay}/lib/cmake/mlir", **options).check()
     assert {"the-projects", "the-toolchains"} <= set(run("ninja", "-Cbuild", "check", **options).check().stdout.split())

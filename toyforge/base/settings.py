@@ -70,6 +70,7 @@ class Settings(documents.Record, frozen=True):
     llvm: LlvmSettings | None = None
     packages: tuple[str, ...] = ()
     toolchain_store: str | None = None
+    llvm_source: str | None = None
 
     @property
     def precompiled_bytes(self) -> int:
@@ -164,6 +165,7 @@ def _parsed(values: dict[str, Any], folder: Path) -> dict[str, Any]:
         "ccache_remote": addresses.ccache_storage,
         "conda_mirror": place,
         "docker_proxy": addresses.proxy,
+        "llvm_source": place,
         "repository": partial(addresses.repository, folder=folder),
         "source": place,
         "toolchain_store": place,
@@ -174,7 +176,7 @@ def _parsed(values: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _located(file: Path, values: dict[str, Any]) -> dict[str, Any]:
     """A relative path in the file means the same from any folder of the workspace."""
-    for key in ("home", "docker_ca_bundle", "toolchain", "toolchain_store"):
+    for key in ("home", "docker_ca_bundle", "llvm_source", "toolchain", "toolchain_store"):
         if values.get(key) and (key != "toolchain" or "/" in values[key]):
             values[key] = located(file, values[key])
     return values

@@ -10,7 +10,7 @@ from toyforge.base.locations import PACKAGE
 from toyforge.container import engine
 from toyforge.container.executor import open_container
 from toyforge.container.image import PYTHON, SYSTEM_PYTHON, Image
-from toyforge.container.mounts import Mount, at_same_path, cache_folders
+from toyforge.container.mounts import Mount, at_same_path, cache_folders, parts_mount
 from toyforge.toolchain.environment import BuildEnvironment, Folders, build_variables
 from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.site import Site
@@ -29,8 +29,11 @@ def build_environment(
     variables = build_variables(_without_distcc(site), folders, image.toolchain, "container") | {"TOY_PYTHON": PYTHON}
     # The image's own value has the overlay too.
     del variables["CMAKE_PREFIX_PATH"]
-    with open_container(image.client, image.tag, mounts, network) as container:
-        yield BuildEnvironment(image.toolchain, container, variables, jobs, mounted_root=folders.root)
+    parts = parts_mount(site.cache, image.toolchain)
+    with open_container(image.client, image.tag, [*mounts, parts], network) as container:
+        yield BuildEnvironment(
+            image.toolchain, container, variables, jobs, parts_folder=parts.source, mounted_root=folders.root
+        )
 
 
 def build_llvm(

@@ -191,6 +191,6 @@ def _write_context(files: Mapping[str, Path], toolchain: Toolchain | None, scrat
             from toyforge.toolchain.archive import write_archive
 
             with tempfile.TemporaryFile(dir=scratch) as archive:
-                write_archive(toolchain, archive)
+                write_archive(toolchain, archive, parts={})
                 add("docker/local/toolchain.tar.zst", archive)
     context.seek(0)

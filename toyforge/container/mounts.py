@@ -6,6 +6,8 @@ from pathlib import Path
 
 from toyforge.base.errors import ToolchainError
 from toyforge.toolchain.compiler_cache import ccache_folder, precompiled_folder
+from toyforge.toolchain.model import Toolchain
+from toyforge.toolchain.parts.folders import IMAGE_PARTS, folder_for
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,12 @@ def at_same_path(*folders: Path) -> list[Mount]:
         if folder == Path(os.sep):
             raise ToolchainError("the root folder cannot be mounted in the container", "Work in another folder.")
     return [Mount(folder, folder) for folder in dict.fromkeys(folders)]
+
+
+def parts_mount(cache: Path, toolchain: Toolchain) -> Mount:
+    """The image's overlay leads to its parts in one fixed place. In the cache, they outlast the container."""
+    (folder := folder_for(cache, toolchain)).mkdir(parents=True, exist_ok=True)
+    return Mount(folder, IMAGE_PARTS)
 
 
 def cache_folders(cache: Path) -> list[Path]:

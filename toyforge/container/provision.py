@@ -16,6 +16,7 @@ from toyforge.toolchain.archive import import_toolchain
 from toyforge.toolchain.builtin_pin import BuiltinSource
 from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.overlay import IMAGE_OVERLAY, write_overlay
+from toyforge.toolchain.parts.folders import IMAGE_PARTS
 from toyforge.toolchain.resolve import Resolver
 from toyforge.toolchain.site import Site
 from toyforge.toolchain.source import builder
@@ -26,7 +27,7 @@ def provision(name: str, prefix: Path, archive: Path) -> None:
     site = Site(DATA / "llvm", cache_folder(given.home), given.conda_mirror, given.jobs)
     toolchain = import_toolchain(site, str(archive), None, prefix) if archive.exists() else _install(site, name, prefix)
     if IMAGE_OVERLAY.parent.is_dir():
-        write_overlay(site.data, toolchain, IMAGE_OVERLAY)
+        write_overlay(site, toolchain, IMAGE_OVERLAY, IMAGE_PARTS)
 
 
 def _install(site: Site, name: str, prefix: Path) -> Toolchain:

@@ -5,7 +5,7 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.container.executor import open_container
 from toyforge.container.image import Image
-from toyforge.container.mounts import Mount, at_same_path, cache_folders
+from toyforge.container.mounts import Mount, at_same_path, cache_folders, parts_mount
 from toyforge.process.command import command
 from toyforge.toolchain.compiler_cache import ccache_folder
 from toyforge.toolchain.environment import IMAGE_ENTRYPOINT
@@ -16,7 +16,7 @@ _WORK = Path("/work")
 def run_shell(image: Image, root: Path, cache: Path, network: str | None, script: str | None) -> int:
     """Run `script`, or else an interactive shell, and return its exit status."""
     console.say(f"Using {image.toolchain} in the container")
-    mounts = [Mount(root, _WORK), *at_same_path(*cache_folders(cache))]
+    mounts = [Mount(root, _WORK), *at_same_path(*cache_folders(cache)), parts_mount(cache, image.toolchain)]
     # The container has these itself, so that `docker exec` gets them too.
     caches = {"TOYFORGE_HOME": str(cache), "CCACHE_DIR": str(ccache_folder(cache))}
     with open_container(image.client, image.tag, mounts, network, as_root=True, environment=caches) as container:

@@ -13,7 +13,7 @@ from toyforge.base import console
 from toyforge.base.errors import ToolchainError
 from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.build_log import StepObserver, run_logged, show_steps
-from toyforge.project import manifest, sources
+from toyforge.project import manifest, parts, sources
 from toyforge.project.compile_caches import ccache_files_kept, compile_variables, hold_cache_to_limit
 from toyforge.project.configure import configure
 from toyforge.project.environment import open_environment
@@ -26,6 +26,7 @@ from toyforge.project.staleness import Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, create_tree
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toolchain.parts import kinds
 
 if TYPE_CHECKING:
     from toyforge.project.profile import Profile, Recorder
@@ -63,6 +64,8 @@ def build(
     console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
     if not in_container:
         _require_build_tools(environment)
+    # CMake may look for these programs, and would go on without them.
+    parts.provide_if_used(project, environment, kinds.TOOLS)
     workspace, started = project.workspace, time.monotonic()
     tree = project.tree(environment)
     steps: list[str] = []
@@ -85,6 +88,7 @@ def build(
                 (tree / manifest.FILE_NAME).unlink(missing_ok=True)
             hashes = {files[name]: sha256 for name, sha256 in inputs.hashes.items()}
             preset_variables = configure(project, environment, hashes, made, show_steps(meter))
+            parts.provide_inputs(project, environment, tree, targets)
             with (
                 naming_what_is_missing(project, environment),
                 temporary_folder(tree / OWN_FOLDER, "scratch-") as scratch,

@@ -28,7 +28,7 @@ def clean_trees(build: Path) -> None:
 
 
 def clean_cache(shared: Path) -> None:
-    """Empty the cache but for its toolchains. It may hold other things too, so this goes by toyforge's own names."""
+    """Empty the cache but for its toolchains and their parts. It may hold other things too, so this goes by name."""
     cache = writable_cache(shared)
     staging = entries_named(cache / "toolchains/.staging", ID_PATTERN)
     for folder in (*entries_named(cache / "llvm-builds", "[0-9a-f]{12}"), *staging):
@@ -38,7 +38,7 @@ def clean_cache(shared: Path) -> None:
             for download in downloads:
                 download.unlink(missing_ok=True)
     compiled = (ccache_folder(shared), precompiled_folder(shared))
-    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata|contents)"), *compiled):
+    for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata|contents|sources)"), *compiled):
         remove_if_idle(folder)
 
 

@@ -13,7 +13,7 @@ from toyforge.base.file_locks import temporary_folder
 from toyforge.process.build_log import StepObserver, run_logged
 from toyforge.process.cmake import has_graph, request_graph
 from toyforge.process.command import Command
-from toyforge.project import cmake_reads
+from toyforge.project import cmake_reads, parts
 from toyforge.project.fresh_tree import Made, configured_anew
 from toyforge.project.inputs import contents_of
 from toyforge.project.missing import naming_what_is_missing
@@ -114,13 +114,22 @@ def configure(
                 read = cmake_reads.files_read(scratch, project.workspace.root, tree, hashes, opened)
                 return record(made, [*read, *offers.files_read(project.workspace, hashes)], variables)
 
+        def configure_with_parts(offer: "Offer") -> dict[str, str]:
+            while True:
+                try:
+                    return configure_with(offer)
+                except BuildError as error:
+                    if not parts.provide_asked_for(project, environment, error):
+                        raise
+                    (tree / LOG_NAME).unlink()
+
         # A build with nothing to do would notice the time of this import.
         from toyforge.project.llvm_paths import offers
 
         failures: list[_Failure] = []
         for offer in offers.offers_for(project.workspace, hashes, environment.overlay):
             try:
-                return configure_with(offer)
+                return configure_with_parts(offer)
             except BuildError as error:
                 failures.append(_Failure(cmake_reads.commands_run(scratch), error, (tree / LOG_NAME).read_bytes()))
                 (tree / LOG_NAME).unlink()

@@ -23,6 +23,8 @@ from toyforge.toolchain.conda import cxx_library
 from toyforge.toolchain.conda.packages import PackageSet
 from toyforge.toolchain.model import PINNED, Toolchain, host_platform, repair_remedy
 from toyforge.toolchain.named_pin import NamedPin
+from toyforge.toolchain.parts.folders import made_for
+from toyforge.toolchain.parts.kinds import lacked_by
 from toyforge.toolchain.probes import run_probes
 from toyforge.toolchain.resolve import Chosen, Resolver
 from toyforge.toolchain.site import Site
@@ -147,22 +149,18 @@ def _installed(project: Project, resolver: Resolver, toolchain: Toolchain) -> It
         return
     yield Finding("toolchain", "ok", f"{toolchain}: {result.detail}")
     if not project.is_self_contained:
-        yield from _for_projects(site, toolchain, has_pin=bool(resolver.own_pin))
+        (result,) = run_probes(site, toolchain, ["lit project"])
+        yield Finding("lit", "ok" if result.status == "pass" else "problem", result.detail)
+    yield from _parts(site, toolchain)
 
 
-def _for_projects(site: Site, toolchain: Toolchain, has_pin: bool) -> Iterator[Finding]:
-    """Say whether lit suites run, and what the toolchain lacks of the things that projects often use."""
-    (result,) = run_probes(site, toolchain, ["lit project"])
-    yield Finding("lit", "ok" if result.status == "pass" else "problem", result.detail)
-    own = os.pathsep.join(map(str, toolchain.tool_folders))
-    absent = [program for program in ("clangd", "mlir-opt", "mlir-runner") if not shutil.which(program, path=own)]
-    if not any(toolchain.prefix.glob("src/python/*")):
-        absent.append("Python bindings")
-    if absent:
-        remedy = "If the project needs these, name an MLIR that has them with --toolchain."
-        if "clangd" in absent and has_pin:
-            remedy += " For clangd, add clang-tools to `packages`."
-        yield Finding("absent", "warning", f"the toolchain has no {', '.join(absent)}", remedy)
+def _parts(site: Site, toolchain: Toolchain) -> Iterator[Finding]:
+    made = made_for(site.cache, toolchain)
+    for part in lacked_by(toolchain, site.catalog):
+        state = (
+            f"made, {console.size(disk_usage(made[part.name]))}" if part.name in made else f"on first need, {part.cost}"
+        )
+        yield Finding("part", "ok", f"{part.name} ({part.title}): {state}")
 
 
 def _cxx_library(

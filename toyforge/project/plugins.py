@@ -10,6 +10,8 @@ from toyforge.project.driver import Driver
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import read_targets
 from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toolchain.parts.kinds import PROGRAMS, TOOLS
+from toyforge.toolchain.parts.supply import Supply
 
 # Each entry point, with the program and the option that load it.
 _LOADERS = {
@@ -45,12 +47,15 @@ def find_plugins(environment: BuildEnvironment, tree: Path, target: str | None) 
     ]
 
 
-def host_of(environment: BuildEnvironment, plugins: list[Plugin]) -> Driver:
+def host_of(environment: BuildEnvironment, supply: Supply, plugins: list[Plugin]) -> Driver:
     """Return the toolchain's program with all plugins for it. MLIR's win over LLVM's."""
     host = plugins[0].host
     loaded = [each for each in plugins if each.host == host]
     # A program of the system's would be of another LLVM.
     program = environment.toolchain.prefix / "bin" / host
+    if host in PROGRAMS and TOOLS in supply.lacking:
+        supply.ensure(TOOLS)
+        program = supply.place_of(TOOLS) / "bin" / host
     if environment.executor.capture(environment.command("test", "-x", program)).status:
         names = ", ".join(dict.fromkeys(each.target for each in loaded))
         raise ToolchainError(

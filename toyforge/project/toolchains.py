@@ -21,7 +21,8 @@ P = TypeVar("P", bound=Project)
 
 def site_of(workspace: Workspace) -> Site:
     settings = workspace.settings
-    return Site(workspace.llvm, workspace.cache, settings.conda_mirror, settings.jobs, CompilerCache.of(settings))
+    ccache = CompilerCache.of(settings)
+    return Site(workspace.llvm, workspace.cache, settings.conda_mirror, settings.jobs, ccache, settings.llvm_source)
 
 
 def resolver_for(workspace: Workspace) -> Resolver:

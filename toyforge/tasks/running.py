@@ -61,6 +61,23 @@ def exec_(
 
 
 @task(
+    optional_word="file",
+    file="A script; without one, Python's prompt.",
+    rest="More arguments for Python, or for the script.",
+)
+def python(_: Context, file: str | None = None, toolchain: str | None = None, container: bool = False) -> None:
+    """Run Python with the package `mlir`, and with a project's own bindings."""
+    from toyforge.project.driver import require_file
+    from toyforge.project.finding.search import with_fitting_llvm
+    from toyforge.project.run import run_command
+
+    argv = ["python3", *([str(require_file(file))] if file else []), *after_dashes()]
+    project = project_here(toolchain=toolchain, container=container)
+    builds_first = not project.is_self_contained
+    finish(with_fitting_llvm(project, lambda chosen: run_command(chosen, argv, builds_first, wants_mlir=True)))
+
+
+@task(
     file="A program, or IR as text or bytecode.",
     output="Write an HTML page here.",
     chapter=_LAST_CHAPTER,

@@ -54,16 +54,27 @@ def toolchain_list(_: Context, json: bool = False) -> None:
     )
 
 
-@task(optional_word="toolchain", toolchain=_OR_IN_USE, name=NAME_HELP)
-def toolchain_install(_: Context, toolchain: str | None = None, name: str | None = None) -> None:
+@task(
+    optional_word="toolchain",
+    toolchain=_OR_IN_USE,
+    name=NAME_HELP,
+    part="Also make this part now, and not on first need; `doctor` lists them. May be repeated.",
+)
+def toolchain_install(
+    _: Context, toolchain: str | None = None, name: str | None = None, part: list[str] | None = None
+) -> None:
     """Install a prebuilt or a published toolchain, and print the prefix to give a project."""
+    from toyforge.project.parts import provide_named
     from toyforge.project.toolchains import chosen_toolchain, site_of
     from toyforge.toolchain.install import ensure
     from toyforge.toolchain.overlay import ensure_overlay
+    from toyforge.toolchain.parts.kinds import part_named
 
-    workspace = project_here().workspace
+    project, parts = project_here(), [part_named(each) for each in part or ()]
+    workspace = project.workspace
     installed = ensure(chosen_toolchain(workspace, one_toolchain(toolchain, name)), retry_update=True)
     console.say(f"{installed} is installed in {installed.prefix}")
+    provide_named(project, installed, parts)
     print(ensure_overlay(site_of(workspace), installed))
 
 
@@ -113,13 +124,13 @@ def toolchain_verify(_: Context, toolchain: str | None = None, json: bool = Fals
 def toolchain_export(
     _: Context, toolchain: str | None = None, name: str | None = None, output: str | None = None
 ) -> None:
-    """Pack a toolchain into one file, for other machines."""
+    """Pack a toolchain and its parts into one file, for other machines."""
     from toyforge.base.files import sha256_of
-    from toyforge.project.toolchains import ensure_toolchain
+    from toyforge.project.toolchains import ensure_toolchain, site_of
     from toyforge.toolchain.archive import export_toolchain
 
-    target = user_path(output)
-    archive = export_toolchain(ensure_toolchain(project_here().workspace, one_toolchain(toolchain, name)), target)
+    target, workspace = user_path(output), project_here().workspace
+    archive = export_toolchain(site_of(workspace), ensure_toolchain(workspace, one_toolchain(toolchain, name)), target)
     console.say(f"{console.size(archive.stat().st_size)}, SHA-256 {sha256_of(archive)}")
     print(archive)
 

@@ -5,8 +5,9 @@ import hashlib
 import os
 import struct
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +20,7 @@ from toyforge.base.file_locks import locked
 from toyforge.base.files import replacing
 from toyforge.base.paths import absolute
 from toyforge.toolchain.model import MANIFEST_NAME, Manifest, Toolchain, host_platform
+from toyforge.toolchain.parts.folders import IN_AN_EXPORT, made_for
 from toyforge.toolchain.site import Site
 from toyforge.toolchain.store import Store
 
@@ -32,7 +34,7 @@ _MAX_MANIFEST_SIZE = 1 << 20
 _REMEDY = "Copy or download it again, or make a new one with `toyforge toolchain-export`."
 
 
-def export_toolchain(toolchain: Toolchain, output: Path | None) -> Path:
+def export_toolchain(site: Site, toolchain: Toolchain, output: Path | None) -> Path:
     """Write the archive, and return it. `output` is a new file, or a folder for one."""
     manifest = toolchain.manifest
     if manifest.kind == "external":
@@ -42,7 +44,7 @@ def export_toolchain(toolchain: Toolchain, output: Path | None) -> Path:
     if output.exists():
         raise UsageError(f"{output} exists", "Remove it, or choose another --output.")
     with replacing(output) as draft, draft.open("w+b") as file:
-        write_archive(toolchain, file)
+        write_archive(toolchain, file, made_for(site.cache, toolchain))
     return output
 
 
@@ -78,16 +80,21 @@ def install_archive(site: Site, archive: Path, prefix: Path | None, checked: Man
     return Store(site).install(manifest.id, fill, prefix, lambda folder: is_unpacked_in(archive, folder))
 
 
-def write_archive(toolchain: Toolchain, file: BinaryIO) -> None:
-    """`file` must be empty, and open for reading too."""
+def write_archive(toolchain: Toolchain, file: BinaryIO, parts: Mapping[str, Path]) -> None:
+    """`file` must be empty, and open for reading too. `parts` has the folder of each that goes along."""
     prefix = toolchain.prefix
-    # The manifest comes first, so that an import can refuse without unpacking.
-    paths = sorted(prefix.rglob("*"), key=lambda path: (path != prefix / MANIFEST_NAME, path.parts))
+    # The manifest and the parts come first, so that they can be read without unpacking the rest.
+    paths = {Path(MANIFEST_NAME): prefix / MANIFEST_NAME}
+    for name, folder in sorted(parts.items()):
+        kept = (path for path in sorted(folder.rglob("*")) if "__pycache__" not in path.relative_to(folder).parts)
+        paths |= {Path(IN_AN_EXPORT, name, path.relative_to(folder)): path for path in kept}
+    own = {path.relative_to(prefix): path for path in sorted(prefix.rglob("*"))}
+    paths |= {name: path for name, path in own.items() if name.parts[0] != IN_AN_EXPORT}
     compressor = zstandard.ZstdCompressor(threads=-1).stream_writer(file, closefd=False)
     with compressor, tarfile.open(fileobj=compressor, mode="w|") as tar, console.progress("Packing") as meter:
-        for done, path in enumerate(paths):
+        for done, (member, path) in enumerate(paths.items()):
             meter.update(done, len(paths))
-            _add(tar, path, str(path.relative_to(prefix)))
+            _add(tar, path, str(member))
     file.write(_TRAILER_START + _digest(file, file.tell()))
     file.flush()
 
@@ -110,6 +117,12 @@ def read_manifest(archive: Path) -> Manifest:
             "Export a toolchain from a machine of this kind.",
         )
     return manifest
+
+
+def parts_in(archive: Path) -> set[str]:
+    with _open(archive) as (tar, _):
+        names = (Path(member.name).parts for member in islice(tar, 1, None))
+        return {name[1] for name in takewhile(lambda name: name[0] == IN_AN_EXPORT, names)}
 
 
 def unpack_archive(archive: Path, folder: Path) -> None:

@@ -3,7 +3,7 @@
 llvm/locks/ has one file for each entry that toyforge comes with. Any other is solved on first use, into the cache.
 """
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -17,7 +17,7 @@ from toyforge.base.locations import writable_cache
 from toyforge.base.settings import LlvmSettings
 from toyforge.toolchain.catalog import Catalog, number_in, release_name
 from toyforge.toolchain.conda import cxx_library, offers, solver
-from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, describe_changes
+from toyforge.toolchain.conda.packages import LockedPackage, PackageSet, describe_changes, names_in
 from toyforge.toolchain.lock import Entry, Lock, Recipe
 from toyforge.toolchain.model import (
     SOURCE,
@@ -42,7 +42,9 @@ _SOLVED_FOLDER = "toyforge-locks"
 
 
 @dataclass(frozen=True)
-class _BuiltinPin(NamedPin):
+class _BuiltinPackages(ABC):
+    """A set of conda packages whose lock belongs to toyforge."""
+
     site: Site
 
     @property
@@ -51,9 +53,6 @@ class _BuiltinPin(NamedPin):
 
     @abstractmethod
     def _solve_for_host(self) -> PackageSet: ...
-
-    def _recipe(self) -> Recipe | None:
-        return None
 
     @property
     def shipped_lock_name(self) -> str:
@@ -68,20 +67,16 @@ class _BuiltinPin(NamedPin):
         shared = self.site.cache / _SOLVED_FOLDER / self._solved_file_name
         return shared if shared.exists() else writable_cache(self.site.cache, _SOLVED_FOLDER) / shared.name
 
-    def read_lock(self) -> Lock:
-        packages = self._stored_packages()
-        return Lock(self.pin(), {host_platform(): Entry(packages)} if packages else {}, self._recipe())
-
-    def lock_for_host(self) -> Lock:
-        if (lock := self.read_lock()).covers_host:
-            return lock
+    def _packages_for_host(self) -> PackageSet:
+        if packages := self._stored_packages():
+            return packages
         solver.require_lockable_host()
         with locked((file := self.lock_file).parent, "solving a lock"):
-            if not self._stored_packages():
+            if not (packages := self._stored_packages()):
                 console.say(f"{self._lock_name} has no lock for {host_platform()}, so one is solved now")
-                documents.write_json(file, self._solve_for_host())
+                documents.write_json(file, packages := self._solve_for_host())
                 console.say(f"Stored it as {file}")
-        return self.read_lock()
+        return packages
 
     @property
     def _solved_file_name(self) -> str:
@@ -108,6 +103,38 @@ class _BuiltinPin(NamedPin):
             remedy = f"Run `toyforge toolchain-lock {self._lock_name}`."
             raise ToolchainError(f"{file} does not match llvm/toolchains.yaml", remedy)
         return packages
+
+
+@dataclass(frozen=True)
+class PartPackages(_BuiltinPackages):
+    """Those of one of the catalog's `part_packages`."""
+
+    part_name: str
+
+    def to_install(self) -> PackageSet:
+        return replace(self._packages_for_host(), added=names_in(self._specs))
+
+    @property
+    def _lock_name(self) -> str:
+        return self.part_name
+
+    def _solve_for_host(self) -> PackageSet:
+        return solver.solve(self.site, self._specs, host_platform())
+
+
+@dataclass(frozen=True)
+class _BuiltinPin(_BuiltinPackages, NamedPin):
+    def read_lock(self) -> Lock:
+        return self._lock_of(self._stored_packages())
+
+    def lock_for_host(self) -> Lock:
+        return self._lock_of(self._packages_for_host())
+
+    def _lock_of(self, packages: PackageSet | None) -> Lock:
+        return Lock(self.pin(), {host_platform(): Entry(packages)} if packages else {}, self._recipe())
+
+    def _recipe(self) -> Recipe | None:
+        return None
 
 
 @dataclass(frozen=True)
@@ -360,4 +387,4 @@ def _shipped_file(site: Site, lock_name: str, platform: str) -> Path:
 
 def _specs_by_lock(catalog: Catalog) -> dict[str, tuple[str, ...]]:
     releases = {name: catalog.conda.release_specs(version) for name, version in catalog.prebuilt.items()}
-    return {_BUILD_TOOLS: catalog.conda.tool_specs(catalog.source.compiler)} | releases
+    return {_BUILD_TOOLS: catalog.conda.tool_specs(catalog.source.compiler)} | releases | catalog.part_packages

@@ -57,6 +57,14 @@ class SourceDefaults(documents.Record, frozen=True):
     essential_targets: tuple[str, ...] = ()
 
 
+class ReleaseSource(documents.Record, frozen=True):
+    url: str
+    sha256: str | None = None
+    """Of the archive at `url`."""
+    files: str | None = None
+    """Of the files in it that parts are built from."""
+
+
 class Catalog(documents.Record, frozen=True):
     default: str
     basic_probes: tuple[str, ...]
@@ -64,6 +72,10 @@ class Catalog(documents.Record, frozen=True):
     prebuilt: dict[str, str]
     """The version of each built-in release, by its name."""
     source: SourceDefaults
+    release_sources: dict[str, ReleaseSource] = msgspec.field(default_factory=dict)
+    """By version, oldest first."""
+    part_packages: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    """The specs of each part that is made of conda packages."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from toyforge.process.command import Command, Executor, command
 from toyforge.process.host import Host
 from toyforge.toolchain.model import Toolchain, require_usable_prefix
 from toyforge.toolchain.overlay import IMAGE_OVERLAY, ensure_overlay, variables_of
+from toyforge.toolchain.parts.folders import IMAGE_PARTS, folder_for
 from toyforge.toolchain.site import Site
 
 IMAGE_ENTRYPOINT = Path("/opt/toyforge/entrypoint.sh")
@@ -33,6 +34,8 @@ class BuildEnvironment:
     """The variables of every command."""
     jobs: int
     overlay: Path = IMAGE_OVERLAY
+    parts_folder: Path = IMAGE_PARTS
+    """Where the overlay's link to the parts leads, as this process sees it."""
     mounted_root: Path | None = None
     """The project's folder, if commands run in a container that has mounted it."""
 
@@ -56,7 +59,8 @@ def host_environment(site: Site, folders: Folders, toolchain: Toolchain, jobs: i
     place = "image" if IMAGE_ENTRYPOINT.exists() else "host"
     overlay = ensure_overlay(site, toolchain)
     variables = build_variables(site, folders, toolchain, place) | variables_of(overlay, toolchain)
-    return BuildEnvironment(toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, jobs, overlay)
+    parts = IMAGE_PARTS if overlay == IMAGE_OVERLAY else folder_for(site.cache, toolchain)
+    return BuildEnvironment(toolchain, Host(), variables | {"TOY_PYTHON": sys.executable}, jobs, overlay, parts)
 
 
 def build_variables(site: Site, folders: Folders, toolchain: Toolchain, place: str) -> dict[str, str]:

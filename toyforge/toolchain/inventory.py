@@ -11,6 +11,7 @@ from toyforge.toolchain.builtin_pin import BuiltinRelease, solved_releases
 from toyforge.toolchain.catalog import number_in
 from toyforge.toolchain.model import PINNED, SOURCE_NAMES, Toolchain
 from toyforge.toolchain.overlay import ensure_overlay, remove_orphans
+from toyforge.toolchain.parts import folders
 from toyforge.toolchain.resolve import Resolver, is_path
 from toyforge.toolchain.site import Site
 from toyforge.toolchain.store import Store
@@ -104,6 +105,7 @@ def remove(resolver: Resolver, choice: str) -> str:
         raise UsageError(f"{toolchain.prefix} is outside toyforge's cache, so toyforge does not delete it")
     else:
         prefixes, removed = [toolchain.prefix], str(toolchain)
+        folders.remove_all(resolver.site.cache, toolchain)
     for prefix in prefixes:
         store.remove(prefix)
     remove_orphans(resolver.site.cache)

@@ -12,6 +12,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
+
 from toyforge.base import documents
 from toyforge.base.file_locks import remove_if_idle, temporary_folder
 from toyforge.base.files import sha256_of
@@ -19,10 +21,13 @@ from toyforge.base.locations import writable_cache
 from toyforge.base.machine import HOST
 from toyforge.toolchain import overlay_modules
 from toyforge.toolchain.model import TOOLCHAIN_LINK, TOOLS_FOLDER, Toolchain, cmake_config, has_clang_before_20
+from toyforge.toolchain.parts import folders, kinds
 from toyforge.toolchain.site import Site
 
 IMAGE_OVERLAY = Path("/opt/toyforge/overlay")
 LAUNCHER = "toyforge-compile"
+PARTS_LINK = "parts"
+PARTS_LIST = "parts.json"
 
 _FOLDER_NAME = "toyforge-overlays"
 # Lit needs psutil for a time limit. That keeps to Python's stable ABI, so it serves whichever Python a project chooses.
@@ -35,9 +40,17 @@ _WRAPPED_IN_LIT = (
 )
 # Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.
 _NEEDS_A_PLAIN_NAME = re.compile(r"(lib(?:MLIR|mlir_\w+|clang-cpp|z|xml2)\.so)\..*")
-_OF_A_PACKAGE = re.compile(r"original|(LLVM|MLIR)(Config|Exports|Targets).*")
+_OF_A_PACKAGE = re.compile(r"original|Toyforge.*|(LLVM|MLIR)(Config|Exports|Targets).*")
 # As Debian names them.
 _NEED_A_VERSIONED_NAME = ("FileCheck", "count", "llvm-config", "mlir-opt", "mlir-tblgen", "mlir-translate", "not")
+
+
+class PartsList(msgspec.Struct):
+    """What an overlay says of its toolchain's parts, to toyforge and to ToyforgeParts.cmake."""
+
+    lacking: list[str]
+    python: str
+    """The interpreter for bindings, from the top of the overlay."""
 
 
 def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
@@ -45,16 +58,16 @@ def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
     if (IMAGE_OVERLAY / TOOLCHAIN_LINK).resolve() == toolchain.prefix:
         return IMAGE_OVERLAY
     templates = sorted(path for path in (site.data / "overlay").rglob("*.*") if path.suffix != ".pyc")
-    code = map(Path, (__file__, overlay_modules.__file__))
+    code = map(Path, (__file__, overlay_modules.__file__, kinds.__file__))
     sources = [*templates, *code, *(_package(name) / "__init__.py" for name in _PYTHON_PACKAGES)]
-    inputs = [toolchain.manifest.identity, str(toolchain.prefix), _python(), str(_find(toolchain, "clang"))]
+    parts = folders.folder_for(site.cache, toolchain)
+    inputs = [toolchain.manifest.identity, str(parts), _python(), str(_find(toolchain, "clang"))]
+    inputs += site.catalog.release_sources
     name = f"{toolchain.manifest.name}-{documents.fingerprint([*inputs, *map(sha256_of, sources)])[:12]}"
-    if (shared := site.cache / _FOLDER_NAME / name).exists():
-        return shared
     overlay = writable_cache(site.cache, _FOLDER_NAME) / name
     if not overlay.exists():
         remove_orphans(site.cache)
-        write_overlay(site.data, toolchain, overlay)
+        write_overlay(site, toolchain, overlay, parts)
     return overlay
 
 
@@ -81,15 +94,17 @@ def variables_of(overlay: Path, toolchain: Toolchain) -> dict[str, str]:
     }
 
 
-def write_overlay(llvm_data: Path, toolchain: Toolchain, overlay: Path) -> None:
-    """Make `overlay` in one step."""
+def write_overlay(site: Site, toolchain: Toolchain, overlay: Path, parts: Path) -> None:
+    """Make `overlay` in one step. `parts` is the folder that will get the parts which the toolchain lacks."""
+    templates, lacking = site.data / "overlay", kinds.lacked_by(toolchain, site.catalog)
     with temporary_folder(overlay.parent, ".draft-") as folder:
         draft = folder / "overlay"
-        _write_lit(llvm_data / "overlay", draft / "python")
+        _write_lit(templates, draft / "python")
         (draft / TOOLCHAIN_LINK).symlink_to(toolchain.prefix)
-        _write_programs(llvm_data / "overlay", toolchain, draft, overlay)
-        _write_libraries(llvm_data / "overlay", toolchain, draft / "lib")
-        _write_trees(llvm_data / "overlay", toolchain, draft)
+        _write_programs(templates, toolchain, draft, overlay, kinds.CLANGD in lacking)
+        _write_libraries(templates, toolchain, draft / "lib")
+        _write_trees(templates, toolchain, draft)
+        _write_parts(toolchain, lacking, draft, parts)
         # CMake finds nanobind/cmake/ in a prefix, but not among Python's packages.
         for package in _of_packages(toolchain, "lib/python3.*/site-packages/nanobind")[:1]:
             (draft / package.name).symlink_to(package)
@@ -113,11 +128,14 @@ def _write_lit(templates: Path, packages: Path) -> None:
         file.write_text(f"{text}\n{ending}", encoding="utf-8")
 
 
-def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay: Path) -> None:
+def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay: Path, lacks_clangd: bool) -> None:
     programs = draft / "bin"
     programs.mkdir()
     # The second line is a command for sh and a string for Python: a #! line cannot hold a path with a space.
-    lit = f"""'''exec' {shlex.quote(_python())} "$0" "$@"\n'''\n""" + (templates / "lit.py").read_text(encoding="utf-8")
+    python = f"${{TOY_LIT_PYTHON:-{shlex.quote(_python())}}}"
+    lit = f"""''':'; python={python}; exec "$python" "$0" "$@"\n'''\n""" + (templates / "lit.py").read_text(
+        encoding="utf-8"
+    )
     scripts = {"lit": lit, "llvm-lit": lit, LAUNCHER: (templates / "compile.sh").read_text(encoding="utf-8")}
     if clang := _find(toolchain, "clang"):
         if _find(toolchain, "ld.lld"):
@@ -128,10 +146,13 @@ def _write_programs(templates: Path, toolchain: Toolchain, draft: Path, overlay:
         for name in ("clang", "clang++"):
             real, config = (shlex.quote(str(path)) for path in (clang.with_name(name), overlay / "clang.cfg"))
             scripts[name] = f'case $1 in -cc1*) exec {real} "$@" ;; esac\nexec {real} --config {config} "$@"\n'
+    # clangd learns where the C++ library's headers are by asking the compiler, if it is allowed to.
+    drivers = "--query-driver=" + ",".join(f"{each}/clang*" for each in (overlay / "bin", *toolchain.tool_folders))
     if clangd := _find(toolchain, "clangd", on_path=False):
-        # clangd learns where the C++ library's headers are by asking the compiler, if it is allowed to.
-        drivers = f"--query-driver={overlay}/bin/clang*,{toolchain.prefix}/bin/clang*"
         scripts["clangd"] = f'exec {shlex.join([str(clangd), drivers])} "$@"\n'
+    elif lacks_clangd:
+        paths = f"overlay={shlex.quote(str(overlay))} drivers={shlex.quote(drivers)}\n"
+        scripts["clangd"] = paths + (templates / "clangd.sh").read_text(encoding="utf-8")
     if llvm_config := _find(toolchain, "llvm-config", on_path=False):
         paths = f"overlay={shlex.quote(str(overlay))} real={shlex.quote(str(llvm_config))}\n"
         scripts["llvm-config"] = paths + (templates / "llvm-config.sh").read_text(encoding="utf-8")
@@ -177,6 +198,7 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
         shutil.copyfile(templates / name, folder / name)
         (folder / "original").symlink_to(original)
         _link_missing(folder, [original.parent])
+    shutil.copyfile(templates / "ToyforgeParts.cmake", libraries / "cmake/llvm/ToyforgeParts.cmake")
     options = libraries / "cmake/llvm/HandleLLVMOptions.cmake"
     if options.exists():
         options.rename(options.with_name("original-options"))
@@ -187,7 +209,7 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
     for path in sorted(libraries.iterdir()):
         if (versioned := _NEEDS_A_PLAIN_NAME.fullmatch(path.name)) and not os.path.lexists(libraries / versioned[1]):
             (libraries / versioned[1]).symlink_to(path.name)
-    # LLVM's `add_unittest` links its own copy of GoogleTest, which no install has. These are scripts for the linker.
+    # With these scripts for the linker, LLVM's `add_unittest` takes the GoogleTest that the project has chosen.
     mock = next(iter(_of_packages(toolchain, "lib/libgmock.so")), None)
     if mock and not any(libraries.glob("libllvm_gtest.*")):
         for name, parts in (("llvm_gtest", ("gmock", "gtest")), ("llvm_gtest_main", ("gmock_main",))):
@@ -220,6 +242,25 @@ def _write_trees(templates: Path, toolchain: Toolchain, draft: Path) -> None:
     for name in ("tools", "utils", "cmake"):
         (draft / name).mkdir(exist_ok=True)
         _link_missing(draft / name, toolchain.prefix.glob(f"{name}/"))
+
+
+def _write_parts(toolchain: Toolchain, lacking: list[kinds.Part], draft: Path, parts: Path) -> None:
+    """Each of these links leads nowhere until its part is made."""
+    (draft / PARTS_LINK).symlink_to(parts)
+    for part in lacking:
+        for name, file in kinds.links_to(part, toolchain.manifest.version).items():
+            # A folder that is a link is the toolchain's own.
+            if not os.path.lexists(link := draft / name) and link.resolve().is_relative_to(draft.resolve()):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(os.path.relpath(draft / PARTS_LINK / file, link.parent))
+    # A project that has packages for Python has an interpreter with them.
+    own = _of_packages(toolchain, "bin/python3") if toolchain.manifest.kind != "external" else []
+    python = (
+        TOOLCHAIN_LINK / own[0].relative_to(toolchain.prefix)
+        if own
+        else Path(PARTS_LINK, kinds.PYTHON.name, "bin/python3")
+    )
+    (draft / PARTS_LIST).write_bytes(msgspec.json.encode(PartsList([part.name for part in lacking], str(python))))
 
 
 def _link_missing(folder: Path, sources: Iterable[Path]) -> None:

@@ -4,6 +4,10 @@ from pathlib import Path
 
 _GENERATOR = "add_custom_command(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${ofn}"
 _LIT = "COMMAND ${LIT_COMMAND} ${ARG_UNPARSED_ARGUMENTS}"
+_FINDING_PYTHON = "macro(mlir_configure_python_dev_packages)"
+_PACKAGE = "function(add_mlir_python_modules name)"
+_PACKAGE_LIBRARY = "function(add_mlir_python_common_capi_library name)"
+_EMBEDDING = "add_mlir_aggregate(${name}"
 _CHANGES = (
     # CMake refuses a plain `target_link_libraries` after one with PRIVATE. In a static LLVM, `add_llvm_executable`
     # skips these lines, so many projects use the plain form. For a program, the property means the same as PRIVATE.
@@ -26,6 +30,11 @@ _CHANGES = (
     ("llvm/TableGen.cmake", _GENERATOR, _GENERATOR + " ${_toyforge_quoting}"),
     ("mlir/AddMLIR.cmake", _GENERATOR, _GENERATOR + " ${_toyforge_quoting}"),
     ("llvm/AddLLVM.cmake", _LIT, _LIT + " ${_toyforge_quoting}"),
+    # A project may turn its bindings on with an option of its own. ToyforgeParts.cmake has these functions.
+    ("mlir/MLIRDetectPythonEnv.cmake", _FINDING_PYTHON, _FINDING_PYTHON + "\n  _toyforge_use_python()"),
+    ("mlir/AddMLIRPython.cmake", _PACKAGE, _PACKAGE + "\n  _toyforge_use_bindings()"),
+    ("mlir/AddMLIRPython.cmake", _PACKAGE_LIBRARY, _PACKAGE_LIBRARY + "\n  _toyforge_use_bindings()"),
+    ("mlir/AddMLIRPython.cmake", _EMBEDDING, "_toyforge_require_built(${_embed_libs})\n  " + _EMBEDDING),
 )
 
 

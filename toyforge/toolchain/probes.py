@@ -54,13 +54,13 @@ class Absent(Exception):
 class ScratchProject:
     """Where the probes build and run their programs."""
 
-    def __init__(self, toolchain: Toolchain, llvm_data: Path, folder: Path) -> None:
+    def __init__(self, toolchain: Toolchain, site: Site, folder: Path) -> None:
         self.toolchain = toolchain
-        self.sources = llvm_data / "probes"
+        self.sources = site.data / "probes"
         self.folder = folder
-        self._llvm_data = llvm_data
+        self._site = site
         self._variables = {"PATH": toolchain.search_path}
-        self._toolchain_file = llvm_data / "ClangAndLld.cmake"
+        self._toolchain_file = site.data / "ClangAndLld.cmake"
 
     def run(self, *argv: str | Path) -> Finished:
         return Host().capture(command(*argv, cwd=self.folder, env=self._variables), timeout=900)
@@ -95,7 +95,7 @@ class ScratchProject:
     def build_as_a_user(self, project: str, target: str) -> str:
         """Build with plain CMake and the variables of `toyforge env` alone. Return the output."""
         self._require_cmake()
-        write_overlay(self._llvm_data, self.toolchain, overlay := self.folder / "overlay")
+        write_overlay(self._site, self.toolchain, overlay := self.folder / "overlay", self.folder / "parts")
         env = ["env", *(f"{name}={value}" for name, value in variables_of(overlay, self.toolchain).items())]
         folders = ("-S", self.sources / project, "-B", self.folder / project)
         self.output(*env, "cmake", "-G", "Ninja", *folders, f"-DWITH_MLIR={self.toolchain.manifest.has_mlir}")
@@ -258,7 +258,7 @@ def run_probes(site: Site, toolchain: Toolchain, names: Collection[str] = PROBES
     require_buildable(site.data, "the folder", "Move or rename it.")
     require_usable_prefix(toolchain.prefix)
     with temporary_folder(temporary, "toyforge-probes-") as folder, console.progress("Probing") as meter:
-        scratch = ScratchProject(toolchain, site.data, folder)
+        scratch = ScratchProject(toolchain, site, folder)
         for name in names:
             meter.update(len(results), len(names), name)
             results.append(_run(name, scratch))

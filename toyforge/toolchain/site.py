@@ -21,6 +21,8 @@ class Site:
     jobs: int | None = None
     """How many files of LLVM compile at once. By default, that follows the machine."""
     compiler_cache: CompilerCache = field(default_factory=CompilerCache)
+    llvm_source: str | None = None
+    """An archive, a folder or a mirror with the source that parts are built from."""
 
     @cached_property
     def catalog(self) -> Catalog:

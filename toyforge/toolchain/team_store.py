@@ -16,6 +16,7 @@ from toyforge.base.locations import writable_cache
 from toyforge.toolchain import archive
 from toyforge.toolchain.lock import Published
 from toyforge.toolchain.model import Toolchain, host_platform
+from toyforge.toolchain.parts.folders import made_for
 from toyforge.toolchain.project_pin import ProjectPin
 
 _WITHOUT_THE_STORE = "`toyforge llvm-build --no-fetch` builds a pinned source without the store."
@@ -57,19 +58,29 @@ class TeamStore:
             raise
 
     def publish(self, toolchain: Toolchain) -> tuple[str, bool]:
-        """Put the toolchain in the store, and its hash in the lock. Return where it is, and whether it was sent now."""
+        """Put the toolchain in the store, and its hash in the lock. Return where it is, and whether it was sent now.
+
+        One that is there is sent again if more of its parts have been made, and then keeps those that it had.
+        """
+        site = self._pin.site
         if published := self._published():
             try:
-                with locked(self._downloads, "downloading"), self._verified(published):
-                    return self._location(published), False
+                with locked(self._downloads, "downloading"), self._verified(published) as earlier:
+                    theirs, ours = archive.parts_in(earlier), made_for(site.cache, toolchain).keys()
+                    if ours <= theirs:
+                        return self._location(published), False
+                    if theirs - ours:
+                        toolchain = archive.install_archive(site, earlier, None)
             except (network.NotFoundError, ChecksumError) as error:
                 console.warn(f"{error.cause}; publishing it again")
-        with temporary_folder(writable_cache(self._pin.site.cache), "toyforge-scratch-") as scratch:
+        parts = made_for(site.cache, toolchain)
+        with temporary_folder(writable_cache(site.cache), "toyforge-scratch-") as scratch:
             with (packed := scratch / "toolchain.tar.zst").open("w+b") as file:
-                archive.write_archive(toolchain, file)
+                archive.write_archive(toolchain, file, parts)
             published = Published(toolchain.manifest.identity, sha256_of(packed))
             location = self._location(published)
-            console.say(f"Publishing {toolchain}, {console.size(packed.stat().st_size)}")
+            with_parts = f" with {', '.join(parts)}" if parts else ""
+            console.say(f"Publishing {toolchain}{with_parts}, {console.size(packed.stat().st_size)}")
             _put(packed, location)
         self._record(published)
         return location, True

@@ -8,6 +8,7 @@ from toyforge.base import console
 from toyforge.base.errors import ToyforgeError
 from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.cmake import read_configuration
+from toyforge.project import bindings, parts, sources
 from toyforge.project.build import build
 from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
@@ -27,6 +28,8 @@ from toyforge.project.testing.switched_off import switched_off_tests
 from toyforge.project.testing.target_plan import Planner
 from toyforge.project.testing.toolchain_gaps import warn_of_gaps
 from toyforge.project.trees import OWN_FOLDER
+from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toolchain.parts import kinds
 
 _TARGET_SETTING = "the setting test_target"
 _TURN_THEM_ON = "If an option of the project's turns them on, give it as in `toyforge test -DNAME=VALUE`."
@@ -35,6 +38,7 @@ _TURN_THEM_ON = "If an option of the project's turns them on, give it as in `toy
 def run_tests(project: Project, selection: Selection, test_target: str | None, keep_going: bool) -> TestRun:
     """The runners' own output goes to the user as it comes. `keep_going` is for the build."""
     with open_environment(project) as environment:
+        parts.provide_if_used(project, environment, kinds.RUNTIME)
         built = build(project, environment, project.targets(), keep_going)
         tree = built.tree
 
@@ -44,7 +48,7 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
 
         reader = _command_reader(project.workspace.root, tree, test_target, build_more)
         with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
-            for_tests = environment.with_variables(built.variables)
+            for_tests = _with_python(project, environment.with_variables(built.variables), tree)
             session = Session(for_tests, project.source, tree, selection, scratch, test_target)
             with locked(tree, "building here"):
                 planner = Planner(reader)
@@ -59,8 +63,17 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
                     raise _no_tests(tree, project.workspace.settings_file, runners.lit.suites.waiting)
                 _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
     result = session.result()
-    warn_of_gaps(result, environment.toolchain)
+    warn_of_gaps(result, environment.toolchain, parts.supply_for(project, environment))
     return result
+
+
+def _with_python(project: Project, environment: BuildEnvironment, tree: Path) -> BuildEnvironment:
+    """Without bindings, a project leaves out its tests in Python, so those do not count."""
+    if not bindings.builds_bindings(tree):
+        return environment
+    scripts = (sources.text_of(path) for path in project.watched_files() if path.suffix == ".py")
+    python = bindings.python_setup(parts.supply_for(project, environment), tree, bindings.imports_mlir(scripts))
+    return python.applied_to(environment) if python else environment
 
 
 @dataclass(frozen=True)

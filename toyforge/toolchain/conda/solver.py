@@ -44,9 +44,9 @@ def solve(
     left_out: tuple[str, ...] = (),
     preferred: tuple[LockedPackage, ...] = (),
 ) -> PackageSet:
-    """Solve `specs`, which name one clang. The C++ library fits that, unless they name one themselves."""
-    names_library = set(names_in(specs)) & set(cxx_library.package_names(platform))
-    limits = cxx_library.constraints(site.catalog.conda, clang_in(specs), platform, preferred)
+    """Solve `specs`, and fit the C++ library to the clang that they name, unless they name a library themselves."""
+    names_library, clang = set(names_in(specs)) & set(cxx_library.package_names(platform)), clang_in(specs)
+    limits = cxx_library.constraints(site.catalog.conda, clang, platform, preferred) if clang else ()
     return client.solve(site, Wanted(specs, platform, () if names_library else limits, preferred, left_out))
 
 

@@ -17,6 +17,7 @@ from toyforge.process.command import Command, Executor
 from toyforge.toolchain.conda import client
 from toyforge.toolchain.conda.packages import PackageSet
 from toyforge.toolchain.model import TOOLS_FOLDER, Manifest, Toolchain, cmake_config, describe
+from toyforge.toolchain.parts import source_files
 from toyforge.toolchain.site import Site
 from toyforge.toolchain.source import git, patches, target_graph
 from toyforge.toolchain.source.plan import MEMORY_PER_COMPILE, Commit, SourcePlan
@@ -150,6 +151,7 @@ class _Builder:
             shutil.copyfile(self._site.data / "ExplainOmissions.cmake", config.with_name("ExplainOmissions.cmake"))
             with config.open("a") as file:
                 file.write('include("${CMAKE_CURRENT_LIST_DIR}/ExplainOmissions.cmake")\n')
+        source_files.keep(self._source, installed)
         link_tree(installed, prefix)
         if self._plan.packages:
             self._install_packages(self._plan.packages, prefix / TOOLS_FOLDER)

@@ -6,14 +6,14 @@ import re
 import shutil
 import tarfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from toyforge.base import archives, console
 from toyforge.base.errors import ArchiveError
 from toyforge.toolchain.source.plan import SourceFolders
 
-_REMEDY = "llvm-build takes a .tar.xz or .tar.gz of the whole llvm-project, inside one top folder."
+_REMEDY = "toyforge takes a .tar.xz or .tar.gz of the whole llvm-project, inside one top folder."
 
 
 def unpack_source(archive: Path, folders: SourceFolders, target: Path) -> None:
@@ -21,6 +21,18 @@ def unpack_source(archive: Path, folders: SourceFolders, target: Path) -> None:
     draft = target.with_suffix(".draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
+    try:
+        unpack_files(archive, folders.holds, draft)
+        source_version(draft)
+        # A power cut must not leave the name without the contents.
+        os.sync()
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def unpack_files(archive: Path, is_wanted: Callable[[str], bool], folder: Path) -> None:
+    """`is_wanted` gets each name from below the archive's top folder."""
     total = archive.stat().st_size
     try:
         with archive.open("rb") as file, tarfile.open(fileobj=file) as tar, console.progress("Unpacking") as meter:
@@ -29,18 +41,12 @@ def unpack_source(archive: Path, folders: SourceFolders, target: Path) -> None:
                 for member in tar:
                     meter.update(file.tell(), total)
                     name = member.name.removeprefix("./").partition("/")[2]
-                    if folders.holds(name):
+                    if is_wanted(name):
                         yield member, name
 
-            archives.unpack(tar, wanted(), draft)
-        source_version(draft)
-        # A power cut must not leave the name without the contents.
-        os.sync()
-        draft.rename(target)
+            archives.unpack(tar, wanted(), folder)
     except (tarfile.TarError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise ArchiveError(f"{archive} is not a whole tar archive", _REMEDY, str(error)) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def source_version(source: Path) -> str:
