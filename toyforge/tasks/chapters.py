@@ -50,15 +50,16 @@ def diff(_: Context, chapter: str, summary: bool = False) -> None:
     dir="The folder for the project.",
     name="The name of the language and dialect; by default the folder's.",
     chapter="The chapter to start from; by default 7.",
+    python="Also write Python bindings for the dialect, and a test that uses them.",
 )
-def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None) -> None:
+def new(_: Context, dir: str, name: str | None = None, chapter: str | None = None, python: bool = False) -> None:
     """Write a chapter as a plain CMake project of your own."""
     from toyforge.tutorial.generator.trees import Generator
     from toyforge.tutorial.new_project import write_project
 
     toy = open_toy(chapter, is_quiet=True)
     folder, number = absolute(dir), toy.last_chapter
-    name = write_project(Generator(toy.folder), folder, name, number)
+    name = write_project(Generator(toy.folder), folder, name, number, python)
     console.say(f"Wrote {name}, from chapter {number}. Its README.md says how to build and test it.", "green")
     console.say('For plain CMake, run `eval "$(toyforge env)"` here first.')
     print(folder)

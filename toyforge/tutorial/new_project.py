@@ -1,12 +1,14 @@
 """A chapter as a plain CMake project under a name of the user's own."""
 
+import keyword
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.base.paths import require_buildable
-from toyforge.tutorial.generator.templating import render_template
+from toyforge.tutorial.generator.templating import render_template, templates_in
 from toyforge.tutorial.generator.trees import Generator
 
 # As a namespace, each of these would clash: with a keyword or namespace, the C library, or a name in the project.
@@ -41,13 +43,16 @@ _MLIR_DIALECTS = frozenset(
 _EXTRAS = ("README.md", "CMakePresets.json", ".gitignore")
 
 
-def write_project(generator: Generator, folder: Path, name: str | None, chapter: int) -> str:
+def write_project(generator: Generator, folder: Path, name: str | None, chapter: int, python: bool = False) -> str:
     """Return the name, which by default is the folder's. Writes nothing unless every file is new."""
     name = _checked_name(name or re.sub(r"[^a-z0-9]+", "_", folder.name.lower()).strip("_"))
     require_buildable(folder, "the folder", "Choose another.")
     features = generator.chapters[chapter].features
-    texts = {path: file.text for path, file in generator.project(chapter, "toyc").items()}
-    texts |= {extra: render_template(f"new/{extra.lstrip('.')}", features=features) for extra in _EXTRAS}
+    texts = {path: file.text for path, file in generator.project(chapter, "toyc", python).items()}
+    templates = {extra: f"new/{extra.lstrip('.')}" for extra in _EXTRAS} | (
+        _for_python(name, features) if python else {}
+    )
+    texts |= {path: render_template(each, features=features, python=python) for path, each in templates.items()}
 
     if name in _MLIR_DIALECTS and "ToyAllOfMLIR" in generator.chapters[chapter].libraries:
         raise UsageError(f"this chapter uses all of MLIR, which has a dialect `{name}`", "Choose another --name.")
@@ -65,6 +70,15 @@ def write_project(generator: Generator, folder: Path, name: str | None, chapter:
         with path.open("x", encoding="utf-8", errors="surrogateescape") as file:
             file.write(text)
     return name
+
+
+def _for_python(name: str, features: Collection[str]) -> dict[str, str]:
+    """Return the template of each file that the bindings add."""
+    if "ir" not in features:
+        raise UsageError("this chapter has no dialect for --python to bind", "Choose --chapter 2 or later.")
+    if keyword.iskeyword(name):
+        raise UsageError(f"`{name}` is a keyword of Python", f"Choose another --name, such as my_{name}.")
+    return {each.removeprefix("new/"): each for folder in ("new/python", "new/test") for each in templates_in(folder)}
 
 
 def _checked_name(name: str) -> str:

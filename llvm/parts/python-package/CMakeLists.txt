@@ -11,7 +11,7 @@ add_compile_definitions(MLIR_PYTHON_PACKAGE_PREFIX=mlir.)
 
 set(contents DECLARED_SOURCES MLIRPythonSources MLIRPythonExtension.RegisterEverything)
 set(package "${CMAKE_CURRENT_BINARY_DIR}/mlir")
-add_mlir_python_common_capi_library(MLIRPythonCAPI
+add_mlir_python_common_capi_library(MLIRPythonCAPI DECLARED_HEADERS MLIRPythonCAPI.HeaderSources
   INSTALL_COMPONENT package INSTALL_DESTINATION mlir/_mlir_libs OUTPUT_DIRECTORY "${package}/_mlir_libs" ${contents})
 add_mlir_python_modules(package ROOT_PREFIX "${package}" INSTALL_PREFIX mlir COMMON_CAPI_LINK_LIBS MLIRPythonCAPI ${contents})
 

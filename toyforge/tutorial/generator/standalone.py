@@ -41,7 +41,7 @@ class Embedding:
         return f"Toy{self.source.parent.name}{self.source.stem}Embedding"
 
 
-def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
+def project_files(chapter: Chapter, compiler: str, python: bool) -> dict[str, str]:
     """Return the texts that the chapter's sources need around them, by path."""
     names = {source: PurePosixPath(source).stem for source in chapter.programs} | {COMPILER: compiler}
     steps = _tablegen_steps(chapter)
@@ -54,7 +54,8 @@ def project_files(chapter: Chapter, compiler: str) -> dict[str, str]:
         "names": names,
         "steps": steps,
         "embedded": embedded,
-        "folders": [*folders, "lib", "tools", "test"],
+        "folders": [*folders, "lib", "tools", "test", *(["python"] if python else [])],
+        "python": python,
         "tested": [name for name in names.values() if name in (compiler, _OPT_TOOL)],
     }
     templates = {name: name for name in ("CMakeLists.txt", "toyforge.yaml")}

@@ -16,5 +16,10 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters["stem"] = lambda path: PurePosixPath(path).stem
 
 
+def templates_in(folder: str) -> list[str]:
+    names = (name.removesuffix(".jinja") for name in _TEMPLATES.list_templates())
+    return [name for name in names if name.startswith(f"{folder}/")]
+
+
 def render_template(name: str, **values: object) -> str:
     return _TEMPLATES.get_template(f"{name}.jinja").render(values)

@@ -29,8 +29,8 @@ class Generator:
             name: file.for_reading() for name, file in render_files(self._sources, self.inventory, features).items()
         }
 
-    def project(self, number: int, compiler_name: str | None = None) -> dict[str, GeneratedFile]:
-        """Return a chapter as a CMake project that stands on its own."""
+    def project(self, number: int, compiler_name: str | None = None, python: bool = False) -> dict[str, GeneratedFile]:
+        """Return a chapter as a CMake project that stands on its own. With `python`, it expects a folder python/."""
         chapter = self.chapters[number]
         # These serve the build of all chapters at once.
         left_out = ("cmake/Toy.cmake", "cmake/RunTableGen.cmake", *self.catalog.precompiled)
@@ -41,7 +41,7 @@ class Generator:
             if owner in chapter.features:
                 text = read_text(self.toy / name, errors="surrogateescape")
                 files[name] = GeneratedFile(re.sub(r"\btoyc\b", compiler, text), self.toy / name)
-        around = project_files(chapter, compiler)
+        around = project_files(chapter, compiler, python)
         return files | {name: GeneratedFile(text, self.toy / CATALOG_NAME) for name, text in around.items()}
 
     def write_project(self, number: int, output: Path) -> list[Path]:
