@@ -11,6 +11,7 @@ from support.checkout import Checkout
 from support.compilers import Compilers
 from support.harness import ROOT, toyforge, unavailable
 from support.installed import install_wheel
+from support.sdk_project import NO_SOURCE
 from support.server import serve
 from support.team import Team
 from support.tiny_llvm import TinyLLVM
@@ -21,6 +22,7 @@ from toyforge.toolchain.model import open_prefix
 def pytest_configure():
     """The tests start toyforge thousands of times, and compiling its modules would be most of each start."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["TOYFORGE_LLVM_SOURCE"] = NO_SOURCE
     compileall.compile_dir(ROOT / "toyforge", quiet=2)
 
 

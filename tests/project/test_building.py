@@ -199,9 +199,8 @@ def test_the_first_real_error_comes_before_any_warnings(tmp_path, toolchain):
     toyforge("build", "--target", "on", cwd=root).refused(1, "unknown target 'on'")
 
 
-def test_cmake_says_what_is_absent_or_unused(tmp_path, toolchain):
-    settings = "project:\n  cmake_args: [-DMLIR_ENABLE_BINDINGS_PYTHON=ON, -DTYPO=1]\n"
+def test_cmake_says_what_is_unused(tmp_path, toolchain):
+    settings = "project:\n  cmake_args: [-DTYPO=1]\n"
     root = write(tmp_path, {"CMakeLists.txt": FINDS_MLIR, "toyforge.yaml": settings})
     stderr = toyforge("build", cwd=root).check().stderr
-    assert "MLIR_ENABLE_BINDINGS_PYTHON was asked for, but this MLIR was built without it" in stderr
     assert "not used by the project: TYPO" in stderr

@@ -74,7 +74,7 @@ def test_a_missing_header_gets_its_command_with_those_that_would_be_missed_next(
 @pytest.mark.parametrize(
     ("code", "packages"),
     [
-        ("target_link_libraries(tiny llvm_gtest)", "--package gtest --package gmock"),
+        ("target_link_libraries(tiny gmock_main)", "--package gtest --package gmock"),
         ("find_program(FLEX_EXE no-such-flex)\nadd_custom_target(lexer ALL COMMAND ${FLEX_EXE})", "--package flex"),
     ],
     ids=["a library", "a program"],

@@ -108,10 +108,10 @@ def test_toy_is_only_meant_when_asked_for(project):
 
 
 @pytest.mark.slow
-def test_doctor_says_what_is_absent(project):
+def test_doctor_lists_the_parts(project):
     report = project("doctor", env={"DOCKER_HOST": "unix:///dev/null/none"}).check().stdout
     assert re.search(rf"project +ok +{project.root}", report)
-    assert re.search(r"absent +warning .*Python bindings", report)
+    assert re.search(r"part +ok +python-bindings .*: (made|on first need, about \d+ CPU seconds)", report)
 
 
 @pytest.mark.slow

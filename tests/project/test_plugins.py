@@ -56,7 +56,8 @@ def test_run_and_explore_load_a_plugin_into_mlir_opt(project):
     assert "+module attributes {few.stamped}" in project.task("explore", "a.mlir", "--pipeline", "stamp").check().stdout
     project.task("run", "a.mlir", "--", "--stamp").refused(1, "only in a pipeline")
     project.task("explore", "a.mlir", "--", "--stamp").refused(2, "only in a pipeline")
-    project.task("run", "a.mlir", "--toolchain", "prebuilt-22").refused(1, "has no mlir-opt", "plugins: plugin")
+    on_22 = project.task("run", "a.mlir", "--toolchain", "prebuilt-22", "--", "--pass-pipeline=any(stamp)")
+    assert "few.stamped" in on_22.check().stdout
 
 
 @pytest.mark.slow

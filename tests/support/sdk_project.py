@@ -23,7 +23,7 @@ UNIT_TESTS = {
     "CMakeLists.txt": START
     + """\
 add_custom_target(AbacusUnitTests)
-add_unittest(AbacusUnitTests Sums Sums.cpp)
+add_unittest(AbacusUnitTests Sums Sums.cpp PARTIAL_SOURCES_INTENDED)
 target_link_libraries(Sums PRIVATE LLVMTestingSupport)
 """,
     "Sums.cpp": """\

@@ -10,6 +10,7 @@ from toyforge.base.locations import writable_cache
 from toyforge.project import manifest
 from toyforge.project.trees import EDITOR_FILES, has_own_gitignore, is_own_link, own_trees
 from toyforge.toolchain.compiler_cache import ccache_folder, precompiled_folder
+from toyforge.toolchain.parts import folders
 from toyforge.toolchain.store import ID_PATTERN
 
 
@@ -28,7 +29,7 @@ def clean_trees(build: Path) -> None:
 
 
 def clean_cache(shared: Path) -> None:
-    """Empty the cache but for its toolchains and their parts. It may hold other things too, so this goes by name."""
+    """Empty the cache but for its toolchains. It may hold other things too, so this goes by toyforge's own names."""
     cache = writable_cache(shared)
     staging = entries_named(cache / "toolchains/.staging", ID_PATTERN)
     for folder in (*entries_named(cache / "llvm-builds", "[0-9a-f]{12}"), *staging):
@@ -40,6 +41,7 @@ def clean_cache(shared: Path) -> None:
     compiled = (ccache_folder(shared), precompiled_folder(shared))
     for folder in (*entries_named(cache, r"toyforge-(scratch-\w+|repodata|contents|sources)"), *compiled):
         remove_if_idle(folder)
+    folders.remove(shared)
 
 
 def entries_named(folder: Path, pattern: str) -> Iterator[Path]:

@@ -15,7 +15,6 @@ from toyforge.project.build import build
 from toyforge.project.driver import Driver, driver_from_help
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
-from toyforge.project.parts import supply_for
 from toyforge.project.plugins import find_plugins, host_of
 from toyforge.project.targets import read_targets
 from toyforge.project.trees import EDITOR_FILES, cached_value, link_from_build
@@ -126,7 +125,7 @@ class CMakeProject(Project):
         if name in programs:
             return Driver(programs[name])
         if (named or not suited["opt"]) and (plugins := find_plugins(environment, tree, named)):
-            return host_of(environment, supply_for(self, environment), plugins)
+            return host_of(self, environment, plugins)
         remedy = f"Name one under `project: {roles[0]}:` in {self.workspace.settings_file}."
         raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
 

@@ -64,6 +64,7 @@ def examine(project: Project) -> list[Finding]:
         _compiles(site.cache, settings.precompiled_bytes),
         _disk("workspace", workspace.build, _SPACE_TO_BUILD),
         *about_toolchain,
+        *(_parts(site, toolchain) if toolchain else ()),
         *_cxx_library(site.catalog.conda, resolver.name_of(), packages, toolchain),
         *_damaged(Store(site)),
         *_strays(toolchain),
@@ -151,7 +152,6 @@ def _installed(project: Project, resolver: Resolver, toolchain: Toolchain) -> It
     if not project.is_self_contained:
         (result,) = run_probes(site, toolchain, ["lit project"])
         yield Finding("lit", "ok" if result.status == "pass" else "problem", result.detail)
-    yield from _parts(site, toolchain)
 
 
 def _parts(site: Site, toolchain: Toolchain) -> Iterator[Finding]:

@@ -9,9 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from toyforge.base import console
+from toyforge.project import parts
 from toyforge.project.model import Project
 from toyforge.project.toolchains import host_environment
 from toyforge.toolchain.environment import BuildEnvironment
+from toyforge.toolchain.parts import kinds
 
 _FOR_TEST_TOOLS = re.compile(r"\w+SAN_OPTIONS|LLVM_PROFILE_FILE|FILECHECK_OPTS|(LIT|GTEST|CTEST)_\w+")
 _SOMETIMES_SET = ("TOY_SHARED_COMPILES", "CCACHE_DISABLE")
@@ -40,6 +42,9 @@ def shell_environment(project: Project) -> dict[str, str | None]:
     """Return the variables for plain CMake; None means unset. Applying them twice does what applying them once does."""
     host = host_environment(project)
     console.say(f"Using {host.toolchain}")
+    parts.provide_if_used(project, host, kinds.TOOLS)
+    for part in filter(parts.supply_for(project, host).is_pending, (kinds.TOOLS, kinds.CLANGD)):
+        console.say(f"For {part.title}, run `toyforge toolchain-install --part {part.name}`")
     variables: dict[str, str | None] = {**dict.fromkeys(_SOMETIMES_SET), **host.environment}
     # Last on PATH, toyforge's own environment hides nothing.
     for name, last in (("PATH", str(Path(sys.executable).parent)), ("CMAKE_PREFIX_PATH", "")):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from toyforge.base.errors import BuildError, ToolchainError
+from toyforge.base import console
+from toyforge.base.errors import BuildError, ChecksumError, DownloadError, ToolchainError, UsageError
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, files_behind
 from toyforge.project.toolchains import folders_of, site_of
@@ -48,7 +49,21 @@ def provide_if_used(project: Project, environment: BuildEnvironment, part: Part)
         from toyforge.project.llvm_needs import targets_needed
 
         if set(_KNOWN_BY[part]) & set(targets_needed(project.workspace.root)):
-            supply.ensure(part)
+            try:
+                supply.ensure(part)
+            except (ChecksumError, DownloadError, UsageError) as error:
+                # Many a lit configuration names files that no test loads.
+                console.warn(f"{error.cause}, so any test that needs {part.title} will fail. {error.remedy}")
+
+
+def program_of_toolchain(project: Project, environment: BuildEnvironment, name: str) -> Path | None:
+    """Return the toolchain's own program, from a part if need be. The system's would be of another LLVM."""
+    supply = supply_for(project, environment)
+    if name in kinds.PROGRAMS and kinds.TOOLS in supply.lacking:
+        supply.ensure(kinds.TOOLS)
+        return supply.place_of(kinds.TOOLS) / "bin" / name
+    program = environment.toolchain.prefix / "bin" / name
+    return None if environment.executor.capture(environment.command("test", "-x", program)).status else program
 
 
 def provide_asked_for(project: Project, environment: BuildEnvironment, error: BuildError) -> bool:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from toyforge.base.errors import ToolchainError
 from toyforge.project.driver import Driver
+from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
+from toyforge.project.parts import program_of_toolchain
 from toyforge.project.targets import read_targets
 from toyforge.toolchain.environment import BuildEnvironment
-from toyforge.toolchain.parts.kinds import PROGRAMS, TOOLS
-from toyforge.toolchain.parts.supply import Supply
 
 # Each entry point, with the program and the option that load it.
 _LOADERS = {
@@ -47,16 +47,11 @@ def find_plugins(environment: BuildEnvironment, tree: Path, target: str | None) 
     ]
 
 
-def host_of(environment: BuildEnvironment, supply: Supply, plugins: list[Plugin]) -> Driver:
+def host_of(project: Project, environment: BuildEnvironment, plugins: list[Plugin]) -> Driver:
     """Return the toolchain's program with all plugins for it. MLIR's win over LLVM's."""
     host = plugins[0].host
     loaded = [each for each in plugins if each.host == host]
-    # A program of the system's would be of another LLVM.
-    program = environment.toolchain.prefix / "bin" / host
-    if host in PROGRAMS and TOOLS in supply.lacking:
-        supply.ensure(TOOLS)
-        program = supply.place_of(TOOLS) / "bin" / host
-    if environment.executor.capture(environment.command("test", "-x", program)).status:
+    if not (program := program_of_toolchain(project, environment, host)):
         names = ", ".join(dict.fromkeys(each.target for each in loaded))
         raise ToolchainError(
             f"{environment.toolchain} has no {host}, which is needed to load the project's plugins: {names}",

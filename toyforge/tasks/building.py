@@ -81,7 +81,7 @@ def env(_: Context, toolchain: str | None = None) -> None:
         print(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
 
 
-@task(cache="Also empty the shared cache of downloads, compiles and LLVM's build folders. Toolchains stay.")
+@task(cache="Also empty the shared cache of downloads, compiles, parts and LLVM's build folders. Toolchains stay.")
 def clean(_: Context, cache: bool = False) -> None:
     """Remove what toyforge put in build/."""
     from toyforge.project.clean import clean_cache

@@ -105,7 +105,7 @@ def remove(resolver: Resolver, choice: str) -> str:
         raise UsageError(f"{toolchain.prefix} is outside toyforge's cache, so toyforge does not delete it")
     else:
         prefixes, removed = [toolchain.prefix], str(toolchain)
-        folders.remove_all(resolver.site.cache, toolchain)
+        folders.remove(resolver.site.cache, toolchain)
     for prefix in prefixes:
         store.remove(prefix)
     remove_orphans(resolver.site.cache)

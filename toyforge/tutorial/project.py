@@ -17,6 +17,7 @@ from toyforge.base.text import read_text
 from toyforge.project.build import build
 from toyforge.project.driver import Driver
 from toyforge.project.model import Project
+from toyforge.project.parts import program_of_toolchain
 from toyforge.project.trees import is_own_link
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
@@ -148,8 +149,7 @@ class Toy(Project):
             raise UsageError(f"a pipeline takes IR, and {file.name} is a Toy program", remedy)
         names_toy = _TOY_DIALECT.search(file.read_bytes()) or re.search(r"\btoy\b", " ".join(flags))
         if self.chapter is None and not names_toy:
-            mlir_opt = environment.toolchain.prefix / "bin/mlir-opt"
-            if not environment.executor.capture(environment.command("test", "-x", mlir_opt)).status:
+            if mlir_opt := program_of_toolchain(self, environment, "mlir-opt"):
                 return Driver(mlir_opt)
             console.say(f"{environment.toolchain} has no mlir-opt, so toy-opt takes its place")
         return Driver(self._build_program(environment, self._opt_target))

@@ -41,9 +41,10 @@ def made_for(cache: Path, toolchain: Toolchain) -> dict[str, Path]:
     return found
 
 
-def remove_all(cache: Path, toolchain: Toolchain) -> None:
-    for folder in _folders_of(cache, toolchain):
-        if folder.parent == writable_cache(cache, _FOLDER_NAME):
+def remove(cache: Path, toolchain: Toolchain | None = None) -> None:
+    """Remove the parts that this user has made for the toolchain, or for any."""
+    for folder in writable_cache(cache, _FOLDER_NAME).glob(_pattern_for(toolchain)):
+        if not folder.is_symlink():
             # A removal that is cut short must not leave half a part.
             for record in folder.glob(f"*/{RECORD_NAME}"):
                 record.unlink()
@@ -52,4 +53,8 @@ def remove_all(cache: Path, toolchain: Toolchain) -> None:
 
 def _folders_of(cache: Path, toolchain: Toolchain) -> Iterator[Path]:
     for parent in dict.fromkeys((writable_cache(cache, _FOLDER_NAME), cache / _FOLDER_NAME)):
-        yield from sorted(parent.glob(f"{toolchain.manifest.identity[:12]}-{'[0-9a-f]' * 8}"))
+        yield from sorted(parent.glob(_pattern_for(toolchain)))
+
+
+def _pattern_for(toolchain: Toolchain | None) -> str:
+    return f"{toolchain.manifest.identity[:12] if toolchain else '[0-9a-f]' * 12}-{'[0-9a-f]' * 8}"
