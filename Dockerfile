@@ -6,7 +6,7 @@ FROM ${BASE_IMAGE} AS system
 # Bookworm drops a package's old version with each security fix, so a pinned one would soon not install.
 # hadolint ignore=DL3008
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates git less libnss-wrapper python3 python3-venv \
+ && apt-get install --yes --no-install-recommends ca-certificates gdb git less libnss-wrapper python3 python3-venv \
  && apt-get clean \
  && rm -rf /var/lib/apt/lists/*
 

@@ -8,6 +8,8 @@ endforeach()
 
 get_filename_component(_toyforge_config "${CMAKE_CURRENT_LIST_DIR}/original" REALPATH)
 include("${_toyforge_config}")
+# Some of MLIR's modules differ in the overlay.
+set(MLIR_CMAKE_DIR "${CMAKE_CURRENT_LIST_DIR}")
 
 if(COMMAND _toyforge_find_part)
   _toyforge_redirect_targets(mlir-tools bin/mlir-opt bin/mlir-runner bin/mlir-translate lib/libMLIR.so)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from toyforge.base.errors import UsageError
 
-_READING_FLAG = re.compile(r"--?(allow-unregistered-dialect|no-implicit-module|irdl-file=|load-dialect-plugin=)")
+READING_FLAG = re.compile(r"--?(allow-unregistered-dialect|no-implicit-module|irdl-file=|load-dialect-plugin=)")
 # Each would make the dumps incomplete, or those of several programs.
 _CLASHING_FLAG = re.compile(r"--?(split-input-file|verify-diagnostics|emit-bytecode|mlir-print-ir-|o$|o=)")
 
@@ -42,7 +42,7 @@ class Pipeline:
     @property
     def reading_flags(self) -> list[str]:
         """The flags without which the file may not parse."""
-        return list(self.words) if self.text else [word for word in self.words if _READING_FLAG.match(word)]
+        return list(self.words) if self.text else [word for word in self.words if READING_FLAG.match(word)]
 
     def refusal(self, tool: str, said: str, usage: str) -> UsageError:
         """Return the error for a tool that `said` this and ran no pass. `usage` is its --help."""

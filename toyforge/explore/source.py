@@ -12,7 +12,7 @@ from toyforge.explore.listing import Line, Listing
 from toyforge.explore.locations import blank_locations
 
 _MAX_BYTES = 100_000
-_BYTECODE_MAGIC = b"ML\xefR"
+BYTECODE_MAGIC = b"ML\xefR"
 
 
 @dataclass
@@ -52,7 +52,7 @@ def open_source(file: Path) -> Iterator[Source]:
     if file.stat().st_size > _MAX_BYTES:
         raise too_large(f"{_MAX_BYTES} bytes of source")
     content = file.read_bytes()
-    is_bytecode = content.startswith(_BYTECODE_MAGIC)
+    is_bytecode = content.startswith(BYTECODE_MAGIC)
     text = "" if is_bytecode else decode(content, file, errors="replace")
     with tempfile.TemporaryDirectory(prefix="toyforge-explore-") as scratch:
         yield Source(file, Path(scratch).resolve(), file, text, is_bytecode)

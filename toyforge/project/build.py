@@ -21,9 +21,11 @@ from toyforge.project.inputs import tracked
 from toyforge.project.llvm_targets import require_targets
 from toyforge.project.missing import naming_what_is_missing
 from toyforge.project.model import Project
+from toyforge.project.ninja_graph import GRAPH_NAME
 from toyforge.project.script_steps import rerun_generators
 from toyforge.project.staleness import Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, create_tree
+from toyforge.project.variant import counts_folder
 from toyforge.toolchain import compiler_cache
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.parts import kinds
@@ -54,14 +56,15 @@ def build(
     keep_going: bool = False,
     profile: bool = False,
 ) -> BuildResult:
-    """Build these targets in the environment's own tree.
+    """Build these targets in the environment's own tree. GRAPH_NAME as the only one configures, and builds nothing.
 
     With `keep_going`, a failure stops only what depends on it.
     """
     project.require_supported(environment.toolchain)
     require_targets(project, environment)
     in_container = environment.in_container
-    console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
+    if list(targets) != [GRAPH_NAME]:
+        console.say(f"Using {environment.toolchain}" + (" in the container" if in_container else ""))
     if not in_container:
         _require_build_tools(environment)
     # CMake may look for these programs, and would go on without them.
@@ -104,6 +107,8 @@ def build(
                     messages += project.trial.compile_doubtful_sources(tree, targets, ninja)
                 messages += ninja(targets)
                 recorded = recorder.profile() if recorder else None
+        # What the project's programs have done so far, even as steps of this build, is no test's work.
+        shutil.rmtree(counts_folder(tree), ignore_errors=True)
         outputs = project.publish(tree, targets)
         if project.trial and targets == project.targets():
             project.trial.on_success(tree)

@@ -8,6 +8,7 @@ from pathlib import Path
 from toyforge.base.file_locks import locked, remove_if_idle, remove_when_idle
 from toyforge.base.locations import writable_cache
 from toyforge.project import manifest
+from toyforge.project.coverage import folder as coverage_folder
 from toyforge.project.trees import EDITOR_FILES, has_own_gitignore, is_own_link, own_trees
 from toyforge.toolchain.compiler_cache import ccache_folder, precompiled_folder
 from toyforge.toolchain.parts import folders
@@ -15,12 +16,13 @@ from toyforge.toolchain.store import ID_PATTERN
 
 
 def clean_trees(build: Path) -> None:
-    """Remove the build trees and the links to them, and build/ itself if that empties it."""
+    """Remove the build trees, the links to them and the coverage report, and build/ itself if that empties it."""
     for tree in own_trees(build):
         remove_when_idle(tree)
     for name in (*EDITOR_FILES, manifest.FILE_NAME):
         if is_own_link(build / name, name):
             (build / name).unlink()
+    coverage_folder.remove(build)
     if has_own_gitignore(build):
         (build / ".gitignore").unlink()
     for folder in (build / "trees", build):

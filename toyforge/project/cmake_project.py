@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -14,10 +14,11 @@ from toyforge.project import sources
 from toyforge.project.build import build
 from toyforge.project.driver import Driver, driver_from_help
 from toyforge.project.model import Project
-from toyforge.project.ninja_graph import files_behind
+from toyforge.project.ninja_graph import GRAPH_NAME, files_behind
 from toyforge.project.plugins import find_plugins, host_of
 from toyforge.project.targets import read_targets
 from toyforge.project.trees import EDITOR_FILES, cached_value, link_from_build
+from toyforge.project.variant import Variant
 from toyforge.toolchain.environment import BuildEnvironment
 
 if TYPE_CHECKING:
@@ -115,16 +116,22 @@ class CMakeProject(Project):
         In place of a program, the project may have plugins for one of the toolchain's.
         """
         named = next(filter(None, (getattr(self.settings, role) for role in roles)), None)
+        if not named and self.variant != Variant():
+            # Such a build is slow and large, so it is first only configured, to learn which program is needed.
+            tree = build(self, environment, [GRAPH_NAME]).tree
+            by_default = files_behind(tree, ["all"])
+            usual = [
+                name
+                for name, each in read_targets(tree).items()
+                if each.kind == "EXECUTABLE" and each.file in by_default
+            ]
+            named = _program_for(roles, usual, tree)
         tree = build(self, environment, self.targets([named] if named else [])).tree
         programs = {name: path for name, path in self.programs(tree).items() if path.exists()}
-        suited = {
-            "driver": [name for name in programs if name == cached_value(tree, "CMAKE_PROJECT_NAME")],
-            "opt": [name for name in programs if name.endswith("-opt")],
-        }
-        name = named or next((suited[role][0] for role in roles if len(suited[role]) == 1), None)
-        if name in programs:
+        if (name := named or _program_for(roles, programs, tree)) in programs:
             return Driver(programs[name])
-        if (named or not suited["opt"]) and (plugins := find_plugins(environment, tree, named)):
+        has_opt_tool = any(name.endswith("-opt") for name in programs)
+        if (named or not has_opt_tool) and (plugins := find_plugins(environment, tree, named)):
             return host_of(self, environment, plugins)
         remedy = f"Name one under `project: {roles[0]}:` in {self.workspace.settings_file}."
         raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
@@ -139,3 +146,12 @@ class CMakeProject(Project):
 
     def _is_foreign(self, folder: Path) -> bool:
         return sources.is_foreign(folder) or folder in (self.workspace.build / "trees", self.workspace.cache)
+
+
+def _program_for(roles: Sequence[str], programs: Collection[str], tree: Path) -> str:
+    """Return the only program that suits the first role that has one, or else nothing."""
+    suited = {
+        "driver": [name for name in programs if name == cached_value(tree, "CMAKE_PROJECT_NAME")],
+        "opt": [name for name in programs if name.endswith("-opt")],
+    }
+    return next((suited[role][0] for role in roles if len(suited[role]) == 1), "")

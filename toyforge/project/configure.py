@@ -13,7 +13,7 @@ from toyforge.base.file_locks import temporary_folder
 from toyforge.process.build_log import StepObserver, run_logged
 from toyforge.process.cmake import has_graph, request_graph
 from toyforge.process.command import Command
-from toyforge.project import cmake_reads, parts
+from toyforge.project import cmake_reads, parts, sources
 from toyforge.project.fresh_tree import Made, configured_anew
 from toyforge.project.inputs import contents_of
 from toyforge.project.missing import naming_what_is_missing
@@ -64,7 +64,8 @@ def configure(
 ) -> dict[str, str]:
     """Return the variables that its preset sets, or that it asks for. `hashes` has each of the project's files."""
     tree = project.tree(environment)
-    options = project.cmake_options()
+    texts = (sources.text_of(path) for path in hashes if sources.is_source(path))
+    options = [*project.cmake_options(), *project.variant.cmake_options(project.workspace.llvm, texts)]
     cmake = environment.command("cmake", "-S", project.source, "-B", tree, *options, cwd=project.source)
     call = documents.fingerprint([cmake.argv, cmake.env["TOY_PYTHON"], str(environment.overlay)])
     files = sorted(map(bytes, hashes))
@@ -84,7 +85,8 @@ def configure(
 
     def record(made: Made, read: Iterable[Path], variables: dict[str, str]) -> dict[str, str]:
         declared = (Path(os.path.normpath(tree / name)) for name in read_edges(tree)[GRAPH_NAME].reads)
-        all_read = hashes_of({*read, *project.files_read_once(), *filter(hashes.__contains__, declared)})
+        read_once = (*project.files_read_once(), *project.variant.files_read(project.workspace.llvm))
+        all_read = hashes_of({*read, *read_once, *filter(hashes.__contains__, declared)})
         documents.write_json(tree / _RECORD, _Configuration(call, files, all_read, made, variables))
         (tree / _UNFINISHED).unlink()
         return variables

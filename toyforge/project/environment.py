@@ -38,6 +38,13 @@ def for_users_commands(environment: BuildEnvironment) -> BuildEnvironment:
     return replace(environment, environment={**users, **environment.environment})
 
 
+def for_built_programs(project: Project, environment: BuildEnvironment) -> BuildEnvironment:
+    """Add what the programs of the project's variant need, and the user's own options for its sanitizers."""
+    users = dict(for_users_commands(environment).environment)
+    options = {name: value for name, value in users.items() if name.endswith("SAN_OPTIONS")}
+    return environment.with_variables(options | project.variant.run_variables(project.tree(environment), users))
+
+
 def shell_environment(project: Project) -> dict[str, str | None]:
     """Return the variables for plain CMake; None means unset. Applying them twice does what applying them once does."""
     host = host_environment(project)

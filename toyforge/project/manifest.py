@@ -37,6 +37,7 @@ def record(
         return last.outputs[name] if last and is_known else sha256_of(outputs[name])
 
     options = {"debug": variant.debug, "shared_compiles": "TOY_SHARED_COMPILES" in environment.environment}
+    options |= dict.fromkeys([*variant.sanitizers, *["coverage"] * variant.coverage], True)
     source, hashes = documents.fingerprint(inputs.hashes), {name: hash_of(name) for name in outputs}
     documents.write_json(path, BuildManifest(environment.toolchain.manifest, source, options, hashes))
     path.touch()

@@ -20,6 +20,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class ProgramNames:
+    on_path: str
+    """What `exec` finds it by."""
+    in_tests: str
+    options: Sequence[str] = ()
+    """With which a task chooses it."""
+
+
+@dataclass(frozen=True)
 class Project(ABC):
     workspace: Workspace
     variant: Variant = field(default_factory=Variant, kw_only=True)
@@ -45,11 +54,22 @@ class Project(ABC):
         """The folder of the top CMakeLists.txt."""
 
     @property
+    def code_root(self) -> Path:
+        """The folder that holds all of `input_files`."""
+        return self.workspace.root
+
+    @property
     def jobs(self) -> int:
         return self.workspace.settings.jobs or machine.jobs_for(self.memory_per_job)
 
     def require_buildable(self) -> None:
         self.workspace.require_buildable(self.source)
+
+    def options_to_repeat(self) -> list[str]:
+        """Return what makes another command use the same place, toolchain and sanitizers."""
+        settings, sanitizers = self.workspace.settings, ",".join(self.variant.sanitizers)
+        toolchain = ["--toolchain", settings.toolchain] if settings.toolchain and not self.trial else []
+        return ["--container"] * settings.container + toolchain + (["--sanitize", sanitizers] if sanitizers else [])
 
     def with_settings(self, **changes: object) -> Self:
         return replace(self, workspace=self.workspace.with_settings(**changes))
@@ -73,7 +93,7 @@ class Project(ABC):
 
     @abstractmethod
     def cmake_options(self) -> Sequence[str]:
-        """Return CMake's arguments, other than the source and build folders."""
+        """Return CMake's arguments, other than the source and build folders and those of the variant."""
 
     @abstractmethod
     def files_read_once(self) -> Sequence[Path]:
@@ -90,6 +110,14 @@ class Project(ABC):
     @abstractmethod
     def publish(self, tree: Path, targets: Sequence[str]) -> dict[str, Path]:
         """Make the result of a build visible in build/. Return the programs and libraries, by name."""
+
+    def targets_for_command(self, argv: Sequence[str]) -> Sequence[str]:
+        """Return what `exec` builds before it runs this."""
+        return self.targets()
+
+    def names_of(self, program: str) -> ProgramNames:
+        """`program` is the name of its file."""
+        return ProgramNames(program, program)
 
     # Testing
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.errors import ToolchainError
-from toyforge.project import parts
+from toyforge.project import crashes, parts
 from toyforge.project.bindings import imports_mlir, python_setup
 from toyforge.project.build import build
 from toyforge.project.driver import input_file, mounts_for
-from toyforge.project.environment import for_users_commands, open_environment
+from toyforge.project.environment import for_built_programs, for_users_commands, open_environment
 from toyforge.project.model import Project
 from toyforge.project.plugins import advice_after_failure
 from toyforge.project.shell import text_of_script
@@ -30,9 +30,13 @@ def run_file(project: Project, file: str, stage: str | None, optimize: bool, mor
         driver = project.build_driver(environment)
         argv = driver.argv(file, stage, optimize, more_flags)
         if project.variant.debug:
-            console.say(f"To run this under gdb: {shlex.join(['gdb', '--args', *argv])}")
-        status = environment.executor.attach(environment.command(*argv, cwd=folder))
-    if status and (advice := advice_after_failure(driver, more_flags)):
+            gdb = shlex.join(crashes.gdb_argv(project, ["--args", *argv]))
+            start = f"{console.program_name()} exec --container --no-build -- " if environment.in_container else ""
+            console.say(f"To run this under gdb: {start}{gdb}")
+        status = environment.executor.attach(for_built_programs(project, environment).command(*argv, cwd=folder))
+    if crashes.is_crash(status):
+        crashes.advise(project, argv)
+    elif status and (advice := advice_after_failure(driver, more_flags)):
         console.say(advice)
     return status
 
@@ -44,7 +48,9 @@ def run_command(project: Project, argv: Sequence[str], builds_first: bool, wants
     """
     here = Path.cwd()
     with open_environment(project, [here]) as opened:
-        environment = opened.with_variables(build(project, opened, project.targets()).variables if builds_first else {})
+        environment = opened.with_variables(
+            build(project, opened, project.targets_for_command(argv)).variables if builds_first else {}
+        )
         tree = project.tree(environment)
         texts = [*argv, *(text_of_script(here / word) for word in argv if word.endswith((".py", ".sh")))]
         parts.provide_mentioned(project, environment, texts)
@@ -57,9 +63,12 @@ def run_command(project: Project, argv: Sequence[str], builds_first: bool, wants
         elif wants_mlir:
             raise ToolchainError(f"the package mlir cannot be made for {environment.toolchain}", _WITHOUT_THE_PACKAGE)
         lit = ("env", f"TOY_LIT_SOURCE={project.source}", f"TOY_LIT_TREE={tree}")
-        users = for_users_commands(environment)
-        whole = with_programs_on_path(programs, argv)
-        return users.executor.attach(users.command(*lit, *whole, cwd=here))
+        users = for_users_commands(for_built_programs(project, environment))
+        whole = with_programs_on_path(programs, crashes.gdb_argv(project, argv[1:]) if argv[0] == "gdb" else argv)
+        status = users.executor.attach(users.command(*lit, *whole, cwd=here))
+    if crashes.is_crash(status) and (Path(argv[0]).name in project.programs(tree) or argv[0] == "mlir-opt"):
+        crashes.advise(project, argv)
+    return status
 
 
 def with_programs_on_path(programs: Iterable[Path], argv: Sequence[str | Path]) -> list[str | Path]:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+COMPILED = (".c", ".cc", ".cpp", ".cxx")
+HEADERS = (".h", ".hh", ".hpp", ".hxx")
+
 _SOURCE_SUFFIXES = frozenset(
     ".c .cc .cmake .cpp .cppm .cu .cxx .def .g4 .h .hh .hpp .hxx .in .inc .inl .ipp .l .pdll .proto .s .td .y".split()  # noqa: SIM905
 )

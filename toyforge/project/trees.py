@@ -8,6 +8,7 @@ from pathlib import Path
 from toyforge.base import console
 from toyforge.base.file_locks import LOCK_NAME, remove_if_idle
 from toyforge.base.files import replacing
+from toyforge.project.variant import SUFFIX_PATTERN
 
 EDITOR_FILES = ("compile_commands.json", "tablegen_compile_commands.yml")
 
@@ -17,7 +18,7 @@ LOG_NAME = "build.log"
 
 _GITIGNORE = b"# Made by toyforge.\n*\n"
 
-_TREE_NAME = r"(host|container|image)-[^/]+-[0-9a-f]{8}(-debug)?"
+_TREE_NAME = rf"(host|container|image)-[^/]+-[0-9a-f]{{8}}{SUFFIX_PATTERN}"
 _MARKS = ("CMakeFiles", LOG_NAME, LOCK_NAME)
 
 

@@ -6,7 +6,7 @@ from invoke.context import Context
 
 from toyforge.base import console
 from toyforge.tasks.declaration import finish, task
-from toyforge.tasks.projects import project_here
+from toyforge.tasks.projects import project_here, variant_of
 from toyforge.tasks.render import print_table, styled
 from toyforge.tasks.speed import print_profile
 
@@ -28,13 +28,20 @@ def build(
     jobs: str | None = None,
     target: list[str] | None = None,
     profile: bool = False,
+    sanitize: str | None = None,
 ) -> None:
     """Build the project here, or Toy's compilers as build/chapterN/toyc-chN."""
     from toyforge.project.build import build_in_own_environment
     from toyforge.project.finding.search import with_fitting_llvm
 
     project = project_here(
-        chapter, debug, means_toy=bool(tool), strict=True, toolchain=toolchain, container=container, jobs=jobs
+        chapter,
+        variant_of(debug, sanitize),
+        means_toy=bool(tool),
+        strict=True,
+        toolchain=toolchain,
+        container=container,
+        jobs=jobs,
     )
     targets = project.targets([*(tool or ()), *(target or ())])
     built = with_fitting_llvm(project, lambda chosen: build_in_own_environment(chosen, targets, profile))

@@ -24,7 +24,20 @@ _MAY_BE_EMPTY = ("--command", "--select")
 
 DEFINITIONS = "D"
 """The keyword under which Invoke hands over the values of -D. No task has it: `cmake_definitions` gives them."""
-_TAKE_DEFINITIONS = ("bench", "build", "exec", "explore", "matrix", "python", "reproduce", "run", "test", "watch")
+_TAKE_DEFINITIONS = (
+    "bench",
+    "build",
+    "exec",
+    "explore",
+    "lint",
+    "matrix",
+    "python",
+    "reduce",
+    "reproduce",
+    "run",
+    "test",
+    "watch",
+)
 _DEFINITION = re.compile(r"[^\s=:-][^\s=:]*(:(BOOL|FILEPATH|INTERNAL|PATH|STRING|UNINITIALIZED))?=.*")
 _DEFINITION_HELP = "Set a CMake variable of the project, for this command only. May be repeated."
 

@@ -18,6 +18,8 @@ _COMMON_HELP = {
     "toolchain": "A toolchain's name, or the prefix of any MLIR install.",
     "container": "Work in the container, not on the host.",
     "debug": "With debug information, in a tree of its own.",
+    "sanitize": "With these sanitizers, in a tree of its own: address, undefined, both with a comma, or thread.",
+    "coverage": "Report which lines, operations and passes the tests reach, also in build/coverage/.",
     "junit": "Also write the results to this XML file.",
     "jobs": "How many jobs run at once.",
 }

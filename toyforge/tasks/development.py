@@ -1,4 +1,4 @@
-"""The task that lints toyforge itself, and the guard of all work that needs its checkout."""
+"""The task that lints a project or toyforge itself, and the guard of all work that needs toyforge's checkout."""
 
 from pathlib import Path
 
@@ -7,14 +7,27 @@ from invoke.context import Context
 from toyforge.base.errors import ToyforgeError, UsageError
 from toyforge.base.locations import IS_INSTALLED, is_checkout
 from toyforge.tasks.declaration import task
-from toyforge.tasks.projects import open_toy
+from toyforge.tasks.projects import project_here
 
 
 @task(fix="Mend what can be mended.")
-def lint(_: Context, fix: bool = False) -> None:
-    """Run ruff, mypy, clang-format, hadolint and shellcheck."""
-    root = open_toy().workspace.root
-    require_checkout(root, "lint checks toyforge itself")
+def lint(_: Context, fix: bool = False, toolchain: str | None = None, container: bool = False) -> None:
+    """Run clang-format and clang-tidy on the project here; in a checkout of toyforge, run its own linters."""
+    project = project_here(strict=True, toolchain=toolchain, container=container)
+    if not project.is_self_contained:
+        from toyforge.project.finding.search import with_fitting_llvm
+        from toyforge.project.lint import lint_project
+
+        if findings := with_fitting_llvm(project, lambda chosen: lint_project(chosen, fix)):
+            print(*findings, sep="\n", flush=True)
+            remedy = "These have no automatic fix." if fix else "`toyforge lint --fix` mends what the tools can."
+            raise ToyforgeError(f"{len(findings)} {'finding' if len(findings) == 1 else 'findings'}", remedy)
+        return
+
+    root = project.workspace.root
+    require_checkout(root, "this folder is no MLIR project, so `lint` would check toyforge itself")
+    if toolchain or container:
+        raise UsageError("--toolchain and --container are for linting a project", "Leave them out.")
     from toyforge.development import checks
 
     if failed := checks.lint(root, fix):

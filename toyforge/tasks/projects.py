@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from toyforge.base import console
 from toyforge.base.errors import UsageError
-from toyforge.project.variant import Variant
+from toyforge.project.variant import Variant, sanitizers_in
 from toyforge.tasks.command_line import cmake_definitions, whole_number
 
 if TYPE_CHECKING:
@@ -13,9 +13,20 @@ if TYPE_CHECKING:
     from toyforge.project.model import Project
     from toyforge.tutorial.project import Toy
 
+_USUAL = Variant()
+
+
+def variant_of(debug: bool, sanitize: str | None, coverage: bool = False) -> Variant:
+    return Variant(debug, sanitizers_in(sanitize), coverage)
+
 
 def project_here(
-    chapter: str | None = None, debug: bool = False, *, means_toy: bool = False, strict: bool = False, **flags: object
+    chapter: str | None = None,
+    variant: Variant = _USUAL,
+    *,
+    means_toy: bool = False,
+    strict: bool = False,
+    **flags: object,
 ) -> "Project":
     """Return the project around the current folder, or Toy if there is none or an option such as --chapter means it.
 
@@ -30,19 +41,21 @@ def project_here(
             from toyforge.project.cmake_project import CMakeProject
 
             workspace = around.project_workspace(around.project_root, _given(flags))
-            return _with_definitions(CMakeProject(workspace, variant=Variant(debug)))
+            return _with_definitions(CMakeProject(workspace, variant=variant))
         if strict:
             around.require_no_unbuildable_project()
     if cmake_definitions():
         raise UsageError("-D is for a CMake project of your own, and has no effect on Toy", "Leave it out.")
-    return _toy_in(around, chapter, debug, flags)
+    return _toy_in(around, chapter, variant, flags)
 
 
-def open_toy(chapter: str | None = None, *, is_quiet: bool = False, **flags: object) -> "Toy":
+def open_toy(
+    chapter: str | None = None, variant: Variant = _USUAL, *, is_quiet: bool = False, **flags: object
+) -> "Toy":
     """Return Toy, for a task that is about nothing else."""
     from toyforge.project.discovery import Surroundings
 
-    return _toy_in(Surroundings(), chapter, False, flags, is_quiet)
+    return _toy_in(Surroundings(), chapter, variant, flags, is_quiet)
 
 
 def _with_definitions(project: "CMakeProject") -> "CMakeProject":
@@ -56,11 +69,11 @@ def _with_definitions(project: "CMakeProject") -> "CMakeProject":
 
 
 def _toy_in(
-    around: "Surroundings", chapter: str | None, debug: bool, flags: dict[str, object], is_quiet: bool = False
+    around: "Surroundings", chapter: str | None, variant: Variant, flags: dict[str, object], is_quiet: bool = False
 ) -> "Toy":
     from toyforge.tutorial.project import Toy
 
-    toy = Toy(around.own_workspace(_given(flags)), whole_number("--chapter", chapter), variant=Variant(debug))
+    toy = Toy(around.own_workspace(_given(flags)), whole_number("--chapter", chapter), variant=variant)
     if not is_quiet and around.project_root:
         console.say(f"This acts on the Toy tutorial, not on the project in {around.project_root}")
     if chapter:

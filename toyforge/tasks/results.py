@@ -6,12 +6,42 @@ from typing import TYPE_CHECKING
 
 from toyforge.base.errors import ToyforgeError
 from toyforge.tasks.declaration import finish
-from toyforge.tasks.render import print_diff
+from toyforge.tasks.render import print_diff, print_table, styled
 
 if TYPE_CHECKING:
+    from toyforge.project.coverage.report import Coverage
+    from toyforge.project.model import Project
     from toyforge.project.testing.results import Case, TestRun
 
 _NAMES_SHOWN = 20
+
+
+def run_and_conclude(
+    project: "Project",
+    run_tests: Callable[[], "TestRun"],
+    report: Path | None,
+    print_overview: Callable[[], None] | None = None,
+) -> None:
+    """Also say what to do about a crash, and what a coverage build's tests have reached."""
+    from toyforge.project import crashes
+
+    if project.variant.coverage:
+        from toyforge.project.coverage.report import measure, prepare
+
+        prepare(project)
+        run = run_tests()
+        _print_coverage(measure(project))
+    else:
+        run = run_tests()
+    crashes.advise_on_tests(project, (case.output for case in run.failures))
+    conclude(run, report, print_overview)
+
+
+def _print_coverage(coverage: "Coverage") -> None:
+    print_table(("file", "lines", "functions"), ([styled(cell, "") for cell in row] for row in coverage.rows()))
+    for kind, names in (("Operations", coverage.unreached_operations), ("Passes", coverage.unreached_passes)):
+        print(f"{kind} that no test reaches: {', '.join(names) or 'none'}")
+    print(f"The report is {coverage.page}, with lcov.info beside it")
 
 
 def conclude(run: "TestRun", report: Path | None, print_overview: Callable[[], None] | None = None) -> None:

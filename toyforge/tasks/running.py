@@ -10,7 +10,7 @@ from toyforge.base.errors import UsageError
 from toyforge.base.paths import absolute
 from toyforge.tasks.command_line import after_dashes, user_path
 from toyforge.tasks.declaration import finish, task
-from toyforge.tasks.projects import open_toy, project_here
+from toyforge.tasks.projects import open_toy, project_here, variant_of
 from toyforge.tasks.render import print_diff
 from toyforge.tasks.results import print_summary
 
@@ -37,18 +37,24 @@ def run(
     toolchain: str | None = None,
     container: bool = False,
     debug: bool = False,
+    sanitize: str | None = None,
 ) -> None:
     """Build a compiler and run one program; IR and values go to stdout."""
     from toyforge.project.finding.search import with_fitting_llvm
     from toyforge.project.run import run_file
 
-    project = project_here(chapter, debug, toolchain=toolchain, container=container)
+    project = project_here(chapter, variant_of(debug, sanitize), toolchain=toolchain, container=container)
     finish(with_fitting_llvm(project, lambda chosen: run_file(chosen, file, emit, opt, after_dashes())))
 
 
 @task(build="Do not build first.", rest="The command, and its arguments.")
 def exec_(
-    _: Context, debug: bool = False, build: bool = True, toolchain: str | None = None, container: bool = False
+    _: Context,
+    debug: bool = False,
+    build: bool = True,
+    toolchain: str | None = None,
+    container: bool = False,
+    sanitize: str | None = None,
 ) -> None:
     """Build, then run a command with the toolchain and the built programs on PATH."""
     from toyforge.project.finding.search import with_fitting_llvm
@@ -56,7 +62,7 @@ def exec_(
 
     if not after_dashes():
         raise UsageError("exec needs a command after `--`", "For example: `toyforge exec -- mlir-opt --version`")
-    project = project_here(debug=debug, toolchain=toolchain, container=container)
+    project = project_here(variant=variant_of(debug, sanitize), toolchain=toolchain, container=container)
     finish(with_fitting_llvm(project, lambda chosen: run_command(chosen, after_dashes(), build)))
 
 
@@ -121,6 +127,41 @@ def explore(
     if failed := trace.failed_step:
         console.say(f"Stopped in {failed.title}" + (f", on {failed.scope}" if failed.scope else ""))
     finish(bool(trace.error))
+
+
+@task(
+    file="IR as text or bytecode, a crash reproducer of MLIR's, or a program for the project's driver.",
+    output="The new file for the result, which is a lit test.",
+    pipeline="The passes that fail, as for `explore`. A crash reproducer has its own.",
+    interesting="A shell command that succeeds on the file, which it gets as $1, {} or its last word.",
+    chapter=_LAST_CHAPTER,
+    rest="Flags for the tool: passes such as --canonicalize, or others beside --pipeline.",
+)
+def reduce(
+    _: Context,
+    file: str,
+    output: str | None = None,
+    pipeline: str | None = None,
+    interesting: str | None = None,
+    chapter: str | None = None,
+    sanitize: str | None = None,
+    toolchain: str | None = None,
+    container: bool = False,
+    jobs: str | None = None,
+) -> None:
+    """Shrink a file and its passes while the same crash or error stays."""
+    from toyforge.project.driver import require_file
+    from toyforge.project.finding.search import with_fitting_llvm
+    from toyforge.reduce.session import Request, reduce_file
+
+    if not output:
+        raise UsageError("reduce needs --output", "For example: `toyforge reduce crash.mlir --output small.mlir`")
+    request = Request(require_file(file), absolute(output), pipeline, after_dashes(), interesting)
+    if request.output.exists():
+        raise UsageError(f"{request.output} exists", "Remove it, or choose another --output.")
+    project = project_here(chapter, variant_of(False, sanitize), toolchain=toolchain, container=container, jobs=jobs)
+    with_fitting_llvm(project, lambda chosen: reduce_file(chosen, request))
+    print(request.output)
 
 
 @task(

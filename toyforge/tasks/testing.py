@@ -1,6 +1,8 @@
 """Tasks that run a project's tests."""
 
 from collections import Counter
+from functools import partial
+from typing import TYPE_CHECKING
 
 from invoke.context import Context
 
@@ -9,9 +11,14 @@ from toyforge.base.paths import absolute
 from toyforge.tasks.command_line import after_dashes, user_path
 from toyforge.tasks.declaration import finish, task
 from toyforge.tasks.development import require_checkout
-from toyforge.tasks.projects import project_here
-from toyforge.tasks.render import print_table, styled
-from toyforge.tasks.results import conclude, print_details
+from toyforge.tasks.projects import project_here, variant_of
+from toyforge.tasks.render import print_diff, print_table, styled
+from toyforge.tasks.results import print_details, run_and_conclude
+
+if TYPE_CHECKING:
+    from toyforge.project.model import Project
+    from toyforge.project.testing.results import TestRun
+    from toyforge.project.testing.selection import Selection
 
 _ERRORS_SHOWN = 20
 
@@ -20,6 +27,7 @@ _ERRORS_SHOWN = 20
     path="Only the tests in this file or folder, such as toy/test for Toy's lit suite. May be repeated.",
     select="Only tests whose names match: a regular expression as in Python, or for toyforge's own tests as pytest -k.",
     all_="In a checkout of toyforge: also run its slow tests.",
+    update="Mend the CHECK lines of the tests that fail, from their real output, and show the diff.",
     rest="More arguments for lit, ctest, gtest or pytest.",
 )
 def test(
@@ -32,6 +40,9 @@ def test(
     container: bool = False,
     jobs: str | None = None,
     all_: bool = False,
+    sanitize: str | None = None,
+    coverage: bool = False,
+    update: bool = False,
 ) -> None:
     """Build the project here and run its tests; in a checkout of toyforge, run toyforge's own."""
     from toyforge.project.finding.search import with_fitting_llvm
@@ -41,24 +52,34 @@ def test(
     report, paths = user_path(junit), [absolute(each) for each in path or ()]
     if report:
         remove_earlier(report)
-    project = project_here(debug=debug, strict=True, toolchain=toolchain, container=container, jobs=jobs)
+    project = project_here(
+        variant=variant_of(debug, sanitize, coverage), strict=True, toolchain=toolchain, container=container, jobs=jobs
+    )
     if project.has_tests_at(paths):
         if all_:
             raise UsageError("--all is for toyforge's own tests", "Without it, all of a project's tests run.")
         selection = Selection(paths, select, after_dashes())
-        return conclude(with_fitting_llvm(project, lambda chosen: chosen.run_tests(selection)), report)
+        return with_fitting_llvm(
+            project, lambda chosen: run_and_conclude(chosen, partial(_run, chosen, selection, update), report)
+        )
 
     root = project.workspace.root
     require_checkout(root, "this folder is no MLIR project, so `test` would run toyforge's own tests")
     from toyforge.development import checks
 
-    if debug or toolchain or container or jobs:
-        remedy = "For toyforge's own tests, TOYFORGE_TOOLCHAIN chooses the toolchain."
-        raise UsageError(
-            "--debug, --toolchain, --container and --jobs are for the tests of a project, and of toy/test", remedy
-        )
+    if debug or toolchain or container or jobs or sanitize or coverage or update:
+        remedy = "Add `--path toy/test` for Toy's. For toyforge's own tests, TOYFORGE_TOOLCHAIN chooses the toolchain."
+        raise UsageError("these options are for the tests of a project, and of toy/test", remedy)
     words = [f"--junitxml={report}", *after_dashes()] if report else after_dashes()
     return finish(checks.run_tests(root, paths, select, all_, words) != 0)
+
+
+def _run(project: "Project", selection: "Selection", update: bool) -> "TestRun":
+    if not update:
+        return project.run_tests(selection)
+    from toyforge.project.testing.update import update_tests
+
+    return update_tests(project, selection, print_diff)
 
 
 @task(toolchain="A name or a prefix. May be repeated; by default the pinned and the installed ones.")

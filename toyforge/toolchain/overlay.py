@@ -36,6 +36,7 @@ _PYTHON_PACKAGES = ("lit", "psutil")
 _WRAPPED_IN_LIT = (
     ("main", "main", "recording", "recorded"),
     ("TestRunner", "getDefaultSubstitutions", "plain_paths", "substituting_plain_paths"),
+    ("TestRunner", "_runShTest", "capturing", "capturing"),
     ("TestRunner", "_runShTest", "plain_paths", "running_on_plain_paths"),
 )
 # Conda has these only under their versioned names. Tests load MLIR's, and LLVM's link lines name the others.

@@ -16,7 +16,7 @@ from toyforge.base.locations import PACKAGE
 from toyforge.base.text import read_text
 from toyforge.project.build import build
 from toyforge.project.driver import Driver
-from toyforge.project.model import Project
+from toyforge.project.model import ProgramNames, Project
 from toyforge.project.parts import program_of_toolchain
 from toyforge.project.trees import is_own_link
 from toyforge.toolchain.environment import BuildEnvironment
@@ -53,6 +53,10 @@ class Toy(Project):
     @property
     def source(self) -> Path:
         return self.workspace.data
+
+    @property
+    def code_root(self) -> Path:
+        return self.source
 
     @property
     def folder(self) -> Path:
@@ -119,6 +123,18 @@ class Toy(Project):
         opt_tools = (opt_target(catalog, chapter) for chapter in catalog.on_request)
         targets = (*map(compiler_target, catalog.chapters), *TOOLS, *opt_tools)
         return {target: link_to(self.workspace.build, target) for target in targets}
+
+    def targets_for_command(self, argv: Sequence[str]) -> Sequence[str]:
+        """A debug build of all chapters would take minutes, so it has only the programs that the command names."""
+        named = [name for name in self.programs(Path()) if name in (Path(word).name for word in argv)]
+        return named if named and self.variant.debug else list(dict.fromkeys([*self.targets(), *named]))
+
+    def names_of(self, program: str) -> ProgramNames:
+        if not (found := re.fullmatch(r"(toyc|toy-opt)(?:-ch(?:apter)?(\d+))?", program)):
+            return super().names_of(program)
+        chapter = int(found[2] or self.last_chapter)
+        target = compiler_target(chapter) if found[1] == "toyc" else opt_target(self.catalog, chapter)
+        return ProgramNames(target, found[1], ("--chapter", str(chapter)))
 
     def has_tests_at(self, paths: Sequence[Path]) -> bool:
         from toyforge.tutorial.lit_suite import is_in_suite

@@ -5,5 +5,6 @@
 
 int main(int count, char **words) {
   mlir::registerAllTranslations();
-  return mlir::mlirTranslateMain(count, words, "Translates to and from MLIR").failed();
+  return mlir::mlirTranslateMain(count, words, "Translates to and from MLIR")
+      .failed();
 }

@@ -9,6 +9,7 @@ from toyforge.base import console, documents
 from toyforge.base.errors import DownloadError
 from toyforge.project.finding.evidence import Evidence, read_evidence
 from toyforge.project.trees import EDITOR_FILES, OWN_FOLDER
+from toyforge.project.variant import SUFFIX_PATTERN
 from toyforge.toolchain.site import Site
 
 if TYPE_CHECKING:
@@ -92,4 +93,4 @@ def last_built_tree(build: Path) -> str:
 
 
 def _was_built_with(toolchain_name: str, build: Path) -> bool:
-    return bool(re.fullmatch(rf"\w+-{re.escape(toolchain_name)}-[0-9a-f]{{8}}(-debug)?", last_built_tree(build)))
+    return bool(re.fullmatch(rf"\w+-{re.escape(toolchain_name)}-[0-9a-f]{{8}}{SUFFIX_PATTERN}", last_built_tree(build)))

@@ -8,8 +8,6 @@ from pathlib import Path
 from toyforge.project import sources
 from toyforge.toolchain.release_contents import Contents
 
-_COMPILED = (".c", ".cc", ".cpp", ".cxx")
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
 _INCLUDE = re.compile(
     r'(?m)^\s*#?\s*include\s*["<](?:(?:mlir|llvm)/include/|llvm-\d+/)?((?:mlir|llvm)(?:-c)?/[\w/.+-]+)[">]'
@@ -67,7 +65,11 @@ class Names:
 
 def read_names(source: Path) -> Names:
     files = [file for file in sources.own_files(source, sources.is_foreign) if file.is_file()]
-    code = {file: _COMMENT.sub("", _text(file)) for file in files if file.suffix in (*_COMPILED, *_HEADERS, ".td")}
+    code = {
+        file: _COMMENT.sub("", _text(file))
+        for file in files
+        if file.suffix in (*sources.COMPILED, *sources.HEADERS, ".td")
+    }
     cmake = "\n".join(_text(file) for file in files if sources.is_cmake(file))
     tablegen = _TABLEGEN_TEXT.sub("", "\n".join(text for file, text in code.items() if file.suffix == ".td"))
 
@@ -80,7 +82,7 @@ def read_names(source: Path) -> Names:
 
     declared = (name for text in code.values() for names in _OWN_NAMESPACE.findall(text) for name in names)
     own_spaces = {space for name in declared for space in name.split("::")}
-    compiled = {file: text for file, text in code.items() if file.suffix in _COMPILED}
+    compiled = {file: text for file, text in code.items() if file.suffix in sources.COMPILED}
     return Names(
         headers={file: of_llvm(text) for file, text in code.items()},
         libraries=frozenset(_LIBRARY.findall(re.sub("#.*", "", cmake))),

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from toyforge.project.testing.captures import CapturedTest
+
 
 class Outcome(Enum):
     PASSED = auto()
@@ -40,6 +42,7 @@ class TestRun:
     """The cause and the name of each test or target that was kept from running."""
     is_silent: bool = False
     """Whether the runner has printed nothing, so that the output of its failures is yet to be shown."""
+    captured: Sequence[CapturedTest] = ()
 
     def having(self, outcome: Outcome) -> list[Case]:
         return [case for case in self.cases if case.outcome is outcome]

@@ -10,7 +10,7 @@ from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.cmake import read_configuration
 from toyforge.project import bindings, parts, sources
 from toyforge.project.build import build
-from toyforge.project.environment import open_environment
+from toyforge.project.environment import for_built_programs, open_environment
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
 from toyforge.project.targets import read_folders, read_targets
@@ -48,7 +48,9 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
 
         reader = _command_reader(project.workspace.root, tree, test_target, build_more)
         with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
-            for_tests = _with_python(project, environment.with_variables(built.variables), tree)
+            for_tests = for_built_programs(
+                project, _with_python(project, environment.with_variables(built.variables), tree)
+            )
             session = Session(for_tests, project.source, tree, selection, scratch, test_target)
             with locked(tree, "building here"):
                 planner = Planner(reader)
@@ -62,7 +64,7 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
                 if not (test_target or any(runner.has_tests for runner in runners.in_order)):
                     raise _no_tests(tree, project.workspace.settings_file, runners.lit.suites.waiting)
                 _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
-    result = session.result()
+            result = session.result()
     warn_of_gaps(result, environment.toolchain, parts.supply_for(project, environment))
     return result
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from toyforge.base.errors import UsageError
 from toyforge.process.command import Command, Finished
 from toyforge.project.environment import for_users_commands
+from toyforge.project.testing import captures
 from toyforge.project.testing.results import Case, TestRun
 from toyforge.project.testing.selection import Selection
 from toyforge.toolchain.environment import BuildEnvironment
@@ -69,6 +70,9 @@ class Session:
 
     def __post_init__(self) -> None:
         self.environment = for_users_commands(self.environment)
+        if self.selection.is_capturing:
+            self.is_quiet = True
+            self.variables["TOY_LIT_CAPTURES"] = str(self.scratch / captures.FOLDER_NAME)
 
     def wants(self, names: Sequence[str], files: Iterable[Path]) -> bool:
         """Decide on one test, by any of its names and by the files that make it up."""
@@ -101,7 +105,7 @@ class Session:
 
     def result(self) -> TestRun:
         """A selection that matches no test is the user's mistake, unless a failure may have hidden its tests."""
-        run = TestRun(self.cases, list(dict.fromkeys(self.left_out)))
+        run = TestRun(self.cases, list(dict.fromkeys(self.left_out)), captured=captures.read_captures(self.scratch))
         if self.selection.is_narrowed and not run.failures:
             for path in self.selection.paths:
                 if path not in self.found_paths:

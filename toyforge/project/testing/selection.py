@@ -19,6 +19,8 @@ class Selection:
     """More arguments for the program that runs the tests."""
     skipped: Sequence[str] = ()
     """The patterns of the setting `skip_tests`."""
+    is_capturing: bool = False
+    """Whether the run is silent, and records what FileCheck is given in place of failing over it."""
 
     def __post_init__(self) -> None:
         for path in self.paths:

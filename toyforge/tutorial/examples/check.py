@@ -6,11 +6,12 @@ import shlex
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from toyforge.base import console
-from toyforge.base.settings import Settings
+from toyforge.check_lines.directives import Unmendable
 from toyforge.process.command import Finished
 from toyforge.project.build import build
 from toyforge.project.driver import compiler_argv
@@ -50,15 +51,14 @@ def check_examples(project: Project, cases: Sequence[Case], updated_chapters: Se
             for path in _update(runs, updated_chapters, compare) if updated_chapters else ():
                 console.say(f"{'Wrote' if path.exists() else 'Removed'} {os.path.relpath(path)}")
             problems = list(pool.map(lambda run: _judge(run, compare), runs))
-    settings = project.workspace.settings
-    return {run.case: _verdict(run, problem, settings) for run, problem in zip(runs, problems, strict=True)}
+    return {run.case: _verdict(run, problem, project) for run, problem in zip(runs, problems, strict=True)}
 
 
 def as_run(verdicts: Verdicts) -> results.TestRun:
     return results.TestRun(list(verdicts.values()), is_silent=True)
 
 
-def _verdict(run: Run, problem: str, settings: Settings) -> results.Case:
+def _verdict(run: Run, problem: str, project: Project) -> results.Case:
     return results.Case(
         suite="examples",
         folder=run.case.example.stem,
@@ -67,7 +67,7 @@ def _verdict(run: Run, problem: str, settings: Settings) -> results.Case:
         reason=problem.partition("\n")[0],
         output=problem,
         seconds=run.seconds,
-        repeat=_repeat(run.case, settings),
+        repeat=_repeat(run.case, project),
     )
 
 
@@ -104,7 +104,7 @@ def _judge(run: Run, compare: Compare) -> str:
         return ""
     if not mismatch.is_certain:
         return f"{mismatch.summary(name)}\nMend the file or delete it: --update leaves it as it is."
-    actual = patterns.expectation_from(case.stage, finished.stdout)
+    actual = _updated(case.stage, expectation, finished.stdout, compare) or expectation
     diff = difflib.unified_diff(expectation.splitlines(), actual.splitlines(), name, "this run", lineterm="")
     return "\n".join([mismatch.summary(name), *diff])
 
@@ -128,14 +128,23 @@ def _update(runs: Sequence[Run], all_chapters: Sequence[int], compare: Compare) 
                 if mismatch and mismatch.is_certain:
                     earlier = texts.get(chapter - 1)
                     holds = earlier is not None and not compare(case.stage, earlier, output)
-                    texts[chapter] = texts[chapter - 1] if holds else patterns.expectation_from(case.stage, output)
+                    if holds:
+                        texts[chapter] = texts[chapter - 1]
+                    elif updated := _updated(case.stage, texts.get(chapter, ""), output, compare):
+                        texts[chapter] = updated
         changed += expected.store(case, texts)
     return changed
 
 
-def _repeat(case: Case, settings: Settings) -> str:
+def _updated(stage: str, expectation: str, output: str, compare: Compare) -> str | None:
+    """Return what holds in its place, or None if that would take dropping a CHECK-NOT."""
+    with suppress(Unmendable):
+        if (text := patterns.mended_expectation(stage, expectation, output)) and not compare(stage, text, output):
+            return text
+    return None if "CHECK-NOT" in expectation else patterns.expectation_from(stage, output)
+
+
+def _repeat(case: Case, project: Project) -> str:
     words = ["run", os.path.relpath(case.example), "--chapter", str(case.chapter), "--emit", case.stage]
     words += ["--opt"] if case.optimize else []
-    words += ["--container"] if settings.container else []
-    words += ["--toolchain", settings.toolchain] if settings.toolchain else []
-    return f"{console.program_name()} {shlex.join(words)}"
+    return f"{console.program_name()} {shlex.join([*words, *project.options_to_repeat()])}"

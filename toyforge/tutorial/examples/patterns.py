@@ -2,6 +2,9 @@
 
 import re
 
+from toyforge.check_lines.directives import Options
+from toyforge.check_lines.mending import mended
+from toyforge.check_lines.writing import sections_for
 from toyforge.tutorial.examples.cases import VALUES_STAGE
 
 _NUMBER = r"-?\d\.\d+e[-+]\d+"
@@ -50,20 +53,20 @@ def expectation_from(stage: str, output: str) -> str:
         return "".join(f"CHECK-DAG: {name}\n" for name in sorted(set(re.findall(unordered, output))))
     if landmarks := _LANDMARKS.get(stage):
         return "".join(f"CHECK: {_as_pattern(found)}\n" for found in re.finditer("|".join(landmarks), output))
-    return _check_for_each_line(output)
+    sections = sections_for(_without_places(output), "CHECK")
+    return "".join(f"{check}\n" for section in sections for check in section.checks)
 
 
-def _check_for_each_line(output: str) -> str:
-    # Without places in the source, a new comment in an example breaks nothing.
-    lines = [re.sub(r" @.*:\d+:\d+$", "", line).rstrip() for line in output.splitlines()]
-    checks = []
-    for before, line in zip(["", *lines], lines, strict=False):
-        if line:
-            directive = "CHECK-NEXT" if before else "CHECK"
-            if "[[" in line or "{{" in line:
-                directive += "{LITERAL}"
-            checks.append(f"{directive + ':':20} {line}\n")
-    return "".join(checks)
+def mended_expectation(stage: str, expectation: str, output: str) -> str | None:
+    """Return the expectation with the fewest edits, for a stage in which each line may be checked."""
+    if stage in (VALUES_STAGE, *_LANDMARKS, *_UNORDERED_LANDMARKS):
+        return None
+    return mended(expectation, _without_places(output), Options())
+
+
+def _without_places(output: str) -> str:
+    """Without places in the source, a new comment in an example breaks nothing."""
+    return re.sub(r"(?m) @.*:\d+:\d+$", "", output)
 
 
 def _as_pattern(found: re.Match[str]) -> str:
