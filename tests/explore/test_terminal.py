@@ -158,11 +158,16 @@ def test_input_that_the_tool_cannot_take(explore):
     explore("--pipeline", "cse", text=text).refused(1, "my ir.mlir:2:", "unregistered dialect")
     allowed = explore("--pipeline", "cse", "--", "--allow-unregistered-dialect", text=text).check()
     assert '"my.op"() {at = loc("kept":1:1)} : () -> ()\n' in allowed.stdout
-    many = "".join(f"func.func @f{index}() {{ return }}\n" for index in range(51))
-    explore("--pipeline", "func.func(cse)", text=many).refused(2, "50 functions")
-    for passes in (["--pipeline", "cse"], ["--", "--cse"]):
-        assert "@f50" in explore(*passes, text=many).check().stdout
     toyforge("explore", "examples/first.toy", "--pipeline", "cse").refused(2, "takes IR")
+
+
+def test_a_step_in_a_large_module_shows_only_what_has_changed(explore):
+    many = "".join(f"func.func @f{index}() {{ return }}\n" for index in range(1000))
+    text = many + "func.func @unused() {\n  %0 = arith.constant 4711 : i32\n  return\n}\n"
+    step = list(steps_of(explore("--pipeline", "func.func(cse)", text=text).check()).values())[-1]
+    (change,) = re.findall(r"(?m)^[-+] .*", step)
+    assert re.match(r"-.*arith.constant 4711", change)
+    assert "@f500" not in step
 
 
 def test_toys_dialect_goes_to_toy_opt(compilers, tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.harness import ROOT, run, toyforge
-from support.sdk_project import START, UNIT_TESTS, llvm_archive
+from support.sdk_project import PYTHON_PACKAGE, START, UNIT_TESTS, llvm_archive
 from support.tiny_project import TinyProject
 
 from toyforge.project.bindings import imports_mlir
@@ -139,3 +139,9 @@ def test_a_toolchain_without_clangd_gets_one(tiny, tmp_path):
     overlay = Path(tiny.checkout("toolchain-install", tiny.build()).check().stdout.strip())
     run(overlay / "bin/clangd", env={"PATH": str(overlay / "bin")}).refused(127, "--part clangd")
     assert "clangd version 21" in tiny.checkout("exec", "--no-build", "--", "clangd", "--version").check().stdout
+
+
+@slow
+def test_a_project_gets_bindings_under_its_own_name(project):
+    script = "from acme.abacus import beads; print(beads.count())"
+    assert project.write(PYTHON_PACKAGE)("exec", "--", "python", "-c", script).check().stdout == "12 : i8\n"

@@ -1,5 +1,5 @@
 """Writes and mends FileCheck's directives from a tool's real output. It works on text alone, and runs nothing.
 
-`directives` reads a file, `patterns` matches as FileCheck does, `writing` makes checks for lines of output, and
-`mending` finds the fewest edits after which all hold. Callers have the real FileCheck confirm each result.
+`directives` reads a file, `patterns` and `walks` match as FileCheck does, and `writing` makes checks for an output.
+`mending` chooses among the edits from `proposals`. Callers have the real FileCheck confirm each result.
 """

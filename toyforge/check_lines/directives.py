@@ -51,6 +51,10 @@ class Directive:
     def name(self) -> str:
         return f"{self.prefix}{'-' * bool(self.kind)}{self.kind}{'{LITERAL}' * self.is_literal}:"
 
+    @property
+    def count(self) -> int:
+        return int(self.kind.removeprefix("COUNT-")) if self.kind.startswith("COUNT-") else 1
+
     def __str__(self) -> str:
         return f"{self.lead}{self.name}{self.gap}{self.pattern}".rstrip()
 

@@ -5,14 +5,18 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from toyforge.check_lines.directives import Options, Unmendable
+from toyforge.check_lines.directives import Directive, Options, Unmendable
 
 Bindings = Mapping[str, str]
+
+BETWEEN_WORDS = r"(?:(?<![\w%])|(?!\w)){}(?:(?<!\w)|(?!\w))"
+"""For `edges`: a match neither starts nor ends inside a word."""
 
 _BRACKETS = r"\[\^?\]?(?:\[:\w+:\]|[^\]])*\]"
 _BLOCK = rf"\{{\{{.*?\}}\}}(?!\}})|\[\[(?!\[)(?:\\.|{_BRACKETS}|[^\]\[\\])*\]\]"
 _ATOM = re.compile(rf"[%^#]?(?:{_BLOCK})|[%^#@]?\w+|\s+|.")
 _PIECE = re.compile(rf"({_BLOCK})")
+_USE = re.compile(r"\[\[(\$?\w+)\]\]")
 _OF_A_REGEX = re.compile(rf"\\(.)|({_BRACKETS})|([*+?])\?|(\()")
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
@@ -39,8 +43,7 @@ class Output:
     """What a tool has printed, as FileCheck sees it."""
 
     def __init__(self, text: str, options: Options) -> None:
-        self.options, self.original = options, text.replace("\r\n", "\n")
-        self.text = options.canonical(self.original)
+        self.options, self.text = options, options.canonical(text.replace("\r\n", "\n"))
 
     def find(
         self, pattern: str, is_literal: bool, bindings: Bindings, start: int, end: int, edges: str = "{}"
@@ -52,6 +55,11 @@ class Output:
         regex, names = _compiled(pattern, is_literal, used, edges, "ignore-case" in switches)
         found = regex.search(self.text, start, end)
         return found and Match(found.start(), found.end(), dict(zip(names, found.groups(), strict=True)))
+
+    def has_the_like_of(self, directive: Directive, start: int, end: int) -> bool:
+        """Say whether it could match there, whatever its variables hold."""
+        pattern = directive.pattern if directive.is_literal else _USE.sub("{{.*}}", directive.pattern)
+        return bool(self.find(pattern, directive.is_literal, {}, start, end))
 
     def line_end(self, position: int) -> int:
         end = self.text.find("\n", position)
@@ -78,7 +86,7 @@ def definitions_in(pattern: str) -> list[tuple[str, bool]]:
 
 @functools.cache
 def used_by(pattern: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\[\[(\$?\w+)\]\]", pattern))
+    return tuple(_USE.findall(pattern))
 
 
 @functools.lru_cache(maxsize=100_000)

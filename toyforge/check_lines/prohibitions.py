@@ -1,44 +1,34 @@
 """Keeps an edit from weakening a CHECK-NOT. That holds between its neighbours, so moving one could let its text by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
 
-from toyforge.check_lines.directives import Directive, Unmendable
+from toyforge.check_lines.directives import Unmendable
 from toyforge.check_lines.patterns import Bindings, Output, literal_words
+from toyforge.check_lines.walks import Step
 
-
-@dataclass(frozen=True)
-class Step:
-    """What becomes of one directive."""
-
-    directive: Directive
-    written: tuple[Directive, ...]
-    span: tuple[int, int] | None
-    """What those match."""
-    bindings: Bindings = field(default_factory=dict)
-    """For a CHECK-NOT: the variables that it sees."""
-
-    @property
-    def is_kept(self) -> bool:
-        return self.written == (self.directive,)
+_COST_OF_A_SURE_EDIT = 1.25
 
 
 def require_prohibitions(output: Output, steps: Sequence[Step]) -> None:
-    """Hold each CHECK-NOT against all that lies between the nearest checks that have stayed as they were."""
-    anchors = [(index, step.span) for index, step in enumerate(steps) if step.is_kept and step.span]
-    ends = [(-1, (0, 0)), *anchors, (len(steps), (len(output.text), len(output.text)))]
-    for (first, _), (last, after) in pairwise(ends):
-        between = steps[first + 1 : last]
-        edited = [step for step in between if not step.is_kept]
-        # Checks of a CHECK-DAG group match in any order.
-        start = max(span[1] for index, span in ends if index <= first)
-        for step in (step for step in between if edited and step.directive.kind == "NOT"):
-            forbidden = step.directive
-            _require_absent(output, forbidden.pattern, forbidden.is_literal, step.bindings, (start, after[0]), edited)
-        for pattern in output.options.always_forbidden:
-            for span in (step.span for step in edited if step.span):
-                _require_absent(output, pattern, False, {}, span, edited)
+    """No edited neighbour may take in the forbidden text. Beside a doubtful one, it may stand nowhere near."""
+    matched = [index for index, step in enumerate(steps) if step.span]
+    sure = [index for index in matched if steps[index].cost <= _COST_OF_A_SURE_EDIT]
+    edited = [step for step in steps if not step.is_kept]
+    for index, step in enumerate(steps if edited else ()):
+        if step.directive.kind == "NOT":
+            first = max((each for each in sure if each < index), default=-1)
+            last = min((each for each in sure if each > index), default=len(steps))
+            near = [each for each in steps[max(first, 0) : last + 1] if not each.is_kept]
+            spans = [each.span for each in near if each.span]
+            if any(each.cost > _COST_OF_A_SURE_EDIT for each in near):
+                # The checks of a CHECK-DAG group match in any order.
+                start = max((each.span[1] for each in steps[: first + 1] if each.span), default=0)
+                spans.append((start, next((each.span[0] for each in steps[last:] if each.span), len(output.text))))
+            for span in spans:
+                _require_absent(output, step.directive.pattern, step.directive.is_literal, step.bindings, span, near)
+    for pattern in output.options.always_forbidden:
+        for span in (step.span for step in edited if step.span):
+            _require_absent(output, pattern, False, {}, span, edited)
 
 
 def _require_absent(

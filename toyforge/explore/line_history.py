@@ -115,7 +115,7 @@ def endings(steps: Sequence[Step]) -> dict[int, Ending]:
     found: dict[int, Ending] = {}
     for previous, index in pairwise(outermost):
         step, remaining = steps[index], _source_lines(steps[index].listing)
-        lost = _source_lines(steps[previous].listing) - remaining
+        lost = _source_lines(step.before or steps[previous].listing) - remaining
         found = {number: ending for number, ending in found.items() if number not in remaining}
         if step.title == LLVM_IR:
             found |= _endings_in_llvm(steps, index, previous, lost)

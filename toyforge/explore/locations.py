@@ -1,5 +1,6 @@
 """Reads the locations in a compiler's output, so that each line of a listing knows its source lines."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -84,6 +85,7 @@ def _is_attribute_value(text: str, position: int) -> bool:
     return text[max(position - 80, 0) : position].rstrip().endswith(("=", ",", "[", "(", "<"))
 
 
+@functools.cache
 def _unquoted(string: str) -> str:
     """MLIR doubles a backslash, and writes other special bytes as a backslash and two hex digits."""
 

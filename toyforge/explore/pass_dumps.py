@@ -10,6 +10,7 @@ _HEADER = re.compile(
     r"(?: \('(?P<kind>[^']*)' operation(?:: (?P<symbol>@.*))?\))? //----- //\n"
 )
 _END_OF_MODULE = re.compile(r"(?m)^\}(?:.*[^{\n])?\n")
+_DECLARATION = re.compile(r".*[^{\n]\n")
 
 DUMP_FLAGS = (
     "-mlir-print-ir-before-all",
@@ -45,7 +46,13 @@ class PassDumps:
 
 
 def read_pass_dumps(stderr: str) -> PassDumps:
-    """Read what a tool wrote under DUMP_FLAGS. A pass that began and never ended has crashed, and counts as failed."""
+    """Read what a tool wrote under DUMP_FLAGS."""
+    outside = read_runs(stderr)
+    return PassDumps(_joined(outside.inner), outside.said)
+
+
+def read_runs(stderr: str) -> PassRun:
+    """Return a run that holds each of the tool's. A pass that never ended has crashed, and counts as failed."""
     outside = PassRun("", "", (), "", "")
     running = [outside]
     headers = list(_HEADER.finditer(stderr))
@@ -53,7 +60,7 @@ def read_pass_dumps(stderr: str) -> PassDumps:
     outside.said = stderr[: starts[0]]
     module, is_over = "", False
     for header, end in zip(headers, starts[1:], strict=True):
-        closing = _END_OF_MODULE.search(stderr, header.end(), end)
+        closing = _DECLARATION.match(stderr, header.end(), end) or _END_OF_MODULE.search(stderr, header.end(), end)
         end_of_module = closing.end() if closing else end
         # After a failure MLIR goes on with the other functions, but may print them only in the generic form.
         if not is_over:
@@ -70,7 +77,7 @@ def read_pass_dumps(stderr: str) -> PassDumps:
                 ended = running.pop()
                 ended.after, ended.has_failed = module, False
         running[-1].said += stderr[end_of_module:end].lstrip("\n")
-    return PassDumps(_joined(outside.inner), outside.said)
+    return outside
 
 
 def _begin(header: re.Match[str], module: str) -> PassRun:

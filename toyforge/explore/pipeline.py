@@ -35,11 +35,6 @@ class Pipeline:
         return [f"--pass-pipeline={text if is_whole else f'builtin.module({text})'}", *self.words]
 
     @property
-    def is_nested(self) -> bool:
-        """Whether `text` has passes that run on each function, or on any other operation inside the module."""
-        return bool(self.text) and self.flags[0].count("(") > 1
-
-    @property
     def reading_flags(self) -> list[str]:
         """The flags without which the file may not parse."""
         return list(self.words) if self.text else [word for word in self.words if READING_FLAG.match(word)]

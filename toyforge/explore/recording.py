@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from toyforge.base.errors import UsageError
+from toyforge.explore import large_dumps
+from toyforge.explore.folding import Folder
 from toyforge.explore.listing import Line, Listing
 from toyforge.explore.location_inference import with_inferred_origins, with_label_origins
 from toyforge.explore.locations import ast_listing, llvm_listing, mlir_listing
@@ -25,9 +27,12 @@ from toyforge.project.model import Project
 from toyforge.project.plugins import LLVM_HOST, advice_after_failure
 from toyforge.toolchain.environment import BuildEnvironment
 
-# A nested pass prints the whole program for each function, so the work grows with the square of its size.
-_MAX_IR_LINES = 2000
-_MAX_FUNCTIONS = 50
+# Up to these, each step shows the whole module. MLIR then prints that for each function, which takes quadratic time.
+_LINES_SHOWN_WHOLE = 2000
+_FUNCTIONS_SHOWN_WHOLE = 50
+_MAX_IR_LINES = 100_000
+# A driver lowers each line to a hundred, all in one function.
+_MAX_INLINED_LINES = 2000
 _MAX_OUTPUT_ELEMENTS = 100_000
 _SECONDS_PER_CALL = 120
 _WITH_LOCATIONS = ("-mlir-print-debuginfo", "-mlir-print-local-scope")
@@ -76,6 +81,8 @@ class _Recorder:
     messages: list[Message] = field(default_factory=list)
     _latest_module: str = ""
     _latest_listing: Listing = ()
+    _folder: Folder | None = None
+    """Set for a large module."""
 
     def call(self, *flags: str) -> Finished:
         # It runs in the user's folder, where the paths in a pass's options start.
@@ -100,6 +107,18 @@ class _Recorder:
             raise self._stop(finished)
         return finished.stdout
 
+    def run_passes(self, *flags: str) -> tuple[Finished, PassDumps]:
+        """Call the tool on the module that was listed last."""
+        module, listing = self._latest_module, self._latest_listing
+        functions = len(re.findall(r"(?m)^ +[\w.]+ (\w+ )*@.*\{$", module))
+        if len(listing) <= _LINES_SHOWN_WHOLE and functions <= _FUNCTIONS_SHOWN_WHOLE:
+            finished = self.call(*flags, *_WITH_LOCATIONS, *DUMP_FLAGS)
+            return finished, read_pass_dumps(finished.stderr)
+        self._folder = Folder(str(self.source.path))
+        self._folder.remember(module, listing)
+        finished = self.call(*flags, *_WITH_LOCATIONS, *large_dumps.DUMP_FLAGS)
+        return finished, large_dumps.read_large_dumps(finished.stderr, module)
+
     def add_passes(self, finished: Finished, dumps: PassDumps) -> None:
         """Record the passes of one call, and stop if it failed."""
         for run in dumps.runs:
@@ -121,6 +140,13 @@ class _Recorder:
 
     def _add_run(self, run: PassRun, inside: int | None) -> None:
         index = len(self.steps)
+        if self._folder:
+            before, after = self._folder.listings_of(run.before, run.after)
+            if run.has_failed and run.before == run.after:
+                before = after = self._folder.listing_around(run.before, run.symbols)
+            self.steps.append(Step(run.name, after, before, run.symbols, has_failed=run.has_failed))
+            self.messages += self._read(run.said, index)
+            return
         before = self.listing_of(run.before)
         self.steps.append(Step(run.name, before, before, run.symbols, inside, run.has_failed))
         self.messages += self._read(run.said, index)
@@ -150,13 +176,8 @@ class _Recorder:
 
 def _record_pipeline(recorder: _Recorder, pipeline: Pipeline) -> None:
     _prepare_ir(recorder, "IR", pipeline.reading_flags)
-    listing = _record_ir(recorder, "IR", pipeline.reading_flags)
-    functions = sum(bool(re.match(r"  \S.*\{$", line.text)) for line in listing)
-    if pipeline.is_nested and functions > _MAX_FUNCTIONS:
-        raise too_large(f"{_MAX_FUNCTIONS} functions for a nested pipeline")
-
-    finished = recorder.call(*pipeline.flags, *_WITH_LOCATIONS, *DUMP_FLAGS)
-    dumps = read_pass_dumps(finished.stderr)
+    _record_ir(recorder, "IR", pipeline.reading_flags)
+    finished, dumps = recorder.run_passes(*pipeline.flags)
     if finished.status and not dumps.runs and not finished.timed_out:
         said = dumps.said.replace(str(recorder.source.path), recorder.source.file.name)
         refusal = pipeline.refusal(recorder.tool.path.name, said, usage=recorder.call("--help").stdout)
@@ -179,11 +200,10 @@ def _record_stages(recorder: _Recorder, driver: Driver, flags: list[str]) -> Non
         _prepare_ir(recorder, driver.first_ir, ["-emit=mlir"])
     _record_ir(recorder, driver.first_ir, ["-emit=mlir"])
     inlined = recorder.call("-emit=mlir", "-opt").stdout
-    _require_short(inlined)
+    _require_short(inlined, _MAX_INLINED_LINES, " after inlining")
 
     last = "mlir-llvm" if "mlir-llvm" in stages else [stage for stage in stages if stage.startswith("mlir")][-1]
-    finished = recorder.call(f"-emit={last}", *flags, *_WITH_LOCATIONS, *DUMP_FLAGS)
-    recorder.add_passes(finished, read_pass_dumps(finished.stderr))
+    recorder.add_passes(*recorder.run_passes(f"-emit={last}", *flags))
 
     if "jit" in stages:
         llvm_ir = recorder.output_of(LLVM_IR, "-emit=llvm", "-g", *flags)
@@ -201,14 +221,12 @@ def _prepare_ir(recorder: _Recorder, title: str, flags: Sequence[str]) -> None:
     source.use_as_ir(recorder.output_of(title, *flags).rstrip() if source.is_bytecode else source.text)
 
 
-def _record_ir(recorder: _Recorder, title: str, flags: Sequence[str]) -> Listing:
+def _record_ir(recorder: _Recorder, title: str, flags: Sequence[str]) -> None:
     module = recorder.output_of(title, *flags, *_WITH_LOCATIONS)
-    _require_short(module)
-    listing = recorder.listing_of(module)
-    recorder.steps.append(Step(title, listing))
-    return listing
+    _require_short(module, _MAX_IR_LINES)
+    recorder.steps.append(Step(title, recorder.listing_of(module)))
 
 
-def _require_short(module: str) -> None:
-    if module.strip().count("\n") >= _MAX_IR_LINES:
-        raise too_large(f"{_MAX_IR_LINES} lines of IR")
+def _require_short(module: str, limit: int, when: str = "") -> None:
+    if module.strip().count("\n") >= limit:
+        raise too_large(f"{limit} lines of IR{when}")

@@ -11,7 +11,7 @@ from toyforge.base.text import decode
 from toyforge.explore.listing import Line, Listing
 from toyforge.explore.locations import blank_locations
 
-_MAX_BYTES = 100_000
+_MAX_BYTES = 10_000_000
 BYTECODE_MAGIC = b"ML\xefR"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from toyforge.explore.diff import Mark, marked_lines
 from toyforge.explore.listing import Line, Listing
@@ -27,7 +28,7 @@ class Step:
     is_optimized: bool = False
     """For LLVM IR: whether LLVM's optimizer has run on it."""
 
-    @property
+    @cached_property
     def is_idle(self) -> bool:
         """Whether it is a pass that changed neither the IR nor its locations."""
         if self.before is None or self.has_failed:

@@ -29,12 +29,12 @@ class Part:
         return f"{work}{source}, and {console.size(self.megabytes * 1e6)} of disk"
 
 
-PYTHON = Part("python-interpreter", "Python with nanobind, pybind11 and NumPy", "packages", 0, 400)
-BINDINGS = Part("python-bindings", "what a project's Python bindings are built from", "source", 20, 10, (PYTHON,))
-PACKAGE = Part("python-package", "the Python package `mlir`", "libraries", 150, 200, (BINDINGS,))
-TOOLS = Part("mlir-tools", "mlir-opt, mlir-runner, mlir-translate and libMLIR", "libraries", 20, 200)
-RUNTIME = Part("runtime-libraries", "MLIR's runtime libraries", "source", 30, 2)
-GTEST = Part("gtest", "llvm_gtest, for add_unittest", "source", 30, 3)
+PYTHON = Part("python-interpreter", "Python with nanobind, pybind11 and NumPy", "packages", 0, 280)
+BINDINGS = Part("python-bindings", "what a project's Python bindings are built from", "source", 5, 7, (PYTHON,))
+PACKAGE = Part("python-package", "the Python package `mlir`", "libraries", 90, 150, (BINDINGS,))
+TOOLS = Part("mlir-tools", "mlir-opt, mlir-runner, mlir-translate and libMLIR", "libraries", 7, 170)
+RUNTIME = Part("runtime-libraries", "MLIR's runtime libraries", "source", 20, 2)
+GTEST = Part("gtest", "llvm_gtest, for add_unittest", "source", 20, 3)
 CLANGD = Part("clangd", "clangd, clang-format and clang-tidy", "packages", 0, 600)
 PARTS = {part.name: part for part in (PYTHON, BINDINGS, PACKAGE, TOOLS, RUNTIME, GTEST, CLANGD)}
 
