@@ -85,7 +85,7 @@ def publish(checkout, server, padding=0):
     (server.folder / "conda-forge/noarch/repodata.json").write_text('{"packages": {}}')
 
     pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
-    pins |= {"basic_probes": [], "prebuilt": {"prebuilt": "21.1.8"}}
+    pins |= {"basic_probes": [], "prebuilt": {"prebuilt": "21.1.8"}, "part_packages": {}}
     pins["conda"] |= {"build_tools": ["ninja"], "for_projects": []}
     (checkout / "llvm/toolchains.yaml").write_text(yaml.safe_dump(pins))
     lock = {"format": 1, "channel": "conda-forge", "platform": HOST.conda_name}

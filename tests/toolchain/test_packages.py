@@ -9,6 +9,7 @@ from support.harness import ROOT, run
 from support.tiny_channel import LOCK, add_packages, installed, release
 
 from toyforge.base.machine import HOST
+from toyforge.toolchain.parts.kinds import PARTS
 
 LIBRARY = [f"{name}-devel_{HOST.conda_name}" for name in ("libgcc", "libstdcxx")]
 
@@ -33,7 +34,11 @@ def allow_any_library(checkout):
     return pins
 
 
-@pytest.mark.parametrize("lock", sorted((ROOT / "llvm/locks").iterdir()), ids=lambda path: path.stem)
+# The parts' locks have no compiler, so nothing is compiled against their library.
+COMPILING_LOCKS = sorted(lock for lock in (ROOT / "llvm/locks").iterdir() if lock.name.split(".")[0] not in PARTS)
+
+
+@pytest.mark.parametrize("lock", COMPILING_LOCKS, ids=lambda path: path.stem)
 def test_toyforges_own_locks_have_libstdcxx_14(lock):
     assert "14.4.0" in libraries_in(lock)
 

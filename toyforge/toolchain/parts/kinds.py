@@ -35,7 +35,7 @@ PACKAGE = Part("python-package", "the Python package `mlir`", "libraries", 90, 1
 TOOLS = Part("mlir-tools", "mlir-opt, mlir-runner, mlir-translate and libMLIR", "libraries", 7, 170)
 RUNTIME = Part("runtime-libraries", "MLIR's runtime libraries", "source", 20, 2)
 GTEST = Part("gtest", "llvm_gtest, for add_unittest", "source", 20, 3)
-CLANGD = Part("clangd", "clangd, clang-format and clang-tidy", "packages", 0, 600)
+CLANGD = Part("clangd", "clangd, clang-format and clang-tidy", "packages", 0, 480)
 PARTS = {part.name: part for part in (PYTHON, BINDINGS, PACKAGE, TOOLS, RUNTIME, GTEST, CLANGD)}
 
 PROGRAMS = ("mlir-opt", "mlir-runner", "mlir-translate")
