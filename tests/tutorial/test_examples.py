@@ -138,7 +138,7 @@ def test_values_must_match_exactly_but_for_how_editors_save_them():
 def test_the_stored_patterns_leave_out_what_depends_on_the_source_or_the_version():
     tree = "Module:\n\n  Literal: [[1]] @a.toy:1:2\n  Print\n"
     checks = [line.split(None, 1) for line in expectation_from("ast", tree).splitlines()]
-    assert checks == [["CHECK:", "Module:"], ["CHECK{LITERAL}:", "Literal: [[1]]"], ["CHECK-NEXT:", "Print"]]
+    assert checks == [["CHECK:", "Module:"], ["CHECK:", r"Literal: {{\[\[}}1]]"], ["CHECK-NEXT:", "Print"]]
     loop = "%3 = phi i64 [ 0, %0 ]\n%4 = icmp slt i64 %3, 6\n%9 = fmul double %7, %8\n"
     assert expectation_from("llvm", loop) == "CHECK: icmp slt i64 {{.*}}, 6\nCHECK: = fmul double\n"
 
