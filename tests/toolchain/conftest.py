@@ -1,5 +1,6 @@
-"""A checkout whose toolchains come from the tiny channel, and a project that uses it."""
+"""A checkout whose toolchains come from the tiny channel, a project that uses it, and members of a team."""
 
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -17,3 +18,18 @@ def cache(checkout, server):
 def project(checkout, cache, tmp_path):
     """Runs the checkout's tasks in a project that has no pin yet."""
     return replace(checkout, cwd=write_project(tmp_path / "my project"))
+
+
+@pytest.fixture
+def join(built, tmp_path):
+    """`join(name, member)` clones the member's project. Without a member, the clone has the toolchain too."""
+    # Each module that uses this has a fixture `built` of its own.
+    team, builder = built
+
+    def clone(name, member=None):
+        joined = replace(team, folder=tmp_path).member(name, member or builder)
+        if not member:
+            shutil.copytree(builder.cache / "toolchains", joined.cache / "toolchains")
+        return joined
+
+    return clone

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import signal
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -40,20 +39,6 @@ def built(tmp_path_factory, prebuilt):
     builder = team.builder()
     builder.build()
     return team, builder
-
-
-@pytest.fixture
-def join(built, tmp_path):
-    """`join(name, member)` clones the member's project. Without a member, the clone has the toolchain too."""
-    team, builder = built
-
-    def clone(name, member=None):
-        joined = replace(team, folder=tmp_path).member(name, member or builder)
-        if not member:
-            shutil.copytree(builder.cache / "toolchains", joined.cache / "toolchains")
-        return joined
-
-    return clone
 
 
 def make(member, part="gtest"):
