@@ -15,7 +15,7 @@ _SECTION = re.compile(r'(?ms)^( +)(?!"?(?:\w+\.)?module\b)[^\n]*\{\n.*?^\1\}[^\n
 
 
 @dataclass
-class Folder:
+class FoldedListings:
     file: str
     _known: dict[str, Listing] = field(default_factory=dict)
     """The lines of each section so far, with the origins that were inferred when it first appeared."""

@@ -27,15 +27,13 @@ def read_large_dumps(stderr: str, module: str) -> PassDumps:
         else:
             visits.append([run])
     runs: list[PassRun] = []
-    for _, alike in groupby(
+    for (is_whole, _), alike in groupby(
         visits, lambda visit: (_is_whole(visit[0].before, module), [(run.name, run.has_failed) for run in visit])
     ):
-        group = list(alike)
-        runs += (
-            [run for visit in group for run in visit]
-            if _is_whole(group[0][0].before, module)
-            else _in_module(group, runs[-1].after if runs else module)
-        )
+        if is_whole:
+            runs += [run for visit in alike for run in visit]
+        else:
+            runs += _in_module(list(alike), runs[-1].after if runs else module)
     return PassDumps(runs, outside.said)
 
 

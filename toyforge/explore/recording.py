@@ -11,7 +11,7 @@ from pathlib import Path
 
 from toyforge.base.errors import UsageError
 from toyforge.explore import large_dumps
-from toyforge.explore.folding import Folder
+from toyforge.explore.folding import FoldedListings
 from toyforge.explore.listing import Line, Listing
 from toyforge.explore.location_inference import with_inferred_origins, with_label_origins
 from toyforge.explore.locations import ast_listing, llvm_listing, mlir_listing
@@ -81,7 +81,7 @@ class _Recorder:
     messages: list[Message] = field(default_factory=list)
     _latest_module: str = ""
     _latest_listing: Listing = ()
-    _folder: Folder | None = None
+    _folded: FoldedListings | None = None
     """Set for a large module."""
 
     def call(self, *flags: str) -> Finished:
@@ -114,8 +114,8 @@ class _Recorder:
         if len(listing) <= _LINES_SHOWN_WHOLE and functions <= _FUNCTIONS_SHOWN_WHOLE:
             finished = self.call(*flags, *_WITH_LOCATIONS, *DUMP_FLAGS)
             return finished, read_pass_dumps(finished.stderr)
-        self._folder = Folder(str(self.source.path))
-        self._folder.remember(module, listing)
+        self._folded = FoldedListings(str(self.source.path))
+        self._folded.remember(module, listing)
         finished = self.call(*flags, *_WITH_LOCATIONS, *large_dumps.DUMP_FLAGS)
         return finished, large_dumps.read_large_dumps(finished.stderr, module)
 
@@ -140,10 +140,10 @@ class _Recorder:
 
     def _add_run(self, run: PassRun, inside: int | None) -> None:
         index = len(self.steps)
-        if self._folder:
-            before, after = self._folder.listings_of(run.before, run.after)
+        if self._folded:
+            before, after = self._folded.listings_of(run.before, run.after)
             if run.has_failed and run.before == run.after:
-                before = after = self._folder.listing_around(run.before, run.symbols)
+                before = after = self._folded.listing_around(run.before, run.symbols)
             self.steps.append(Step(run.name, after, before, run.symbols, has_failed=run.has_failed))
             self.messages += self._read(run.said, index)
             return

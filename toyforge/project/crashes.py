@@ -32,7 +32,7 @@ def advise(project: Project, argv: Sequence[str]) -> None:
     debugging = ["exec", "--debug", *options, "--", "gdb", "--args", names.on_path]
     # A plugin must come from the tree that has debug information.
     debugging += [re.sub(r"(trees/[^/]+-[0-9a-f]{8})(-debug)?", r"\1-debug", word) for word in words]
-    console.say(f"{program} has crashed. To debug it:\n  {start} {shlex.join(debugging)}")
+    console.say(f"{names.on_path} has crashed. To debug it:\n  {start} {shlex.join(debugging)}")
     named = (word for before, word in pairwise(["", *words]) if before != "-o" and not word.startswith("-"))
     if inputs := [word for word in named if Path(word).is_file()]:
         flags = _without_files(words, inputs[-1])

@@ -27,7 +27,7 @@ _SEPARATOR = re.compile(r"(?m)^// -----\s*$")
 _OF_LIT = re.compile(r"(?m)^\W*(RUN|XFAIL|REQUIRES|UNSUPPORTED):.*\n?")
 _ABOUT_THE_CALL = re.compile(
     r"Unknown command line argument|does not refer to a registered pass|failed to add `"
-    r"|for the --?[\w-]+ option|Can't add pass|pass pipeline"
+    r"|for the --?[\w-]+ option|Can't add pass|unable to schedule pass|pass pipeline"
 )
 
 
@@ -165,7 +165,9 @@ class _Reduction:
     def _as_test(self, candidate: Candidate) -> str:
         lead = {".mlir": "//", ".ll": ";"}.get(self.trial.suffix.lower(), "#")
         words = [word.replace("%", "%%") for word in (*self.trial.tool.flags, *candidate.passes.words)]
-        return f"{lead} RUN: {self.tool_name} %s {shlex.join(words)}".rstrip() + f"\n\n{candidate.text.strip()}\n"
+        command = f"{self.tool_name} %s {shlex.join(words)}".rstrip()
+        # Once the fault is fixed, `test --update` writes the checks.
+        return f"{lead} RUN: {command} | FileCheck %s\n\n{candidate.text.strip()}\n"
 
     def _write(self, candidate: Candidate) -> None:
         write_if_changed(self.output, os.fsencode(self._as_test(candidate)))

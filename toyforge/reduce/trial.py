@@ -38,6 +38,8 @@ class Trial:
     """Where commands run, so that the paths in their options hold."""
     failure: Failure | None = None
     is_generic: bool = False
+    _must_be_valid: bool = False
+    """A pass that makes invalid IR must not be mistaken for an input that is invalid in the same way."""
     _seconds: float = _SECONDS_FOR_THE_FIRST
     _numbers: Iterator[int] = field(default_factory=count)
 
@@ -51,11 +53,13 @@ class Trial:
             self.failure = failure
         if fails:
             self._seconds = max(_LEAST_SECONDS, _SLOWDOWN_ALLOWED * (time.monotonic() - started))
+            self._must_be_valid = self._is_valid(original)
         return fails
 
     def is_interesting(self, candidate: Candidate) -> bool:
         if not self.command:
-            return failure_of(self.run(candidate.text, candidate.passes.words)) == self.failure
+            fails_alike = failure_of(self.run(candidate.text, candidate.passes.words)) == self.failure
+            return fails_alike and (not self._must_be_valid or self._is_valid(candidate))
         # The command gets only valid IR, in the form that people write.
         text = self.printed(candidate.text, candidate.passes) if self.is_generic else candidate.text
         if text is None:
@@ -98,6 +102,9 @@ class Trial:
         remedy = "Name the passes with --pipeline or after `--`, or say with --interesting what to look for."
         outcome = "does not end" if finished.timed_out else "reports neither a crash nor an error"
         return UsageError(f"{self.tool.path.name} {outcome} on {name}", remedy, finished.stderr)
+
+    def _is_valid(self, candidate: Candidate) -> bool:
+        return self.printed(candidate.text, candidate.passes) is not None
 
     def _capture(self, argv: Sequence[str | Path]) -> Finished:
         environment = self.environment.with_variables(FAST_CRASHES)
