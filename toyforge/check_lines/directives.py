@@ -65,6 +65,11 @@ class Directive:
         return replace(other, gap=" " * max(width, 1)) if other.name != self.name else other
 
 
+def lines_of(text: str) -> list[str]:
+    """Each keeps its ending. As for FileCheck, a form feed ends none."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
 def directives_in(lines: Sequence[str], prefixes: Sequence[str]) -> list[Directive]:
     names = "|".join(map(re.escape, prefixes))
     kinds = r"NEXT|SAME|EMPTY|LABEL|DAG|NOT|COUNT-\d+"

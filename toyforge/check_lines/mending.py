@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from toyforge.check_lines.directives import Directive, Options, Unmendable, directives_in
+from toyforge.check_lines.directives import Directive, Options, Unmendable, directives_in, lines_of
 from toyforge.check_lines.patterns import Output
 from toyforge.check_lines.prohibitions import require_prohibitions
 from toyforge.check_lines.proposals import Proposer
@@ -26,7 +26,7 @@ def mended(text: str, output: str, options: Options, frozen: Collection[str] = (
     """Return the file's text with checks that hold. Those with a prefix in `frozen` stay as they are."""
     if not output.strip():
         raise Unmendable("the tool has printed nothing")
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text)
+    lines = lines_of(text)
     if not (directives := directives_in(lines, options.prefixes)):
         return "".join(with_new_checks(lines, output, options.prefixes[0]))
     seen = Output(output, options)

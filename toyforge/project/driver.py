@@ -27,15 +27,15 @@ class Driver:
         return compiler_argv(self.path, flags, file) if self.stages else (str(self.path), *flags, file)
 
 
-def require_file(file: str) -> Path:
+def require_file(file: str, remedy: str = "") -> Path:
     if not Path(file).is_file():
-        raise UsageError(f"there is no file {file}", "To read from a pipe, give - as the file.")
+        raise UsageError(f"there is no file {file}", remedy)
     return Path(file).resolve()
 
 
 def mounts_for(file: str) -> tuple[Path, ...]:
     """Return what a container must be given to read the user's file. `-` is stdin."""
-    return () if file == "-" else (require_file(file),)
+    return () if file == "-" else (require_file(file, "To read from a pipe, give - as the file."),)
 
 
 def input_file(file: str, mounted_root: Path | None) -> tuple[str, Path]:

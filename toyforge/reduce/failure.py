@@ -3,7 +3,7 @@
 import re
 import signal
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from toyforge.process.command import Finished
 from toyforge.project.crashes import is_crash
@@ -27,9 +27,11 @@ class Failure:
     kind: str
     """A signal's name, or `error`."""
     key: str
+    cause: str = field(default="", compare=False)
+    """In the tool's own words."""
 
     def __str__(self) -> str:
-        return f"{self.kind}: {self.key}" if self.key and not self.key.startswith("at ") else self.kind
+        return f"{self.kind}: {self.cause}" if self.cause else self.kind
 
 
 def failure_of(finished: Finished) -> Failure | None:
@@ -39,10 +41,10 @@ def failure_of(finished: Finished) -> Failure | None:
     stated = _STATED_CAUSE.search(finished.stderr)
     if is_crash(finished.status) or stated:
         kind = signal.Signals(finished.status - 128).name if is_crash(finished.status) else "error"
-        cause = stated and next(filter(None, stated.groups()))
-        return Failure(kind, " ".join(_VARYING.sub("_", cause).split()) if cause else _place(finished.stderr))
+        cause = " ".join(next(filter(None, stated.groups())).split()) if stated else ""
+        return Failure(kind, _VARYING.sub("_", cause) or _place(finished.stderr), cause)
     error = _ERROR.search(finished.stderr)
-    return error and Failure("error", _VARYING.sub("_", error[1]))
+    return error and Failure("error", _VARYING.sub("_", error[1]), error[1])
 
 
 def _place(stack: str) -> str:

@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from toyforge.base import console
 from toyforge.base.file_locks import temporary_folder
 from toyforge.base.files import write_if_changed
-from toyforge.check_lines.directives import Options, Unmendable
-from toyforge.check_lines.mending import mended
+from toyforge.check_lines.directives import Options, Unmendable, lines_of
+from toyforge.check_lines.run_lines import RunLine, mended_for_all
 from toyforge.project.environment import open_environment
 from toyforge.project.model import Project
 from toyforge.project.testing.captures import CapturedTest, CheckCall
@@ -63,7 +64,11 @@ def _edits(project: Project, environment: BuildEnvironment, tests: Sequence[Capt
                 original = file.read_bytes()
                 text = original.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
                 _require_sound(users, text)
-                text = _mended_for(calls, text, lambda call, text: _holds(environment, scratch, call, text))
+                runs = [
+                    RunLine(Options.parse(call.options), call.output, partial(_holds, environment, scratch, call))
+                    for call in calls
+                ]
+                text = _without_folder(file.parent, mended_for_all(text, runs), text)
             except Unmendable as reason:
                 _leave(file, str(reason))
             else:
@@ -90,18 +95,10 @@ def _require_sound(tests: Iterable[CapturedTest], text: str) -> None:
             raise Unmendable("a command other than FileCheck has failed")
 
 
-def _mended_for(calls: Sequence[CheckCall], text: str, holds: Callable[[CheckCall, str], bool]) -> str:
-    """Several RUN lines may share a prefix. Once one of them holds, the others must leave its checks alone."""
-    frozen = {prefix for call in calls if not call.has_failed for prefix in Options.parse(call.options).prefixes}
-    for call in (call for call in calls if call.has_failed):
-        options = Options.parse(call.options)
-        if not holds(call, text):
-            # The folder of a clone must not get into a check.
-            text = mended(text, call.output, options, frozen).replace(f"{call.file.parent}/", "{{.*}}")
-        frozen.update(options.prefixes)
-    if not all(holds(call, text) for call in calls):
-        raise Unmendable("no new checks would hold, as when the output has what a CHECK-NOT forbids")
-    return text
+def _without_folder(folder: Path, text: str, original: str) -> str:
+    """The folder of a clone must not get into a new check."""
+    kept = set(lines_of(original))
+    return "".join(line if line in kept else line.replace(f"{folder}/", "{{.*}}") for line in lines_of(text))
 
 
 def _holds(environment: BuildEnvironment, scratch: Path, call: CheckCall, text: str) -> bool:
