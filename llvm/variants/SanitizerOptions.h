@@ -12,5 +12,6 @@
 #define FOR_UNDEFINED ON_A_FINDING "print_stacktrace=1"
 
 // MLIR's libraries synchronize in ways that the sanitizer cannot see, so what
-// they copy and free must not count.
-#define FOR_THREAD ON_A_FINDING "ignore_interceptors_accesses=1"
+// they copy and free must not count. With handle_abort, a finding skips LLVM's
+// handler for the signal, which would wait forever for the sanitizer's locks.
+#define FOR_THREAD ON_A_FINDING "ignore_interceptors_accesses=1:handle_abort=1"

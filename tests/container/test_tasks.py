@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 from support.checkout import Checkout, compiles
 from support.containers import STRANGER, containers_of
+from support.faulty_pass import FaultyProject
 from support.harness import SMALL_PROJECT, run, wait_until
 from support.submissions import write_files
 from support.terminal import Terminal
@@ -176,3 +177,9 @@ def test_the_wheel_builds_toy_in_the_container(image, installed_toyforge, tmp_pa
 def test_a_users_dialect_is_tested_in_the_container(image, installed_toyforge, tmp_path):
     project = shutil.copytree(SMALL_PROJECT, tmp_path / "tally")
     assert run(installed_toyforge, "test", "--container", cwd=project).check().stdout.endswith("3 passed, 0 failed\n")
+
+
+def test_a_sanitizers_finding_has_its_line_in_the_container(image, tmp_path):
+    project = FaultyProject.copy_to(tmp_path / "tally")
+    result = project.test_with("erased", "--sanitize", "address", "--container").refused(1)
+    assert project.place_of("erased") in result.stdout + result.stderr

@@ -6,7 +6,7 @@ import re
 import pytest
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from support.explored import TO_LLVM, page_of_ir
+from support.explored import MANY_FUNCTIONS, MATMUL, TO_LLVM, page_of_ir
 from support.harness import require, toyforge, wait_until
 
 pytestmark = pytest.mark.slow
@@ -122,6 +122,14 @@ def test_a_source_line_lights_up_its_ir_in_every_step_from_the_keyboard(page, br
     assert page.texts(".lit") == []
     assert page.text("[role=tabpanel]").strip().startswith("1.000000 16.000000")
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+def test_a_line_of_a_large_module_lights_up_its_ir(browser, prebuilt, tmp_path):
+    page = Page(browser, page_of_ir(tmp_path, MANY_FUNCTIONS + MATMUL, "func.func(convert-linalg-to-loops)"))
+    page.choose("convert-linalg-to-loops", line=1005)
+    assert any("arith.mulf" in row for row in page.rows_in_view(".lit"))
+    assert "@f500" not in page.text("[role=tabpanel]")
+    assert browser.get_log("browser") == []
 
 
 def test_changed_operands_are_marked_and_the_footer_is_true(page):

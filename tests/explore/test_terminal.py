@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
+from support.explored import MANY_FUNCTIONS
 from support.harness import ROOT, SMALL_PROJECT, run, toyforge
 
 TWO_FUNCTIONS = """\
@@ -162,12 +163,27 @@ def test_input_that_the_tool_cannot_take(explore):
 
 
 def test_a_step_in_a_large_module_shows_only_what_has_changed(explore):
-    many = "".join(f"func.func @f{index}() {{ return }}\n" for index in range(1000))
-    text = many + "func.func @unused() {\n  %0 = arith.constant 4711 : i32\n  return\n}\n"
+    text = MANY_FUNCTIONS + "func.func @unused() {\n  %0 = arith.constant 4711 : i32\n  return\n}\n"
     step = list(steps_of(explore("--pipeline", "func.func(cse)", text=text).check()).values())[-1]
     (change,) = re.findall(r"(?m)^[-+] .*", step)
     assert re.match(r"-.*arith.constant 4711", change)
     assert "@f500" not in step
+
+
+@pytest.mark.parametrize(("used", "removed"), [("%x", 1), ("%y", 0)])
+def test_of_two_equal_constants_in_a_large_module_the_right_one_is_removed(explore, used, removed):
+    body = f"  %x = arith.constant 1 : i32\n  %y = arith.constant 1 : i32\n  return {used} : i32\n"
+    text = MANY_FUNCTIONS + f"func.func @twice() -> i32 {{\n{body}}}\n"
+    step = list(steps_of(explore("--pipeline", "func.func(cse)", text=text).check()).values())[-1]
+    assert re.findall(r"(?m)^(.).*arith.constant", step).index("-") == removed
+
+
+def test_a_pass_that_fails_in_a_large_module_shows_its_function(explore):
+    frees = "func.func @frees(%m: memref<2xf32>) {\n  memref.dealloc %m : memref<2xf32>\n  return\n}\n"
+    result = explore("--pipeline", "func.func(ownership-based-buffer-deallocation)", text=MANY_FUNCTIONS + frees)
+    result.refused(1, "my ir.mlir:1002:3: error:", "Stopped in ownership-based-buffer-deallocation", ", on @frees")
+    step = list(steps_of(result).values())[-1]
+    assert ("memref.dealloc" in step, "@f500" in step) == (True, False)
 
 
 def test_toys_dialect_goes_to_toy_opt(compilers, tmp_path):

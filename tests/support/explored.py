@@ -26,6 +26,7 @@ func.func @main(%a: i32) -> i32 {
   return %c : i32
 }
 """
+MANY_FUNCTIONS = "".join(f"func.func @f{index}() {{ return }}\n" for index in range(1000))
 
 
 def page_of_ir(folder, text, pipeline, status=0):

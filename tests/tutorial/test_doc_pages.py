@@ -12,7 +12,7 @@ from toyforge.tutorial.generator.trees import Generator
 
 DOCS = ROOT / "docs"
 CHAPTERS = sorted((DOCS / "chapters").glob("*.md"))
-CHANGES = ["Add an operation", "Add a pass", "Find a crash"]
+CHANGES = [("extending.md", "Add an operation"), ("extending.md", "Add a pass"), ("debugging.md", "From a crash")]
 HERE = Checkout(ROOT)
 
 
@@ -87,19 +87,19 @@ def test_each_exercise_is_named_on_its_chapters_page():
         assert f"`./inv exercise {exercise.name}`" in CHAPTERS[exercise.chapter - 1].read_text()
 
 
-@pytest.mark.parametrize("title", CHANGES)
-def test_the_diffs_for_changing_the_compiler_apply(checkout, title):
-    diffs = blocks(section("extending.md", title), "diff")
+@pytest.mark.parametrize(("page", "title"), CHANGES)
+def test_the_diffs_for_changing_the_compiler_apply(checkout, page, title):
+    diffs = blocks(section(page, title), "diff")
     assert diffs
     for _, diff in diffs:
         checkout.apply(diff)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("title", CHANGES)
-def test_changing_the_compiler(clone, title):
-    text = section("extending.md", title)
-    if "$ gdb" in text:
+@pytest.mark.parametrize(("page", "title"), CHANGES)
+def test_changing_the_compiler(clone, page, title):
+    text = section(page, title)
+    if "-- gdb" in text:
         require("gdb")
     with clone.restoring("toy"):
         follow(text, clone)

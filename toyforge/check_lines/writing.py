@@ -10,6 +10,8 @@ from toyforge.check_lines.patterns import Bindings
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(%[\w$.-]*\w)|((?<![\w>])[#^][\w$]+(?![\w.<]))|\s+|[^"%#^\s]+|.')
 _RESULTS = re.compile(r"\s*(?:%[\w$.:-]+(?:, )?)+ = |#\w+ = |\s*\^\w+(?=[:(])")
 _SYMBOL = re.compile(r'\s*(?:[\w."]+ )+(@(?:"[^"]*"|[\w$.-]+))(\(|(?= .*\{$))')
+# lit finds these anywhere in a line, even at the end of a longer word.
+_OF_LIT = re.compile(r"(?:RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE):|END\.")
 _SEPARATOR = "// -----"
 _WIDTH = len("-LABEL: ")
 
@@ -56,13 +58,14 @@ class Namer:
                 self.holders[text] = f"{sign}[[{name}]]"
             else:
                 pattern += escaped(text)
-        return pattern
+        return _hidden_from_lit(pattern)
 
     def _fresh(self, line: str, value: str, is_result: bool) -> str:
         """Name a result after its operation, unless the printer has given it a name."""
         operation = re.search(r'= "?(?:\w+\.)*([A-Za-z]\w*)', line) if is_result else None
         own = re.sub(r"\W", "_", value[1:]).upper()
         stem = own if own[0].isalpha() else operation[1].upper() if operation else "VALUE"
+        stem += "_" if _OF_LIT.search(f"{stem}:") else ""
         name = next(
             each for number in count(1) if (each := f"{stem}_{number}" if number > 1 else stem) not in self.taken
         )
@@ -73,7 +76,11 @@ class Namer:
 def escaped(text: str) -> str:
     """Neither FileCheck nor lit may take any of it for its own."""
     text = re.sub(r"\[{2,}|\{{2,}", lambda found: "{{" + "".join(f"\\{each}" for each in found[0]) + "}}", text)
-    return re.sub(r"\b(RUN|XFAIL|REQUIRES|UNSUPPORTED|DEFINE|END)([:.])", r"\1{{[\2]}}", text)
+    return _hidden_from_lit(text)
+
+
+def _hidden_from_lit(pattern: str) -> str:
+    return _OF_LIT.sub(lambda found: found[0][:-1] + "{{[" + found[0][-1] + "]}}", pattern)
 
 
 def _before_a_block(pattern: str, block: str) -> str:
