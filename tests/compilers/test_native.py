@@ -27,7 +27,7 @@ def test_the_examples(later_compilers, chapter):
 
 
 def test_the_lit_tests_of_both_chapters(later_compilers):
-    assert "Passed: 4 (100" in toyforge("test", "--path", "toy/test/Native", "--path", "toy/test/GPU").check().stdout
+    assert "Passed: 5 (100" in toyforge("test", "--path", "toy/test/Native", "--path", "toy/test/GPU").check().stdout
 
 
 @seeded(EXAMPLES // 4)

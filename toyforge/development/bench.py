@@ -139,13 +139,15 @@ class _Bench:
             console.warn("NumPy is not installed, so the compiled libraries are not timed")
             return
         source = self._write("native.toy", bench_native.SOURCE)
-        for name, size in bench_native.FUNCTIONS_AND_SIZES:
+        cases = [(name, size, 1) for name, size in bench_native.FUNCTIONS_AND_SIZES]
+        for name, size, threads in [*cases, ("product", bench_native.SIZE_ON_ALL_CORES, self.toy.jobs)]:
             library, shape = self.scratch / f"{name}{size}.so", f"{size}x{size}"
-            compile_program(self.toy, Request(str(source), library, [f"{name}({shape},{shape})"], "native"))
+            exports, flags = [f"{name}({shape},{shape})"], [f"-max-threads={threads}"]
+            compile_program(self.toy, Request(str(source), library, exports, "native", more_flags=flags))
             argv = (sys.executable, "-m", bench_native.__name__, library, name, str(size), str(self._quick_runs))
-            times = execute(command(*argv, cwd=PACKAGE.parent, env=bench_native.ONE_THREAD)).split()
+            times = execute(command(*argv, cwd=PACKAGE.parent, env=bench_native.numpy_variables(threads))).split()
             ours, numpy = (Timing(float(each), self._quick_runs) for each in times)
-            yield Measurement(f"{name}, {shape}, beside NumPy", ours, numpy)
+            yield Measurement(f"{name}, {shape}{f', {threads} threads' * (threads > 1)}, beside NumPy", ours, numpy)
 
     def _edits(self, copy: Toy, our_build: Command) -> Iterator[Measurement]:
         with open_environment(copy) as host:

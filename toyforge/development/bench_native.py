@@ -7,23 +7,32 @@ import ctypes
 import statistics
 import sys
 import time
+import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 SOURCE = """
 def product(a, b) { return a @ b; }
 def chain(a, b) { return (transpose(a) + b) * a + b * b; }
 """
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 FUNCTIONS_AND_SIZES = [
     *(("product", size) for size in (256, 257, 511, 512, 769, 1000, 1024)),
     *(("chain", size) for size in (2047, 2048)),
 ]
+SIZE_ON_ALL_CORES = 1024
 
+_CALLS_IN_A_TURN = 7
+# After a call, OpenBLAS's threads spin for a while, and would take the cores from ours.
+_SECONDS_BETWEEN_TURNS = 0.3
 _IN_NUMPY: dict[str, Callable[[Any, Any], Any]] = {
     "product": lambda a, b: a @ b,
     "chain": lambda a, b: (a.T + b) * a + b * b,
 }
+
+
+def numpy_variables(threads: int) -> dict[str, str]:
+    return dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
 
 
 def median_times(library: str, name: str, size: int, repeats: int) -> list[float]:
@@ -42,11 +51,10 @@ def median_times(library: str, name: str, size: int, repeats: int) -> list[float
     a, b = numpy.random.default_rng(0).random((2, size, size))
     numpy.testing.assert_allclose(ours(a, b), _IN_NUMPY[name](a, b), rtol=1e-12)
     samples: list[list[float]] = [[], []]
-    for _ in range(repeats):
+    for done in range(0, repeats, _CALLS_IN_A_TURN):
         for work, times in zip((ours, _IN_NUMPY[name]), samples, strict=True):
-            started = time.perf_counter()
-            work(a, b)
-            times.append(time.perf_counter() - started)
+            time.sleep(_SECONDS_BETWEEN_TURNS)
+            times += timeit.repeat(partial(work, a, b), number=1, repeat=min(_CALLS_IN_A_TURN, repeats - done))
     return [statistics.median(times) for times in samples]
 
 

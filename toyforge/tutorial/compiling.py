@@ -18,6 +18,8 @@ from toyforge.tutorial.project import Toy
 from toyforge.tutorial.targets import compiler_target
 
 _ELF = b"\x7fELF"
+# Before glibc 2.34, threads were in a library of their own.
+_THREADS = ("-Wl,--as-needed", "-lpthread")
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def compile_program(toy: Toy, request: Request) -> list[Path]:
                 c_names.require_free_names(c_header.exported_names(ir), partial(capture, *c_compiler), scratch)
                 header = c_header.header_for(ir)
             inputs = ["-shared"] if exports else ["-O1", f"{toy.folder}/runtime/cuda.c", "-ldl"] if request.gpu else []
-            run("linking", *c_compiler, scratch / "code.o", *inputs, "-o", scratch / "linked")
+            run("linking", *c_compiler, scratch / "code.o", *inputs, *_THREADS, "-o", scratch / "linked")
             with replacing(request.output) as draft:
                 shutil.copy(scratch / "linked", draft)
     if not exports:

@@ -32,6 +32,10 @@ cl::opt<std::string>
     cpuName("cpu", cl::cat(getToyOptions()), cl::value_desc("name"),
             cl::desc("The processor, or native; by default any"));
 
+cl::opt<unsigned>
+    threadCount("max-threads", cl::cat(getToyOptions()), cl::init(1),
+                cl::desc("How many threads may share a large product"));
+
 cl::list<std::string>
     exportedFunctions("export", cl::cat(getToyOptions()),
                       cl::value_desc("f(2x3,3x4)"),
@@ -101,7 +105,11 @@ const char *toy::findFlagProblem(Stage stage) {
     return "-export goes with -emit=obj, and the stages that lead there";
   if (!schedulePath.empty() && stage < VectorIR)
     return "-schedule goes with -emit=mlir-vector, and the stages after it";
+  if (threadCount < 1 || threadCount > 1024)
+    return "-max-threads takes a number from 1 to 1024";
   //% if gpu
+  if (threadCount > 1 && makesKernels(stage))
+    return "-max-threads is not for kernels; use -export, or chapter 8";
   if (!schedulePath.empty() && makesKernels(stage))
     return "kernels have no schedule; use -emit=mlir-vector, or chapter 8";
   if (!exportedFunctions.empty() &&
@@ -133,9 +141,15 @@ static void addLinalgPasses(mlir::PassManager &passes, Stage stage,
     return buildToGPUPipeline(passes);
   }
   //% endif
+  // A script of the user's makes its own parallel loops.
+  if (threadCount > 1 && schedulePath.empty())
+    passes.addPass(createSplitProductsPass(
+        {chooseTiles(unit.lanes, unit.registers).panelWidth}));
   passes.addPass(
       createApplySchedulePass({schedulePath, unit.lanes, unit.registers}));
   buildBufferizePipeline(passes);
+  if (threadCount > 1)
+    passes.addPass(createRunOnThreadsPass({threadCount}));
   if (exportedFunctions.empty())
     return;
   passes.addPass(createHoistScratchPass()); // Hardening.

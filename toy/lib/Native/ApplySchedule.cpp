@@ -7,7 +7,6 @@
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/Dialect/Transform/Transforms/TransformInterpreterUtils.h"
 #include "mlir/IR/Builders.h"
-#include "llvm/Support/MathExtras.h"
 
 namespace toy {
 #define GEN_PASS_DEF_APPLYSCHEDULEPASS
@@ -37,12 +36,7 @@ struct ApplySchedulePass : toy::impl::ApplySchedulePassBase<ApplySchedulePass> {
     if (!entry)
       return signalPassFailure();
 
-    // The sums take three quarters of the registers; the operands need the
-    // rest.
-    constexpr unsigned rows = 6;
-    unsigned columns = lanes * std::max(registers / 8, 1u);
-    // Narrower panels would have A pass through the cache more often.
-    unsigned panelWidth = llvm::alignTo(24, columns);
+    auto [rows, columns, panelWidth] = chooseTiles(lanes, registers);
     Builder builder(&getContext());
     RaggedArray<transform::MappedValue> arguments;
     arguments.push_back(ArrayRef<Operation *>(getOperation()));

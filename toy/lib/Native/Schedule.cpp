@@ -3,6 +3,15 @@
 
 #include "toy/Native/Schedule.h"
 
+#include "llvm/Support/MathExtras.h"
+
 const char *const toy::defaultSchedule =
 #include "toy/Native/Schedule.mlir.inc"
     ;
+
+toy::Tiles toy::chooseTiles(unsigned lanes, unsigned registers) {
+  // The sums take three quarters of the registers; the operands need the rest.
+  unsigned columns = lanes * std::max(registers / 8, 1u);
+  // Narrower panels would have A pass through the cache more often.
+  return {6, columns, static_cast<unsigned>(llvm::alignTo(24, columns))};
+}

@@ -48,6 +48,7 @@ void toy::buildBufferizePipeline(OpPassManager &passes) {
 void toy::buildLowerVectorsPipeline(OpPassManager &passes) {
   passes.addPass(createConvertLinalgToLoopsPass());
   passes.addPass(createOutlineLoopsPass()); // Hardening.
+  passes.addPass(createWidenSumsPass());
   passes.addPass(createConvertVectorToSCFPass(
       VectorTransferToSCFOptions().enableFullUnroll()));
   passes.addPass(memref::createFoldMemRefAliasOpsPass());

@@ -10,6 +10,16 @@ def ExportPass : Pass<"toy-export", "::mlir::ModuleOp"> {
   ];
 }
 
+def SplitProductsPass : Pass<"toy-split-products"> {
+  let summary = "Make a large product a parallel loop over panels of its columns";
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+  let options = [Option<"width", "width", "unsigned", "24", "The columns in a panel">];
+}
+
 def ApplySchedulePass : Pass<"toy-apply-schedule", "::mlir::ModuleOp"> {
   let summary = "Tile, pack and vectorize, as a transform script says";
   let description = [{
@@ -31,6 +41,25 @@ def LowerCopiesPass : Pass<"toy-lower-copies"> {
     A strided `memref.copy` would become a call of MLIR's runtime library.
   }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def RunOnThreadsPass : Pass<"toy-run-on-threads", "::mlir::ModuleOp"> {
+  let summary = "Have threads take the turns of each scf.forall";
+  let description = [{
+    It follows bufferization. A loop stays as it is unless it counts from 0 in
+    steps of 1 to a constant, and its buffers have fixed sizes.
+  }];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect"
+  ];
+  let options = [Option<"threads", "threads", "unsigned", "2", "The most that run at once">];
+}
+
+def WidenSumsPass : Pass<"toy-widen-sums"> {
+  let summary = "Pad each sum of outer products to a power of two as its width";
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
 def CheckAllocationsPass : Pass<"toy-check-allocations", "::mlir::func::FuncOp"> {
