@@ -4,12 +4,11 @@ It is a process of its own, because NumPy's BLAS takes its number of threads fro
 """
 
 import ctypes
+import os
 import statistics
 import sys
 import time
-import timeit
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 SOURCE = """
@@ -22,9 +21,8 @@ FUNCTIONS_AND_SIZES = [
 ]
 SIZE_ON_ALL_CORES = 1024
 
-_CALLS_IN_A_TURN = 7
 # After a call, OpenBLAS's threads spin for a while, and would take the cores from ours.
-_SECONDS_BETWEEN_TURNS = 0.3
+_SECONDS_UNTIL_IDLE = 0.3
 _IN_NUMPY: dict[str, Callable[[Any, Any], Any]] = {
     "product": lambda a, b: a @ b,
     "chain": lambda a, b: (a.T + b) * a + b * b,
@@ -51,10 +49,14 @@ def median_times(library: str, name: str, size: int, repeats: int) -> list[float
     a, b = numpy.random.default_rng(0).random((2, size, size))
     numpy.testing.assert_allclose(ours(a, b), _IN_NUMPY[name](a, b), rtol=1e-12)
     samples: list[list[float]] = [[], []]
-    for done in range(0, repeats, _CALLS_IN_A_TURN):
+    for _ in range(repeats):
         for work, times in zip((ours, _IN_NUMPY[name]), samples, strict=True):
-            time.sleep(_SECONDS_BETWEEN_TURNS)
-            times += timeit.repeat(partial(work, a, b), number=1, repeat=min(_CALLS_IN_A_TURN, repeats - done))
+            if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+                time.sleep(_SECONDS_UNTIL_IDLE)
+                work(a, b)
+            started = time.perf_counter()
+            work(a, b)
+            times.append(time.perf_counter() - started)
     return [statistics.median(times) for times in samples]
 
 
