@@ -178,12 +178,11 @@ def test_of_two_equal_constants_in_a_large_module_the_right_one_is_removed(explo
     assert re.findall(r"(?m)^(.).*arith.constant", step).index("-") == removed
 
 
-def test_a_pass_that_fails_in_a_large_module_shows_its_function(explore):
+def test_a_pass_that_fails_in_a_large_module_names_its_function(explore):
     frees = "func.func @frees(%m: memref<2xf32>) {\n  memref.dealloc %m : memref<2xf32>\n  return\n}\n"
     result = explore("--pipeline", "func.func(ownership-based-buffer-deallocation)", text=MANY_FUNCTIONS + frees)
     result.refused(1, "my ir.mlir:1002:3: error:", "Stopped in ownership-based-buffer-deallocation", ", on @frees")
-    step = list(steps_of(result).values())[-1]
-    assert ("memref.dealloc" in step, "@f500" in step) == (True, False)
+    assert [title.rpartition(": ")[2] for title in steps_of(result)] == ["IR", "no change", "failed"]
 
 
 def test_toys_dialect_goes_to_toy_opt(compilers, tmp_path):

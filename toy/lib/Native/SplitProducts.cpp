@@ -43,7 +43,8 @@ static Value computePanel(OpBuilder &builder, linalg::MatmulOp product,
       ->getResult(0);
 }
 
-static void split(linalg::MatmulOp product, int64_t columns, int64_t width) {
+static void splitIntoPanels(linalg::MatmulOp product, int64_t columns,
+                            int64_t width) {
   Location at = product.getLoc();
   OpBuilder builder(product);
   Value result = product.getOutputs()[0];
@@ -91,7 +92,7 @@ struct SplitProductsPass : toy::impl::SplitProductsPassBase<SplitProductsPass> {
       SmallVector<int64_t> sizes(product.getStaticLoopRanges());
       if (width && sizes[1] >= 2 * width &&
           sizes[0] * sizes[1] * sizes[2] >= leastWork)
-        split(product, sizes[1], width);
+        splitIntoPanels(product, sizes[1], width);
     });
   }
 };

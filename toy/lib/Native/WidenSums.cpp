@@ -16,7 +16,7 @@ namespace toy {
 using namespace mlir;
 
 /// Gives an operation this vector with zeros at its end.
-static void widen(OpOperand &operand) {
+static void padWithZeros(OpOperand &operand) {
   auto narrow = cast<VectorType>(operand.get().getType());
   VectorType wide = VectorType::Builder(narrow).setDim(
       narrow.getRank() - 1, llvm::PowerOf2Ceil(narrow.getShape().back()));
@@ -47,8 +47,8 @@ static void widenSum(vector::OuterProductOp product) {
     return;
 
   OpOperand *start = loop.getTiedLoopInit(sum);
-  widen(*start);
-  widen(product.getRhsMutable());
+  padWithZeros(*start);
+  padWithZeros(product.getRhsMutable());
   Value total = loop.getTiedLoopResult(sum);
   for (Value value : {Value(sum), Value(product), total})
     value.setType(start->get().getType());
