@@ -84,7 +84,7 @@ def test_the_programs_that_scale_are_valid_and_grow(compilers, label):
 @pytest.mark.slow
 def test_libraries_beside_numpy(later_compilers):
     rows = rows_of(toyforge("bench", "--only", "native", "--runs", "1"))
-    assert [work.partition(",")[0] for work, *_ in rows] == ["product"] * 7 + ["chain"] * 2
+    assert [work.partition(",")[0] for work, *_ in rows] == ["product"] * 7 + ["chain"] * 2 + ["product"]
 
 
 def test_wrong_calls(tmp_path):

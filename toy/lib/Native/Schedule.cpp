@@ -5,6 +5,8 @@
 
 #include "llvm/Support/MathExtras.h"
 
+#include <algorithm>
+
 const char *const toy::defaultSchedule =
 #include "toy/Native/Schedule.mlir.inc"
     ;
