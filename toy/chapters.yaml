@@ -21,6 +21,8 @@ on_request: [8, 9]
 # Each is built on the one before. A source file gets the last one that it shares an #include with.
 # They hold whole dialects, LLVM's intrinsics included, so that whatever operation a reader adds compiles.
 precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h, precompiled/Linalg.h]
+# The inline functions of these are compiled once, for all sources. In the later headers, most would go unused.
+with_code: [precompiled/Support.h, precompiled/IR.h]
 
 # These share most of their work, so each group is compiled as one file. Its `static` names must differ.
 together:
@@ -30,22 +32,31 @@ together:
     - lib/Dialect/Interfaces.cpp
     - lib/Dialect/Ops.cpp
     - lib/Dialect/StructOps.cpp
+    - lib/Dialect/Types.cpp
     - lib/Hardening/LongReshapes.cpp
+    - lib/Hardening/SinkLiterals.cpp
+    - lib/IRGen/IRGen.cpp
+    - lib/IRGen/Structs.cpp
     - lib/Transforms/IsolateMain.cpp
     - lib/Transforms/PrepareCalls.cpp
-  Input: [lib/Dialect/Limits.cpp, lib/Driver/IRFiles.cpp, lib/Hardening/InputGuards.cpp]
+  Pipelines:
+    - lib/Conversion/ToyToLLVM.cpp
+    - lib/Driver/Dialects.cpp
+    - lib/Hardening/LoweredCalls.cpp
+    - lib/Hardening/SharePrints.cpp
+    - lib/Pipelines/Pipelines.cpp
+  Syntax: [lib/Frontend/Dump.cpp, lib/Frontend/Parser.cpp]
+  # None of the rest includes Ops.h, so each is compiled once for all chapters.
+  Frontend: [lib/Driver/CommandLine.cpp, lib/Driver/Debugging.cpp, lib/Frontend/Hints.cpp, lib/Frontend/Source.cpp]
+  Input: [lib/Dialect/Limits.cpp, lib/Dialect/Shapes.cpp, lib/Driver/IRFiles.cpp, lib/Hardening/InputGuards.cpp]
   Calls: [lib/Hardening/CheckCalls.cpp, lib/Hardening/InlineLargePrograms.cpp]
-  Loops:
-    - lib/Hardening/FusionRules.cpp
-    - lib/Hardening/SinkLiterals.cpp
-    - lib/Hardening/SplitMain.cpp
-    - lib/Transforms/OptimizeLoops.cpp
+  Loops: [lib/Hardening/FusionRules.cpp, lib/Hardening/SplitMain.cpp, lib/Transforms/OptimizeLoops.cpp]
   Target:
     - lib/Hardening/Audit.cpp
     - lib/Hardening/LimitOptimization.cpp
     - lib/Hardening/NativeLimits.cpp
-    - lib/Hardening/SharePrints.cpp
     - lib/Target/Execution.cpp
+    - lib/Target/Native.cpp
     - lib/Target/Passes.cpp
 
 features:

@@ -12,6 +12,7 @@ from toyforge.base.errors import DISK_FULL_REMEDY, ToyforgeError
 from toyforge.base.file_locks import temporary_folder
 
 _BLOCK_BYTES = 512
+DRAFT_PREFIX = ".toyforge-draft-"
 
 
 def write_if_changed(path: Path, content: bytes) -> bool:
@@ -30,7 +31,7 @@ def write_if_changed(path: Path, content: bytes) -> bool:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a free name near `path`. What is made there becomes `path` in one step, or goes if making it fails."""
-    with temporary_folder(path.parent, ".toyforge-draft-") as folder:
+    with temporary_folder(path.parent, DRAFT_PREFIX) as folder:
         yield folder / "draft"
         (folder / "draft").replace(path)
 

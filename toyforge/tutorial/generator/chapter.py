@@ -62,6 +62,13 @@ class Chapter:
 
     def includes(self, name: str) -> set[str]:
         """Return all that a file includes, directly or through our own headers."""
+        return self._all_includes.get(name, set())
+
+    @cached_property
+    def _all_includes(self) -> dict[str, set[str]]:
+        return {name: self._follow_includes(name) for name in self.files}
+
+    def _follow_includes(self, name: str) -> set[str]:
         found: set[str] = set()
         pending = [name]
         while pending:

@@ -1,6 +1,7 @@
 """Writes generated trees without ever losing an edit."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,8 +9,8 @@ from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.errors import GeneratorError
-from toyforge.base.file_locks import locked
-from toyforge.base.files import sha256_of, write_if_changed
+from toyforge.base.file_locks import locked, temporary_folder
+from toyforge.base.files import DRAFT_PREFIX, sha256_of, write_if_changed
 
 LEDGER_NAME = ".generated.json"
 
@@ -42,8 +43,7 @@ def write_tree(folder: Path, files: Mapping[str, GeneratedFile]) -> None:
         if changed := [name for name in files if present.get(name) != wanted[name]]:
             during = {name: (*known.get(name, ()), wanted[name]) for name in changed}
             documents.write_json(folder / LEDGER_NAME, Ledger(known | during))
-            for name in changed:
-                write_if_changed(folder / name, files[name].content)
+            _write(folder, {name: files[name] for name in changed})
         for name in known.keys() - wanted.keys():
             if present.get(name) in known[name]:
                 _remove(folder, name)
@@ -58,6 +58,18 @@ def remove_tree(folder: Path) -> None:
     (folder / LEDGER_NAME).unlink()
     with suppress(OSError):
         folder.rmdir()
+
+
+def _write(folder: Path, files: Mapping[str, GeneratedFile]) -> None:
+    """Each file appears in one step. The new ones share a folder for their drafts, which costs more than a file."""
+    with temporary_folder(folder, DRAFT_PREFIX) as drafts:
+        for name, file in files.items():
+            if os.path.lexists(path := folder / name):
+                write_if_changed(path, file.content)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                (drafts / "draft").write_bytes(file.content)
+                (drafts / "draft").replace(path)
 
 
 def _remove(folder: Path, name: str) -> None:
