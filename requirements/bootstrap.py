@@ -1,11 +1,16 @@
 """Make a virtual environment from a requirements file. `inv` runs this, so it needs no installed package."""
 
 import fcntl
+import importlib.metadata
 import importlib.util
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import venv
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -20,28 +25,49 @@ REMEDIES = {
     "Failed to parse": "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, and percent-encode any / ? # in a password.",
     "CERTIFICATE_VERIFY_FAILED": "If a company's own CA signs for the server, name its PEM bundle in PIP_CERT.",
 }
+FIRST_PIP_FOR_OTHER_PYTHONS = (22, 3)
+MOST_PIPS = 4
 
 
 def find_pip(python: Path) -> list[str]:
     """Return a pip that installs into `python`'s environment. Debian packages ensurepip and pip apart from Python."""
-    if importlib.util.find_spec("ensurepip"):
-        subprocess.run([python, "-Im", "ensurepip"], stdout=subprocess.DEVNULL, check=True)
-        return [str(python), "-Im", "pip"]
-    if importlib.util.find_spec("pip"):
-        return [sys.executable, "-m", "pip", "--python", str(python)]
-    sys.exit(f"error: {sys.executable} has neither ensurepip nor pip.\nOn Debian and Ubuntu, install python3-venv.")
+    with suppress(importlib.metadata.PackageNotFoundError):
+        # Installing a pip takes longer than all that it then installs.
+        if tuple(map(int, re.findall(r"\d+", importlib.metadata.version("pip")))) >= FIRST_PIP_FOR_OTHER_PYTHONS:
+            return [sys.executable, "-Pm", "pip", "--python", str(python)]
+    if not importlib.util.find_spec("ensurepip"):
+        sys.exit(f"error: {sys.executable} has neither ensurepip nor pip.\nOn Debian and Ubuntu, install python3-venv.")
+    subprocess.run([python, "-Im", "ensurepip"], stdout=subprocess.DEVNULL, check=True)
+    return [str(python), "-Im", "pip"]
 
 
-def run_pip(argv: list[str], lock: int) -> None:
-    """Show pip's output less its secrets, and end the program with a remedy if pip fails."""
-    output = ""
-    pipe, merged = subprocess.PIPE, subprocess.STDOUT
-    with subprocess.Popen(argv, stdout=pipe, stderr=merged, errors="replace", pass_fds=[lock]) as pip:
-        for line in pip.stdout or ():
-            output += line
-            print(without_secrets(line), end="", file=sys.stderr)
-    if pip.returncode:
-        remedies = (remedy for sign, remedy in REMEDIES.items() if sign in output)
+def split(requirements: str, count: int) -> list[str]:
+    """Deal out the packages, each with the indented lines of its hashes."""
+    packages = re.findall(r"(?m)^\w.*\n(?: .*\n)*", requirements)
+    return ["".join(packages[first::count]) for first in range(min(count, len(packages)))]
+
+
+def run_pips(calls: list[list[str]], lock: int) -> None:
+    """Run them side by side, and show their output less its secrets. If one fails, end the program with a remedy."""
+    # Pip would take a package on this path as installed.
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    shown: set[str] = set()
+
+    def run(argv: list[str]) -> int:
+        pipe, merged = subprocess.PIPE, subprocess.STDOUT
+        with subprocess.Popen(
+            argv, stdout=pipe, stderr=merged, errors="replace", env=variables, pass_fds=[lock]
+        ) as pip:
+            for line in pip.stdout or ():
+                if line not in shown:
+                    shown.add(line)
+                    print(without_secrets(line), end="", file=sys.stderr)
+        return pip.returncode
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        statuses = list(pool.map(run, calls))
+    if any(statuses):
+        remedies = (remedy for sign, remedy in REMEDIES.items() if any(sign in line for line in shown))
         remedy = next(remedies, "Check the network and the disk, then run this again.")
         sys.exit(f"error: pip failed; its reason is above.\n{remedy}")
 
@@ -69,10 +95,19 @@ def install(requirements: Path, folder: Path) -> None:
 
     # A killed pip can leave a package that looks installed and is not whole.
     unfinished = folder / "unfinished"
-    repair = ["--ignore-installed"] if unfinished.exists() else []
+    keeps_nothing = unfinished.exists() or not any(folder.glob("installed-*.txt"))
     unfinished.touch()
-    options = ["--quiet", "--disable-pip-version-check", "--require-hashes", *repair, "-r", str(requirements)]
-    run_pip([*find_pip(python), "install", *options], lock)
+    pip = [*find_pip(python), "install", "--quiet", "--disable-pip-version-check", "--require-hashes", "--no-deps"]
+    # Python compiles the few modules that are used, unless it is told not to.
+    pip += [] if sys.dont_write_bytecode else ["--no-compile"]
+    pip += ["--ignore-installed"] if keeps_nothing else []
+    # Pips that look at what is installed would stumble over each other's unfinished work.
+    shares = split(wanted.decode(), min(len(os.sched_getaffinity(0)), MOST_PIPS) if keeps_nothing else 1)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch, f"{number}.txt") for number in range(len(shares))]
+        for file, share in zip(files, shares, strict=True):
+            file.write_text(share, encoding="utf-8")
+        run_pips([[*pip, "-r", str(file)] for file in files], lock)
     unfinished.unlink()
     receipt.write_bytes(wanted)
 

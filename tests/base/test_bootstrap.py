@@ -1,4 +1,4 @@
-"""How `./inv` finds its environment, and its first run behind a proxy that pip cannot use."""
+"""How `./inv` finds and fills its environment, also behind a proxy that pip cannot use."""
 
 import runpy
 import shutil
@@ -7,6 +7,8 @@ import sys
 import pytest
 from support.harness import ROOT, run
 from support.proxy import VARIABLES
+
+BOOTSTRAP = runpy.run_path(str(ROOT / "requirements/bootstrap.py"))
 
 
 @pytest.mark.parametrize(
@@ -17,15 +19,23 @@ def test_the_cause_is_named_and_the_password_is_not(server, tmp_path, monkeypatc
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("ALL_PROXY", f"{proxy}127.0.0.1:{server.server_port}")
     monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
-    run_pip = runpy.run_path(str(ROOT / "requirements/bootstrap.py"))["run_pip"]
     # A run by `./inv` has no PySocks, which the development environment does have.
     pip = "import sys, runpy; sys.modules['socks'] = None; runpy.run_module('pip', run_name='__main__')"
     argv = [sys.executable, "-c", pip, "--isolated", "--disable-pip-version-check", "download", "-i", server.url, "x"]
     with (tmp_path / "lock").open("w") as lock, pytest.raises(SystemExit, match=words):
-        run_pip(argv, lock.fileno())
+        BOOTSTRAP["run_pips"]([argv, argv], lock.fileno())
     shown = capsys.readouterr().err
     assert "ERROR" in shown
     assert "cret" not in shown
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("name", ["run.txt", "dev.txt"])
+def test_each_package_goes_to_one_pip_with_all_its_hashes(name, count):
+    text = (ROOT / "requirements" / name).read_text()
+    shares = BOOTSTRAP["split"](text, count)
+    assert len(shares) == count
+    assert sorted("".join(shares).replace("\\\n", "").splitlines()) == sorted(text.replace("\\\n", "").splitlines())
 
 
 @pytest.mark.parametrize(
