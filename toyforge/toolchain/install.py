@@ -1,6 +1,5 @@
 """From a pin to its toolchain: out of the cache, the team's store or the conda channel. Only `llvm-build` builds."""
 
-import shutil
 from pathlib import Path
 
 from toyforge.base import console
@@ -76,7 +75,6 @@ def _from_channel(pin: NamedPin, prefix: Path | None) -> Toolchain | None:
             f"{console.size(packages.download_size)}, into {prefix or store.folder}"
         )
         client.install(pin.site, packages, folder, scratch)
-        shutil.rmtree(scratch)
         return describe(folder, name, "prebuilt", lock.inputs_of(lock.entry))
 
     return store.install(wanted_id, fill, prefix)

@@ -93,7 +93,7 @@ class Store:
             if not self.get(toolchain_id) or (is_intact and not is_intact(prefix)):
                 if prefix.exists():
                     console.say(f"Repairing {prefix}")
-                self._fill_and_verify(staging / "prefix", fill)
+                self._fill_and_verify(staging / "prefix", toolchain_id, fill)
                 self._discard(prefix)
                 (staging / "prefix").rename(prefix)
             # A name that several toolchains share means the one that was asked for last.
@@ -113,20 +113,25 @@ class Store:
             if not _holds(prefix, toolchain_id) or (is_intact and not is_intact(prefix)):
                 if (prefix / MANIFEST_NAME).exists():
                     console.say(f"Repairing {prefix}")
-                self._fill_and_verify(staging, fill)
+                self._fill_and_verify(staging, toolchain_id, fill)
                 _move_in(staging, prefix)
             shutil.rmtree(staging, ignore_errors=True)
         return open_prefix(prefix)
 
-    def _fill_and_verify(self, draft: Path, fill: Fill) -> None:
+    def _fill_and_verify(self, draft: Path, toolchain_id: str, fill: Fill) -> None:
         """Leave a verified toolchain with its manifest in `draft`, or nothing."""
+        from concurrent.futures import ThreadPoolExecutor
+
         from toyforge.toolchain.probes import require_basics
 
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
             manifest = fill(draft)
-            require_basics(self._site, Toolchain(draft, manifest))
+            # Each of these two takes seconds, and one core.
+            with ThreadPoolExecutor() as meanwhile:
+                meanwhile.submit(shutil.rmtree, self.scratch(toolchain_id), ignore_errors=True)
+                require_basics(self._site, Toolchain(draft, manifest))
             documents.write_json(draft / MANIFEST_NAME, manifest)
         except BaseException:
             shutil.rmtree(draft, ignore_errors=True)

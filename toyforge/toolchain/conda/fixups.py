@@ -22,7 +22,7 @@ _FILES_BY_VARIABLE = {
 _WRAPPED_FOLDER = "libexec/toyforge"
 
 
-def fix_up(folder: Path, files: Mapping[str, list[Path]], added: tuple[str, ...]) -> None:
+def fix_up(folder: Path, files: Mapping[str, list[str]], added: tuple[str, ...]) -> None:
     """`files` are those of each package, by its name. `added` names the packages that a project asked for."""
     _arrange_programs(folder, files, added)
     _relocate_pkg_config_files(folder)
@@ -32,15 +32,15 @@ def fix_up(folder: Path, files: Mapping[str, list[Path]], added: tuple[str, ...]
         _configure_clang(folder)
 
 
-def _arrange_programs(folder: Path, files: Mapping[str, list[Path]], added: tuple[str, ...]) -> None:
+def _arrange_programs(folder: Path, files: Mapping[str, list[str]], added: tuple[str, ...]) -> None:
     """bin/ goes first on PATH, where a dependency's `clear`, `openssl` or `ld` would hide the user's own."""
     wanted = set(added) & set(files)
-    if any("site-packages" in file.parts for name in wanted for file in files[name]):
+    if any("site-packages/" in file for name in wanted for file in files[name]):
         wanted.add("python")
     if wanted & set(_FILES_BY_VARIABLE):
         wanted.add("m4")
     for name in files:
-        for program in (folder / file for file in files[name] if file.parts[0] in ("bin", "sbin")):
+        for program in (folder / file for file in files[name] if file.startswith(("bin/", "sbin/"))):
             if name not in wanted and not _TOOLCHAIN_PACKAGES.match(name):
                 program.unlink(missing_ok=True)
             elif name in wanted and program.parent == folder / "bin":

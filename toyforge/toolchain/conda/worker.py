@@ -20,7 +20,7 @@ import rattler.exceptions
 from toyforge.base import console, errors
 from toyforge.base.errors import DISK_FULL_REMEDY, DownloadError, ToolchainError, ToyforgeError, UnsolvableError
 from toyforge.toolchain.catalog import CondaDefaults
-from toyforge.toolchain.conda import client, cxx_library, fixups, offers
+from toyforge.toolchain.conda import client, cxx_library, fixups, offers, unpacking
 from toyforge.toolchain.conda.channel import Channel
 from toyforge.toolchain.conda.packages import LockedPackage, PackageSet
 from toyforge.toolchain.conda.solver import clang_in
@@ -30,6 +30,13 @@ _Records = Mapping[str, rattler.RepoDataRecord]
 
 _DOWNLOADS_AT_ONCE = 8
 _BYTES_BETWEEN_REPORTS = 250_000
+
+
+class _Installed(msgspec.Struct):
+    """A record in conda-meta."""
+
+    name: str
+    files: list[str] = []
 
 
 def main() -> NoReturn:
@@ -167,37 +174,29 @@ def _records_in(
 def _install(job: client.Install, folder: Path, scratch: Path) -> PackageSet:
     wanted = job.packages
     channel = Channel(wanted.channel, job.mirror)
-    archives, unpacked, trial = scratch / "archives", scratch / "unpacked", scratch / "trial"
-    archives.mkdir(exist_ok=True)
+    (archives := scratch / "archives").mkdir(exist_ok=True)
     tally = _Tally({package.file: package.size for package in wanted.packages})
+    downloading, unpacker = futures.ThreadPoolExecutor(_DOWNLOADS_AT_ONCE), unpacking.Unpacker(scratch)
+    locked = {package.name: _record(package, archives / package.file) for package in wanted.packages}
 
-    def fetch(package: LockedPackage) -> rattler.RepoDataRecord:
+    def fetch(package: LockedPackage) -> futures.Future[None]:
         archive = channel.fetch_package(package, archives, partial(tally.update, package.file))
         tally.update(package.file, package.size, package.size)
-        return _record(package, archive)
+        return unpacker.add(locked[package.name], archive)
 
-    pool = futures.ThreadPoolExecutor(_DOWNLOADS_AT_ONCE)
     largest_first = sorted(wanted.packages, key=lambda package: -package.size)
-    downloads = {package: pool.submit(fetch, package) for package in largest_first}
-    # A noarch Python package cannot be installed without the interpreter, whose version says where its files go.
-    python = {download for package, download in downloads.items() if package.name == "python"}
-    arrived, pending = futures.wait(downloads.values(), return_when=futures.FIRST_COMPLETED)
-    while pending:
-        # Rattler unpacks only as part of an install. This one fills its cache while the rest is on the way.
-        shutil.rmtree(trial, ignore_errors=True)
-        _link([each.result() for each in arrived | python], trial, unpacked)
-        arrived, pending = futures.wait(pending, return_when=futures.FIRST_COMPLETED)
-    shutil.rmtree(trial, ignore_errors=True)
-    locked = {package.name: downloads[package].result() for package in wanted.packages}
+    downloads = [downloading.submit(fetch, package) for package in largest_first]
+    for unpacked in [download.result() for download in futures.as_completed(downloads)]:
+        unpacked.result()
 
     def ask_index() -> _Records:
         indexes = _indexes(wanted.channel, wanted.platform, job.mirror, scratch, time.time())
         return _records_in(indexes, wanted.packages)
 
     _require_dependencies(locked, archives, job.left_out, ask_index)
-    _link(list(locked.values()), folder, unpacked)
-    records = [rattler.PrefixRecord.from_path(path) for path in folder.glob("conda-meta/*.json")]
-    files = {record.name.normalized: [Path(file) for file in record.files] for record in records}
+    unpacker.link(list(locked.values()), folder)
+    records = (msgspec.json.decode(path.read_bytes(), type=_Installed) for path in folder.glob("conda-meta/*.json"))
+    files = {record.name.lower(): record.files for record in records}
     _name_the_compiler(folder, wanted.specs)
     fixups.fix_up(folder, files, wanted.added)
     # The records hold this machine's paths.
@@ -251,22 +250,6 @@ def _faults(
             yield name, f"{file} needs {text}, and the lock has {locked[name].file_name}"
         elif name not in locked and text in needs.depends:
             yield name, f"{file} needs {text}, which the lock lacks"
-
-
-def _link(records: list[rattler.RepoDataRecord], folder: Path, unpacked: Path) -> None:
-    # Rattler makes no request, but its default client panics on a machine that has no CA certificates.
-    unused = rattler.Client.from_config(rattler.Config.from_toml("tls-no-verify = true"))
-    asyncio.run(
-        rattler.install(
-            records,
-            folder,
-            alternative_target_prefix=fixups.BAKED_PREFIX,
-            cache_dir=unpacked,
-            execute_link_scripts=False,
-            show_progress=False,
-            client=unused,
-        )
-    )
 
 
 def _record(package: LockedPackage, archive: Path) -> rattler.RepoDataRecord:
