@@ -21,7 +21,7 @@ from toyforge.project.inputs import tracked
 from toyforge.project.llvm_targets import require_targets
 from toyforge.project.missing import naming_what_is_missing
 from toyforge.project.model import Project
-from toyforge.project.ninja_graph import GRAPH_NAME
+from toyforge.project.ninja_graph import GRAPH_NAME, without_links
 from toyforge.project.script_steps import rerun_generators
 from toyforge.project.staleness import Outputs
 from toyforge.project.trees import LOG_NAME, OWN_FOLDER, create_tree
@@ -55,10 +55,11 @@ def build(
     targets: Sequence[str],
     keep_going: bool = False,
     profile: bool = False,
+    unlinked: Sequence[str] = (),
 ) -> BuildResult:
     """Build these targets in the environment's own tree. GRAPH_NAME as the only one configures, and builds nothing.
 
-    With `keep_going`, a failure stops only what depends on it.
+    With `keep_going`, a failure stops only what depends on it. The programs in `unlinked` may stay outdated.
     """
     project.require_supported(environment.toolchain)
     require_targets(project, environment)
@@ -105,12 +106,12 @@ def build(
                 messages = rerun_generators(tree, targets, ninja) if inputs.have_changed and not keep_going else []
                 if project.trial:
                     messages += project.trial.compile_doubtful_sources(tree, targets, ninja)
-                messages += ninja(targets)
+                messages += ninja(without_links(tree, targets, unlinked) if unlinked else targets)
                 recorded = recorder.profile() if recorder else None
         # What the project's programs have done so far, even as steps of this build, is no test's work.
         shutil.rmtree(counts_folder(tree), ignore_errors=True)
         outputs = project.publish(tree, targets)
-        if project.trial and targets == project.targets():
+        if project.trial and targets == project.targets() and not unlinked:
             project.trial.on_success(tree)
         if project.has_manifest:
             manifest.record(environment, tree, project.variant, inputs, outputs)

@@ -80,6 +80,22 @@ def files_behind(tree: Path, targets: Iterable[str], with_order_only: bool = Fal
     return found
 
 
+def without_links(tree: Path, targets: Iterable[str], programs: Collection[str]) -> list[str]:
+    """Return what makes all of these targets but the programs. One that is missing or needed is still linked."""
+    edges, skipped = read_edges(tree), {(tree / name).resolve() for name in programs if (tree / name).is_file()}
+    wanted, seen, pending = set(), set(targets), list(targets)
+    while pending:
+        if not (edge := edges.get(name := pending.pop())):
+            continue
+        # The commands around a link may copy the program, and tests may run that copy.
+        if edge.script or (edge.compiles and (tree / name).resolve() not in skipped):
+            wanted.add(name)
+        else:
+            pending += set(edge.inputs) - seen
+            seen.update(edge.inputs)
+    return sorted(wanted)
+
+
 def forget(tree: Path, outputs: Collection[str]) -> None:
     """Strike these outputs from ninja's log, so that it makes them again."""
     if outputs and (tree / LOG_NAME).exists():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from toyforge.base import console
@@ -9,7 +10,7 @@ from toyforge.base.errors import ToyforgeError
 from toyforge.base.file_locks import locked, temporary_folder
 from toyforge.process.cmake import read_configuration
 from toyforge.project import bindings, parts, sources
-from toyforge.project.build import build
+from toyforge.project.build import BuildResult, build
 from toyforge.project.environment import for_built_programs, open_environment
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import files_behind
@@ -27,6 +28,7 @@ from toyforge.project.testing.selection import Selection
 from toyforge.project.testing.switched_off import switched_off_tests
 from toyforge.project.testing.target_plan import Planner
 from toyforge.project.testing.toolchain_gaps import warn_of_gaps
+from toyforge.project.testing.unused_programs import UnusedPrograms
 from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.parts import kinds
@@ -39,34 +41,65 @@ def run_tests(project: Project, selection: Selection, test_target: str | None, k
     """The runners' own output goes to the user as it comes. `keep_going` is for the build."""
     with open_environment(project) as environment:
         parts.provide_if_used(project, environment, kinds.RUNTIME)
-        built = build(project, environment, project.targets(), keep_going)
-        tree = built.tree
-
-        def build_more(outputs: Sequence[str]) -> None:
-            if outputs:
-                build(project, environment, outputs, keep_going)
-
-        reader = _command_reader(project.workspace.root, tree, test_target, build_more)
-        with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
-            for_tests = for_built_programs(
-                project, _with_python(project, environment.with_variables(built.variables), tree)
-            )
-            session = Session(for_tests, project.source, tree, selection, scratch, test_target)
-            with locked(tree, "building here"):
-                planner = Planner(reader)
-                runners = _create_runners(session, planner, project)
-                runners.discover()
-                needs = planner.not_built_anyway(output for runner in runners.in_order for output in runner.needs())
-            build_more(needs)
-            with locked(tree, "building here"):
-                if needs:
-                    runners.discover()
-                if not (test_target or any(runner.has_tests for runner in runners.in_order)):
-                    raise _no_tests(tree, project.workspace.settings_file, runners.lit.suites.waiting)
-                _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
-            result = session.result()
+        result = _build_and_test(project, environment, selection, test_target, keep_going)
     warn_of_gaps(result, environment.toolchain, parts.supply_for(project, environment))
     return result
+
+
+def _build_and_test(
+    project: Project, environment: BuildEnvironment, selection: Selection, test_target: str | None, keep_going: bool
+) -> TestRun:
+    """Some of the tests get only the links that they needed last time, and run again if they now need more."""
+
+    def prepare(unlinked: Sequence[str]) -> Callable[[], TestRun]:
+        built = build(project, environment, project.targets(), keep_going, unlinked=unlinked)
+        return partial(_test, project, environment, built, selection, test_target, keep_going)
+
+    # A report of coverage reads every program. What a container opens may not be reported to the host.
+    if not selection.is_narrowed or project.variant.coverage or environment.in_container:
+        return prepare(())()
+    unused = UnusedPrograms(project.tree(environment), selection)
+    if unlinked := unused.as_last_seen():
+        console.say(f"Leaving for `build` to link, since these tests do not use them: {', '.join(unlinked)}")
+    while (result := unused.watch(prepare(unlinked), unlinked)) is None:
+        console.say("The tests now use one of those, so that run does not count. Linking all, and testing again")
+        unlinked = []
+    return result
+
+
+def _test(
+    project: Project,
+    environment: BuildEnvironment,
+    built: BuildResult,
+    selection: Selection,
+    test_target: str | None,
+    keep_going: bool,
+) -> TestRun:
+    tree = built.tree
+
+    def build_more(outputs: Sequence[str]) -> None:
+        if outputs:
+            build(project, environment, outputs, keep_going)
+
+    reader = _command_reader(project.workspace.root, tree, test_target, build_more)
+    with temporary_folder(tree / OWN_FOLDER, "reports-") as scratch:
+        for_tests = for_built_programs(
+            project, _with_python(project, environment.with_variables(built.variables), tree)
+        )
+        session = Session(for_tests, project.source, tree, selection, scratch, test_target)
+        with locked(tree, "building here"):
+            planner = Planner(reader)
+            runners = _create_runners(session, planner, project)
+            runners.discover()
+            needs = planner.not_built_anyway(output for runner in runners.in_order for output in runner.needs())
+        build_more(needs)
+        with locked(tree, "building here"):
+            if needs:
+                runners.discover()
+            if not (test_target or any(runner.has_tests for runner in runners.in_order)):
+                raise _no_tests(tree, project.workspace.settings_file, runners.lit.suites.waiting)
+            _run(session, runners, runners.taker_of_words(reader) if selection.words else None)
+        return session.result()
 
 
 def _with_python(project: Project, environment: BuildEnvironment, tree: Path) -> BuildEnvironment:
