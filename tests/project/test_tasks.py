@@ -64,15 +64,18 @@ def test_reproduce_tells_a_program_that_differs_from_one_that_only_names_its_fil
 
 def test_bench_times_each_build_beside_a_plain_one(tmp_path, toolchain):
     tiny = TinyProject.create(tmp_path, toolchain).write({"main.cpp": "int main() {}\n", "other.cpp": ""})
-    table = tiny("bench", "--runs", "1", "--seconds", "1", "--edit", "main.cpp").check().stdout
+    tiny.write(lit_suite("test", {"a": ""}, more='config.substitutions[:] = [("%note", "true")]'))
+    edits = ("--edit", "main.cpp", "--line", "int edit{0}() { return {0}; }", "--test", "test/a.test")
+    table = tiny("bench", "--runs", "1", "--seconds", "1", *edits).check().stdout
     rows = re.findall(r"(?m)^(\S.*?) +([\d.]+) s \(n=\d\) +([\d.]+) s \(n=\d\) +([\d.]+) *$", table)
-    works = ["first build", "cold build in another clone", "another clone", "edit main.cpp"]
+    works = ["first build", "cold build in another clone", "another clone", "edit main.cpp", "edit main.cpp"]
     assert [row[0].split(",")[0] for row in rows] == works
     for _, ours, plain, ratio in rows:
         assert float(ratio) == pytest.approx(float(plain) / float(ours), abs=0.02)
     assert (tiny.root / "main.cpp").read_text() == "int main() {}\n"
     assert not (tiny.root / "build").exists()
     tiny("bench", "--edit", "none.cpp").refused(2, "not a file of the project")
+    tiny.write({"Ops.td": ""})("bench", "--edit", "Ops.td").refused(2, "--line")
 
 
 def test_plain_cmake_after_env_outlives_the_checkout_that_printed_it(checkout, project, tmp_path):

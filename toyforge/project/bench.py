@@ -1,9 +1,10 @@
 """Times a project's builds beside those of plain CMake. docs/performance.md describes the method."""
 
 import itertools
+import os
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ import msgspec
 from toyforge.base import console
 from toyforge.base.errors import UsageError
 from toyforge.precompile.compiler import CXX_SUFFIXES, cpu_of_children
-from toyforge.process.command import Command, command
+from toyforge.process.command import Command
 from toyforge.project.cmake_project import CMakeProject
 from toyforge.project.llvm_paths.offers import offers_for
 from toyforge.project.ninja_graph import logged_steps
@@ -37,13 +38,27 @@ class _Compile(msgspec.Struct):
     output: str = ""
 
 
-def measure_builds(project: CMakeProject, edited: Path | None, runs: int, budget: float) -> list[Measurement]:
+@dataclass(frozen=True)
+class Edit:
+    file: Path | None = None
+    """By default, the source of median compile time."""
+    line: str | None = None
+    """What is appended to it; by default a variable."""
+    test: Path | None = None
+    """A lit test to run after the edit."""
+
+
+def measure_builds(project: CMakeProject, edit: Edit, runs: int, budget: float) -> list[Measurement]:
     root = project.workspace.root
-    if edited and not (edited.is_file() and edited.is_relative_to(root)):
-        raise UsageError(f"{edited} is not a file of the project in {root}")
+    for named in filter(None, (edit.file, edit.test)):
+        if not (named.is_file() and named.is_relative_to(root)):
+            raise UsageError(f"{named} is not a file of the project in {root}")
+    if edit.file and edit.file.suffix == ".td" and not edit.line:
+        raise UsageError(f"{edit.file.name} cannot take a line of C++", "Give one of TableGen with --line.")
+    file, test = (path and path.relative_to(root) for path in (edit.file, edit.test))
     with scratch_folder(project) as scratch:
         bench = _Bench(project, scratch, runs, budget)
-        return collect(itertools.chain(bench.whole_builds(), bench.edits(edited and edited.relative_to(root))))
+        return collect(itertools.chain(bench.whole_builds(), bench.edits(file, edit.line or NEW_VARIABLE, test)))
 
 
 class _Bench:
@@ -69,17 +84,24 @@ class _Bench:
         *timings, baseline = time_in_turn([*ours.values(), plain], self._runs, self._budget, cpu_of_children)
         return (Measurement(name, timing, baseline) for name, timing in zip(ours, timings, strict=True))
 
-    def edits(self, name: Path | None) -> Iterator[Measurement]:
+    def edits(self, name: Path | None, line: str, test: Path | None) -> Iterator[Measurement]:
+        """The paths are from the top of the project."""
         name = name or self._median_source()
-        ours = Work(self._build(self._first), appending(self._first.workspace.root / name, NEW_VARIABLE))
-        plain = Work(self._ninja(), appending(self._plain.workspace.root / name, NEW_VARIABLE))
-        timings = time_in_turn([ours, plain], self._runs * _EDITS_PER_RUN, self._budget, cpu_of_children)
-        yield Measurement(f"edit {name}, rebuild", *timings)
+        commands = {"rebuild": (self._build(self._first), self._ninja())}
+        if test:
+            ours = self._build(self._first, True, "--path", str(test), task="test")
+            commands[f"run {test}"] = ours, _in_sequence(self._ninja(), self._plain_lit(test))
+        changes = [appending(copy.workspace.root / name, line) for copy in (self._first, self._plain)]
+        for label, pair in commands.items():
+            works = list(map(Work, pair, changes))
+            timings = time_in_turn(works, self._runs * _EDITS_PER_RUN, self._budget, cpu_of_children)
+            yield Measurement(f"edit {name}, {label}", *timings)
 
-    def _build(self, clone: CMakeProject, ccache: bool = True) -> Command:
+    def _build(self, clone: CMakeProject, ccache: bool = True, *options: str, task: str = "build") -> Command:
         # Those of the command line are in no file of the clone.
         definitions = (word for word in clone.settings.cmake_args if word.startswith("-D") and "=" in word)
-        return toyforge_build(clone, self._environment.toolchain.prefix, self._cache, ccache, *definitions)
+        prefix = self._environment.toolchain.prefix
+        return toyforge_build(clone, prefix, self._cache, ccache, *definitions, *options, task=task)
 
     def _plain_build(self) -> Command:
         source = self._plain.source
@@ -88,8 +110,14 @@ class _Bench:
             *(f"-DCMAKE_{each}_LAUNCHER=" for each in ("C_COMPILER", "CXX_COMPILER", "CXX_LINKER")),
         ]
         cmake = self._with_llvms_paths("cmake", "-S", source, "-B", self._plain_tree, *options)
-        script = f"{shlex.join(cmake.argv)} && {shlex.join(self._ninja().argv)}"
-        return command("sh", "-c", script, cwd=source, env=cmake.env)
+        return _in_sequence(cmake, self._ninja())
+
+    def _plain_lit(self, test: Path) -> Command:
+        """Where CMake has configured the suite, lit finds a test by its place in the build tree."""
+        file = self._plain.workspace.root / test
+        in_tree = self._plain_tree / os.path.relpath(file, self._plain.source)
+        is_configured = any(any(folder.glob("lit.site.cfg*")) for folder in in_tree.parents)
+        return self._environment.command("lit", in_tree if is_configured else file)
 
     def _with_llvms_paths(self, *argv: str | Path) -> Command:
         """Plain CMake gets what the project asks for too, as it would from a user."""
@@ -117,6 +145,10 @@ class _Bench:
         if not timed:
             raise UsageError("the build compiles no C++ source of the project's", "Name a file to edit with --edit.")
         return timed[len(timed) // 2][1]
+
+
+def _in_sequence(first: Command, second: Command) -> Command:
+    return replace(first, argv=("sh", "-c", f"{shlex.join(first.argv)} && {shlex.join(second.argv)}"))
 
 
 def _trees(project: CMakeProject) -> Path:

@@ -95,7 +95,9 @@ def collect(measurements: Iterable[Measurement]) -> list[Measurement]:
     return collected
 
 
-def toyforge_build(copy: Project, toolchain: Path, cache: Path, ccache: bool, *options: str) -> Command:
+def toyforge_build(
+    copy: Project, toolchain: Path, cache: Path, ccache: bool, *options: str, task: str = "build"
+) -> Command:
     """Return the command that builds a scratch copy of a project on the host, with a cache of its own."""
     variables = {
         "PYTHONPATH": str(PACKAGE.parent),
@@ -104,7 +106,7 @@ def toyforge_build(copy: Project, toolchain: Path, cache: Path, ccache: bool, *o
         "TOYFORGE_PRECOMPILE": str(copy.workspace.settings.precompile),
         "TOYFORGE_CONTAINER": "false",
     }
-    arguments = ["build", "--toolchain", str(toolchain), "--jobs", str(copy.jobs), *options]
+    arguments = [task, "--toolchain", str(toolchain), "--jobs", str(copy.jobs), *options]
     return command(sys.executable, "-Pm", "toyforge", *arguments, cwd=copy.workspace.root, env=variables)
 
 
@@ -113,7 +115,7 @@ def appending(path: Path, line: str) -> Callable[[], None]:
 
     def append() -> None:
         with path.open("a", encoding="utf-8") as file:
-            file.write(f"\n{line.format(next(_edit_numbers))}\n")
+            file.write(f"\n{line.replace('{0}', str(next(_edit_numbers)))}\n")
 
     return append
 

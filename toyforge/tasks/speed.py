@@ -23,6 +23,8 @@ _ROWS_SHOWN = 8
 
 @task(
     edit="In a project: the source to edit; by default the one of median compile time.",
+    line="In a project: the line that each edit appends, with a new number for {0}.",
+    test="In a project: a lit test. Also time an edit together with a run of this test.",
     baseline="A program that builds LLVM's own Toy; see docs/performance.md.",
     only="For Toy: build, run, scale or native. May be repeated.",
     runs="How many runs a median is taken from.",
@@ -36,9 +38,11 @@ def bench(
     seconds: str = "600",
     toolchain: str | None = None,
     edit: str | None = None,
+    line: str | None = None,
+    test: str | None = None,
 ) -> None:
     """Time the project's builds beside plain CMake, or Toy's builds and programs beside a baseline."""
-    from toyforge.project.bench import measure_builds
+    from toyforge.project.bench import Edit, measure_builds
     from toyforge.project.cmake_project import CMakeProject
     from toyforge.project.toolchains import with_toolchain_named
 
@@ -47,11 +51,11 @@ def bench(
     limits = count, whole_number("--seconds", seconds) or 0
     project = project_here(means_toy=bool(baseline or only), strict=True, toolchain=toolchain)
     if isinstance(project, CMakeProject):
-        return _print_measurements(
-            measure_builds(with_toolchain_named(project), user_path(edit), *limits), "CPU time", "plain CMake"
-        )
-    if edit:
-        raise UsageError("--edit is for a project of your own", "Toy's benchmark chooses its own edits.")
+        chosen = Edit(user_path(edit), line, user_path(test))
+        measurements = measure_builds(with_toolchain_named(project), chosen, *limits)
+        return _print_measurements(measurements, "CPU time", "plain CMake")
+    for option in (name for name, value in (("--edit", edit), ("--line", line), ("--test", test)) if value):
+        raise UsageError(f"{option} is for a project of your own", "Toy's benchmark chooses its own edits.")
     require_checkout(project.workspace.root, "this would run Toy's benchmarks")
     from toyforge.development.bench import PARTS, measure
     from toyforge.tutorial.project import Toy
