@@ -4,6 +4,7 @@
 [ -n "$TOY_ARCHIVES_ONCE" ] || exec "$@"
 # Only the clang beside this script is known to link with lld.
 [ "${1%/*}" = "${0%/*}" ] || exec "$@"
+export GLIBC_TUNABLES="${GLIBC_TUNABLES-$TOY_MALLOC}"
 for word; do
   case $word in
     -fuse-ld=lld) ;;

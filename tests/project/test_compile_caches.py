@@ -111,15 +111,29 @@ def test_clones_share_a_header_with_their_own_includes_only_while_those_are_the_
     own = f"#ifndef OWN\n#define OWN\nconst int status = 1;\n{HEADER}#include <cassert>\n"
     own += "inline void check() { assert(status < 2); }\n#endif\n"
     tiny.write({"own.h": own, "main.cpp": '#include "own.h"\nint main() { check(); return status; }\n'})
-    assert tiny.counts(ccache=False) == (2, 2, 0)
+    # What the other three share pays for the header that only main.cpp can use.
+    tiny.write({"third.cpp": HEADER, "fourth.cpp": HEADER})
+    lists = (tiny.root / "CMakeLists.txt").read_text()
+    tiny.write({"CMakeLists.txt": lists.replace("other.cpp", "other.cpp third.cpp fourth.cpp")})
+    assert tiny.counts(ccache=False) == (4, 4, 0)
     headers, second, third = tiny.headers, tiny.clone(tmp_path / "second"), tiny.clone(tmp_path / "third")
     shutil.rmtree(tiny.root)
-    assert (second.counts(ccache=False), second.headers) == ((2, 2, 0), headers)
+    assert (second.counts(ccache=False), second.headers) == ((4, 4, 0), headers)
     assert run(second.tree / "tiny").status == 1
     assert second.counts(ccache=False) == (0, 0, 0)
     for clone in (second, third):
         clone.write({"own.h": own.replace("= 1", "= 2")})("build").check()
         assert " ../../../own.h:6: " in run(clone.tree / "tiny").stderr
+
+
+@pytest.mark.parametrize("again", ["edit", "clone"])
+def test_a_header_for_one_source_waits_for_its_second_compile(tiny, tmp_path, again):
+    tiny.write({"other.cpp": "#include <map>\n"})
+    assert (tiny.counts(ccache=False), tiny.headers) == ((2, 0, 0), [])
+    if again == "edit":
+        assert tiny.write({"other.cpp": "#include <map>\nint more;\n"}).counts(ccache=False) == (1, 1, 0)
+    else:
+        assert tiny.clone(tmp_path / "second").counts(ccache=False) == (2, 2, 0)
 
 
 @pytest.mark.slow

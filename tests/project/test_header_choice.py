@@ -55,8 +55,9 @@ def test_what_a_librarys_template_could_find(text):
 
 
 def test_a_header_ends_where_another_source_parts_ways():
-    assert cuts("abcd", ["ab", "abx", "abcx", "x"], 10**10) == [2, 3, 4]
+    assert cuts("abcd", ["ab", "abx", "abcx", "x"], 10**10, with_spare=True) == [2, 3, 4]
+    assert cuts("abcd", ["ab", "abx", "abcx", "x"], 10**10, with_spare=False) == [2, 3]
 
 
 def test_in_a_large_project_a_header_serves_several_sources():
-    assert cuts("abc", ["ab"] * 3 + ["a"] * 300, 5 * 10**9) == [1, 2]
+    assert cuts("abc", ["ab"] * 3 + ["a"] * 300, 5 * 10**9, with_spare=True) == [1, 2]

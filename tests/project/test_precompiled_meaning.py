@@ -20,7 +20,8 @@ def tiny(tmp_path_factory, toolchain):
     project = TinyProject.create(tmp_path_factory.mktemp("meaning"), toolchain)
     # ccache has its own tests, and would start the launcher a second time.
     project.env["TOYFORGE_CCACHE"] = "false"
-    assert project.write({"main.cpp": OTHER + MAIN, "own.h": ""}).counts() == (2, 2, 0)
+    assert project.write({"own.h": ""}).counts() == (2, 2, 0)
+    assert project.write({"main.cpp": OTHER + MAIN}).counts() == (1, 1, 0)
     assert len(project.headers) == 2
     return project
 

@@ -17,7 +17,7 @@ from toyforge.base import documents, settings
 from toyforge.base.errors import UsageError
 from toyforge.base.machine import HOST
 from toyforge.precompile.header_cache import Recipe
-from toyforge.precompile.layers import _Survey
+from toyforge.precompile.survey import Survey
 from toyforge.project.configure import _Configuration
 from toyforge.project.inputs import Snapshot
 from toyforge.project.manifest import BuildManifest
@@ -158,7 +158,7 @@ def test_the_records_of_a_build_tree(tmp_path):
 def test_the_records_that_save_time():
     """These too would be replaced quietly. Their lists are cut short."""
     assert documents.read(STORED / "layer.1.json", Recipe).includes[1] == '#include "llvm/Support/CommandLine.h"\n'
-    assert documents.read(STORED / "beginnings.1.json", _Survey).beginnings["/srv/calc/lib/Driver/Debugging.cpp"] == []
+    assert documents.read(STORED / "beginnings.1.json", Survey).beginnings["/srv/calc/lib/Driver/Debugging.cpp"] == []
     assert documents.read(STORED / "configuration.1.json", _Configuration).files == [b"/srv/calc/CMakeLists.txt"]
 
 

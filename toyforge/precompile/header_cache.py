@@ -71,6 +71,8 @@ class HeaderCache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.notes = folder / "notes"
+        """Small files, each named by a SHA-256. llvm/overlay/ToyforgeChecks.cmake keeps its own here too."""
 
     def layers(self, key: str) -> list[Layer]:
         return list(filter(None, map(read_layer, sorted(self.folder.glob(f"{key[:16]}-*")))))
@@ -106,12 +108,12 @@ class HeaderCache:
                 path.unlink(missing_ok=True)
 
     def _note_on(self, source: Path) -> Path:
-        return self.folder / "notes" / sha256_of(source)
+        return self.notes / sha256_of(source)
 
     def _entries(self) -> Iterator[tuple[int, int, Path]]:
         """Yield the time of last use, the bytes on disk and the path of each header and note."""
         headers = (path for path in self.folder.glob("*") if _HEADER_FOLDER.fullmatch(path.name))
-        notes = (path for path in self.folder.glob("notes/*") if _NOTE.fullmatch(path.name))
+        notes = (path for path in self.notes.glob("*") if _NOTE.fullmatch(path.name))
         for path in (*headers, *notes):
             with suppress(FileNotFoundError):
                 yield path.lstat().st_mtime_ns, disk_usage(path), path

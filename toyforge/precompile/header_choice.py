@@ -9,19 +9,16 @@ from toyforge.precompile import clone_paths, instantiation
 from toyforge.precompile.compiler import Compile
 from toyforge.precompile.header_cache import HeaderCache, Layer
 from toyforge.precompile.header_files import Header, HeaderFiles
-from toyforge.precompile.layers import LibraryLayers, PreambleLayers, other_beginnings
+from toyforge.precompile.layers import LibraryLayers, PreambleLayers
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
 from toyforge.precompile.preprocessed import parts_of
 from toyforge.precompile.recipes import Describer, skipping, vocabulary_of
 from toyforge.precompile.records import Build
+from toyforge.precompile.survey import survey_of
 
 FROM_THE_TREE = f"-fmacro-prefix-map={THROUGH_THE_TREE}="
 
 _LEAST_REST_FOR_OTHER_CLONES = 150_000
-# Each layer that is made for other clones slows the first build down, which only a small project hardly notices.
-_MOST_SOURCES = 16
-# Clang allocates many small blocks. It runs faster if malloc grows in large steps, and keeps freed blocks at hand.
-_MALLOC_FOR_CLANG = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000"
 
 
 @dataclass(frozen=True)
@@ -46,14 +43,13 @@ class HeaderChooser:
         if not (build.precompiles and call.can_take_a_header):
             rest = self._rest_after([]) if self._may_share else None
             return None, bool(rest and rest.suits_any_clone)
-        library = LibraryLayers(build, call, self._origins, describer).chain()
+        library = LibraryLayers(build, call, self._origins, describer).chain(self._deserves_spare_headers)
         parents = library if describer.can_layer else []
         self.preamble, rest = self._with_preamble(
             PreambleLayers(build, call, self._origins, describer, parents), parents, library
         )
         if not rest:
             return None, False
-        os.environ.setdefault("GLIBC_TUNABLES", _MALLOC_FOR_CLANG)
         files = HeaderFiles(describer, self._trace)
         header = self._header(files, parents if self.preamble else library, rest.own_text)
         if files.making:
@@ -73,6 +69,8 @@ class HeaderChooser:
         for portable in (True, False) if self._may_share else (False,):
             if rest := rest_after(layer := preambles.stored(portable), portable):
                 return layer, rest
+        if not (library or self._may_share or self._is_edited):
+            return None, None
         plain = self._rest_after(library)
         if plain and self._deserves_a_preamble(plain):
             portable = plain.suits_any_clone
@@ -82,13 +80,26 @@ class HeaderChooser:
 
     def _deserves_a_preamble(self, rest: _Rest) -> bool:
         """Any edit to the project's headers ends such a layer, so one is made only where it is likely to be used."""
-        build, call = self._build, self._call
-        if os.path.exists(call.object):
+        if os.path.exists(self._call.object):
             # A source that has been edited will be edited again.
-            return os.path.getmtime(call.object) < os.path.getmtime(call.source)
-        if not rest.suits_any_clone or rest.size < _LEAST_REST_FOR_OTHER_CLONES:
-            return False
-        return len(other_beginnings(Path(build.tree), call.source, self._origins)) < _MOST_SOURCES
+            return self._is_edited
+        return rest.suits_any_clone and rest.size >= _LEAST_REST_FOR_OTHER_CLONES and self._affords_spare_headers
+
+    @property
+    def _is_edited(self) -> bool:
+        call = self._call
+        return os.path.exists(call.object) and os.path.getmtime(call.object) < os.path.getmtime(call.source)
+
+    @property
+    def _deserves_spare_headers(self) -> bool:
+        """A header for one source alone pays from the next compile on. Where there is a second, a third is likely."""
+        if os.path.exists(self._call.object) or self._affords_spare_headers:
+            return True
+        return HeaderCache(Path(self._build.cache)).time_of(Path(self._call.source)) is not None
+
+    @property
+    def _affords_spare_headers(self) -> bool:
+        return survey_of(Path(self._build.tree), self._origins).affords_spare_headers
 
     @property
     def _may_share(self) -> bool:

@@ -15,7 +15,7 @@ from toyforge.precompile.header_cache import STDIN_NAME, HeaderCache
 from toyforge.precompile.header_choice import FROM_THE_TREE, HeaderChooser
 from toyforge.precompile.header_files import Header
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origins
-from toyforge.precompile.records import REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
+from toyforge.precompile.records import MALLOC_FOR_LLVM, REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
 
 _TRACE_ONLY_LONG_EVENTS = "-ftime-trace-granularity=10000"
 # Of the time that making a header takes, the rest goes into writing the file.
@@ -42,6 +42,8 @@ class Launcher:
         self._name = os.urandom(8).hex()
 
     def compile(self) -> Compiled:
+        if self._build.precompiles and self._call.is_clang:
+            os.environ.setdefault("GLIBC_TUNABLES", MALLOC_FOR_LLVM)
         header, suits_any_clone = None, False
         chooser = HeaderChooser(self._build, self._call, self._origins, self._trace)
         # A cache that is full, damaged or of a later release costs time, and fails no build.

@@ -5,15 +5,9 @@ share. One more layer, the preamble, may hold all the includes at the top of the
 """
 
 import os
-import shlex
 from collections.abc import Sequence
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 
-import msgspec
-
-from toyforge.base import documents
 from toyforge.base.file_locks import remove_if_idle
 from toyforge.precompile import lookups
 from toyforge.precompile.compiler import Compile, macro_name
@@ -23,9 +17,9 @@ from toyforge.precompile.origins import Origins
 from toyforge.precompile.preprocessed import Vocabulary
 from toyforge.precompile.recipes import Describer, vocabulary_of
 from toyforge.precompile.records import Build
+from toyforge.precompile.survey import shared_length, survey_of
 
 _PREAMBLES_KEPT = 4
-_SURVEY_FILE = ".toyforge/beginnings.json"
 _BYTES_OF_A_USUAL_HEADER = 20_000_000
 
 
@@ -42,12 +36,13 @@ class LibraryLayers:
         self._beginning = beginning_of(call, origins)
         self._includes = [each.spelling for each in self._beginning]
 
-    def chain(self) -> list[Layer]:
+    def chain(self, with_spare: bool) -> list[Layer]:
         """Return the layers for as much of the beginning as pays, each after its parent."""
         chain = next(filter(None, map(self._stored, range(len(self._includes), 0, -1))), [])
         if _length(chain) < len(self._includes):
-            others = other_beginnings(Path(self._build.tree), self._call.source, self._origins)
-            lengths, can_layer = cuts(self._includes, others, self._build.cache_bytes), self._describer.can_layer
+            others = survey_of(Path(self._build.tree), self._origins).others_than(self._call.source)
+            lengths = cuts(self._includes, others, self._build.cache_bytes, with_spare)
+            can_layer = self._describer.can_layer
             for cut in lengths if can_layer else reversed(lengths):
                 if cut > _length(chain) and (can_layer or not chain):
                     with self._cache.describing(self._key(cut)):
@@ -144,41 +139,16 @@ class PreambleLayers:
         return self._describer.key(parents, portable, *map(os.fsencode, words))
 
 
-class _Survey(documents.Record, frozen=True):
-    database_time: int
-    beginnings: dict[str, list[str]]
-    """By source. They guide the choice, and prove nothing."""
+def cuts(mine: Sequence[str], others: Sequence[Sequence[str]], cache_bytes: int, with_spare: bool) -> list[int]:
+    """Return the lengths at which a header ends, shortest first: where another source parts ways, and the whole.
 
-
-class _CompileCommand(msgspec.Struct):
-    command: str
-
-
-def cuts(mine: Sequence[str], others: Sequence[Sequence[str]], cache_bytes: int) -> list[int]:
-    """Return the lengths at which a header ends, shortest first: where another source parts ways, and the whole."""
-    shared = [len(mine), *(sum(takewhile(bool, map(eq, mine, other))) for other in others)]
-    least = _least_users(len(shared), cache_bytes)
+    A spare header is one that no other source can use.
+    """
+    shared = [len(mine), *(shared_length(mine, other) for other in others)]
+    least = max(_least_users(len(shared), cache_bytes), 1 if with_spare else 2)
     return sorted(length for length in set(shared) - {0} if sum(each >= length for each in shared) >= least)
 
 
 def _least_users(sources: int, cache_bytes: int) -> float:
     """In a large project a header must serve several sources, or all of them would not fit in half of the cache."""
     return sources * min(_BYTES_OF_A_USUAL_HEADER * 2 / max(cache_bytes, 1), 1)
-
-
-def other_beginnings(tree: Path, source: str, origins: Origins) -> list[list[str]]:
-    """Return the includes that begin each of the build's other sources, as they were when CMake last ran."""
-    database = tree / "compile_commands.json"
-    if not database.exists():
-        return []
-    time = database.stat().st_mtime_ns
-    survey = documents.read_or_none(tree / _SURVEY_FILE, _Survey)
-    if not survey or survey.database_time != time:
-        survey = _Survey(time, {})
-        for entry in msgspec.json.decode(database.read_text("utf-8", "replace"), type=list[_CompileCommand]):
-            # Whether a source uses modules is not known until it has been scanned.
-            argv = [word for word in shlex.split(entry.command) if not word.startswith("@")]
-            if (call := Compile.parse(argv)) and call.can_take_a_header:
-                survey.beginnings[call.source] = [each.spelling for each in beginning_of(call, origins)]
-        documents.write_json(tree / _SURVEY_FILE, survey)
-    return [includes for path, includes in survey.beginnings.items() if path != source]

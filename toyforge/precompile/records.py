@@ -5,6 +5,8 @@ from toyforge.base import documents
 BUILD_VARIABLE = "TOY_COMPILE"
 LOCATION_FILE = ".toyforge/location.txt"
 """In the build tree, whose path it holds."""
+MALLOC_FOR_LLVM = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000"
+"""Clang and lld allocate many small blocks. They run faster if malloc grows in large steps, and keeps freed blocks."""
 REPORT_SUFFIX = ".report.json"
 TRACE_SUFFIX = ".trace.json"
 

@@ -1,4 +1,4 @@
-"""The variables under which ninja's compiles and links go through ccache and the launchers."""
+"""The variables under which CMake's checks, and ninja's compiles and links, go through caches and launchers."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from toyforge.base.documents import DoneMark
 from toyforge.base.files import write_if_changed
 from toyforge.base.locations import PACKAGE
 from toyforge.precompile.header_cache import HeaderCache
-from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, Build
+from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, MALLOC_FOR_LLVM, Build
 from toyforge.project.model import Project
 from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain import compiler_cache
@@ -49,6 +49,11 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
             mark().set()
 
 
+def configure_variables(project: Project) -> dict[str, str]:
+    workspace = project.workspace
+    return {"TOY_NOTES_IN": str(header_cache_in(workspace.cache).notes)} if workspace.settings.precompile else {}
+
+
 def compile_variables(
     project: Project, environment: BuildEnvironment, tree: Path, scratch: Path, profile: bool
 ) -> dict[str, str]:
@@ -82,7 +87,7 @@ def compile_variables(
         )
         # A ccache that the project itself puts before the compiler then only hands over to the launcher.
         variables["CCACHE_DISABLE"] = "1"
-        variables |= {"TOY_ARCHIVES_ONCE": "1"} if settings.precompile else {}
+        variables |= {"TOY_ARCHIVES_ONCE": "1", "TOY_MALLOC": MALLOC_FOR_LLVM} if settings.precompile else {}
     encoded = msgspec.json.encode(build).decode()
     return variables | {"CCACHE_PREFIX": LAUNCHER, BUILD_VARIABLE: encoded, "TOY_PACKAGES": str(PACKAGE.parent)}
 

@@ -14,6 +14,7 @@ from toyforge.process.build_log import StepObserver, run_logged
 from toyforge.process.cmake import has_graph, request_graph
 from toyforge.process.command import Command
 from toyforge.project import cmake_reads, parts, sources
+from toyforge.project.compile_caches import configure_variables
 from toyforge.project.fresh_tree import Made, configured_anew
 from toyforge.project.inputs import contents_of
 from toyforge.project.missing import naming_what_is_missing
@@ -101,7 +102,8 @@ def configure(
 
         def configure_with(offer: "Offer") -> dict[str, str]:
             argv = (*cmake.argv, *offer.options, *cmake_reads.options(hashes, scratch))
-            traced = replace(cmake, argv=argv, env={**cmake.env, **offer.environment, _ENVIRONMENT_IN: str(scratch)})
+            own = {_ENVIRONMENT_IN: str(scratch), **configure_variables(project)}
+            traced = replace(cmake, argv=argv, env={**cmake.env, **offer.environment, **own})
 
             def run_cmake() -> None:
                 opened.update(opened_during(lambda: _run(environment, traced, tree, on_step), hashes))

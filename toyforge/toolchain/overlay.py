@@ -199,7 +199,8 @@ def _write_libraries(templates: Path, toolchain: Toolchain, libraries: Path) -> 
         shutil.copyfile(templates / name, folder / name)
         (folder / "original").symlink_to(original)
         _link_missing(folder, [original.parent])
-    shutil.copyfile(templates / "ToyforgeParts.cmake", libraries / "cmake/llvm/ToyforgeParts.cmake")
+    for module in ("ToyforgeChecks.cmake", "ToyforgeParts.cmake"):
+        shutil.copyfile(templates / module, libraries / "cmake/llvm" / module)
     options = libraries / "cmake/llvm/HandleLLVMOptions.cmake"
     if options.exists():
         options.rename(options.with_name("original-options"))
