@@ -51,9 +51,10 @@ elseif(TOY_CCACHE)
   endif()
   set(CMAKE_CXX_COMPILER_LAUNCHER env ${variables} "${TOY_CCACHE}")
 endif()
-# Clang allocates many small blocks. It runs faster if malloc grows in large steps of huge pages, and keeps freed blocks at hand.
-list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER
+# Clang and lld allocate many small blocks. They run faster if malloc grows in steps of huge pages, and keeps freed blocks.
+set(CMAKE_CXX_LINKER_LAUNCHER
   env GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.tcache_count=1000)
+list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_CXX_LINKER_LAUNCHER})
 
 # The binaries hold no path of this machine: they reach their libraries through two links beside them.
 cmake_path(SET compiler_prefix NORMALIZE "${CMAKE_CXX_COMPILER}/../..")

@@ -21,8 +21,6 @@ on_request: [8, 9]
 # Each is built on the one before. A source file gets the last one that it shares an #include with.
 # They hold whole dialects, LLVM's intrinsics included, so that whatever operation a reader adds compiles.
 precompiled: [precompiled/Support.h, precompiled/IR.h, precompiled/Lowering.h, precompiled/LLVM.h, precompiled/Linalg.h]
-# The inline functions of these are compiled once, for all sources. In the later headers, most would go unused.
-with_code: [precompiled/Support.h, precompiled/IR.h]
 
 # These share most of their work, so each group is compiled as one file. Its `static` names must differ.
 together:
@@ -56,7 +54,6 @@ together:
     - lib/Hardening/LimitOptimization.cpp
     - lib/Hardening/NativeLimits.cpp
     - lib/Target/Execution.cpp
-    - lib/Target/Native.cpp
     - lib/Target/Passes.cpp
 
 features:

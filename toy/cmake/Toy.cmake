@@ -76,8 +76,6 @@ function(toy_objects name)
     get_target_property(header precompiled-${arg_PRECOMPILED} TOY_OUTPUT)
     target_compile_options(${name} PRIVATE -include-pch "${header}")
     set_property(SOURCE ${arg_SOURCES} APPEND PROPERTY OBJECT_DEPENDS "${header}")
-    get_property(code TARGET precompiled-${arg_PRECOMPILED} PROPERTY TOY_CODE)
-    set_property(TARGET ${name} PROPERTY TOY_CODE ${code})
   endif()
 endfunction()
 
@@ -89,11 +87,9 @@ function(toy_join file)
   file(CONFIGURE OUTPUT "${file}" CONTENT "@text@" @ONLY)
 endfunction()
 
-# toy_precompile(NAME HEADER [PRECOMPILED parent] [WITH_CODE])
+# toy_precompile(NAME HEADER [PRECOMPILED parent])
 # CMake's own precompiled headers cannot build on one another, so each would parse the same headers again.
-# WITH_CODE compiles the header's inline functions once, into an object that each program with a user of it links.
 function(toy_precompile name header)
-  cmake_parse_arguments(PARSE_ARGV 2 arg WITH_CODE "" "")
   if(NOT TOY_PRECOMPILE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR NOT CMAKE_GENERATOR STREQUAL Ninja)
     return()
   endif()
@@ -101,7 +97,7 @@ function(toy_precompile name header)
   # Through a link, the result names no file outside the build folder, and so serves every clone.
   file(CREATE_LINK "${header}" "${CMAKE_BINARY_DIR}/${name}.h" SYMBOLIC)
   set(text "#include \"${name}.h\"\n")
-  set(chain ${arg_UNPARSED_ARGUMENTS})
+  set(chain ${ARGN})
   # Clang 20 loses some of libstdc++'s macros along a chain, so there each header is parsed on its own.
   if(chain AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 21)
     string(PREPEND text "#include \"${ARGV3}.cpp\"\n")
@@ -111,29 +107,16 @@ function(toy_precompile name header)
   # The "object file" of this library is the precompiled header.
   toy_objects(precompiled-${name} SOURCES "${source}" ${chain})
   # -fdelayed-template-parsing would be faster, but changes name lookup, and crashes clang along a chain.
-  target_compile_options(precompiled-${name} PRIVATE
+  # Clang shows no warnings for a library's headers, and would still spend time on those of -Wall.
+  target_compile_options(precompiled-${name} PRIVATE -Wno-all -Wno-extra
     -xc++-header -fpch-instantiate-templates "SHELL:-Xclang -fno-pch-timestamp")
   set_target_properties(precompiled-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF
     TOY_OUTPUT "${CMAKE_BINARY_DIR}/CMakeFiles/precompiled-${name}.dir/${name}.cpp.o")
-  if(arg_WITH_CODE)
-    target_compile_options(precompiled-${name} PRIVATE -fpch-codegen)
-    set_property(TARGET precompiled-${name} PROPERTY TOY_CODE code-${name})
-    # ccache takes an empty source with this option, and would not take the precompiled header as a source.
-    file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/${name}Code.cpp" CONTENT "")
-    toy_objects(code-${name} SOURCES "${CMAKE_BINARY_DIR}/${name}Code.cpp" PRECOMPILED ${name}
-      FLAGS "SHELL:-Xclang -building-pch-with-obj")
-    set_property(TARGET code-${name} PROPERTY EXPORT_COMPILE_COMMANDS OFF)
-  endif()
 endfunction()
 
 # toy_program(NAME OBJECTS name... [LIBRARIES library...])
 function(toy_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OBJECTS;LIBRARIES")
-  foreach(each IN LISTS arg_OBJECTS)
-    get_property(code TARGET ${each} PROPERTY TOY_CODE)
-    list(APPEND arg_OBJECTS ${code})
-  endforeach()
-  list(REMOVE_DUPLICATES arg_OBJECTS)
   list(TRANSFORM arg_OBJECTS REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
   add_executable(${name} EXCLUDE_FROM_ALL ${arg_OBJECTS})
   # Where MLIR uses the shared libLLVM, a static copy beside it would register every option twice.

@@ -35,8 +35,6 @@ class Catalog(documents.Record, frozen=True):
     chapters: dict[int, tuple[str, ...]]
     precompiled: tuple[str, ...]
     features: dict[str, Feature] = msgspec.field(default_factory=dict)
-    with_code: tuple[str, ...] = ()
-    """The precompiled headers whose inline functions are compiled once, for all sources."""
     together: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     """Groups of source files that the build of all chapters compiles as one, by name."""
     on_request: tuple[int, ...] = ()
