@@ -95,7 +95,7 @@ def install(requirements: Path, folder: Path) -> None:
 
     # A killed pip can leave a package that looks installed and is not whole.
     unfinished = folder / "unfinished"
-    keeps_nothing = unfinished.exists() or not any(folder.glob("installed-*.txt"))
+    keeps_nothing = unfinished.exists() or not any(folder.glob("lib/*/site-packages/*.dist-info"))
     unfinished.touch()
     pip = [*find_pip(python), "install", "--quiet", "--disable-pip-version-check", "--require-hashes", "--no-deps"]
     # Python compiles the few modules that are used, unless it is told not to.
