@@ -2,8 +2,8 @@
 
 import pytest
 
-from toyforge.precompile.instantiation import adds_nothing_to
-from toyforge.precompile.layers import cuts
+from toyforge.precompile.instantiation import OwnText
+from toyforge.precompile.library_layers import cuts
 from toyforge.precompile.preprocessed import Vocabulary, collect_vocabulary
 
 LIBRARY = b"""
@@ -51,7 +51,7 @@ FOUND = [
 @pytest.mark.parametrize("text", HARMLESS + FOUND)
 def test_what_a_librarys_template_could_find(text):
     library = Vocabulary(collect_vocabulary([], LIBRARY))
-    assert adds_nothing_to(library, text.encode()) == (text in HARMLESS)
+    assert OwnText(text.encode()).adds_nothing_to(library) == (text in HARMLESS)
 
 
 def test_a_header_ends_where_another_source_parts_ways():

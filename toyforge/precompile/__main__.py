@@ -11,8 +11,6 @@ from toyforge.precompile.records import BUILD_VARIABLE, Build
 
 
 def main(build: Build, argv: list[str]) -> int:
-    if ccache.is_called_by_ccache():
-        return ccache.compile_for_ccache(build)
     # The compiles of a sub-build start elsewhere, and are not this build's.
     if not (os.path.samefile(".", build.tree) and (call := Compile.parse(argv))):
         os.execvp(argv[0], argv)

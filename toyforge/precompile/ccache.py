@@ -1,14 +1,15 @@
 """Sends a compile through ccache, and takes a hit only if the compiler would make the same object now.
 
-On a miss, ccache starts the launcher again in place of the compiler. What that run prints is a receipt, which ccache
-keeps with the object.
+On a miss, ccache starts llvm/overlay/compile.sh in place of the compiler. That script has this process compile, and
+prints its receipt, which ccache keeps with the object.
 """
 
 import os
 import shutil
-import sys
+import socket
+import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,27 +18,19 @@ import msgspec
 from toyforge.base import documents
 from toyforge.base.machine import HOST
 from toyforge.precompile import depfile, lookups
-from toyforge.precompile.compiler import FOLDER_OPTIONS, Compile, Outcome, read_bytes, run, words
+from toyforge.precompile.compiler import FOLDER_OPTIONS, Compile, Outcome, read_bytes, shell_status, words
 from toyforge.precompile.origins import Origin, Origins
 from toyforge.precompile.records import LOCATION_FILE, Build
 
 if TYPE_CHECKING:
     from toyforge.precompile.launcher import Compiled
 
-_REQUEST_VARIABLE = "TOY_COMPILE_REQUEST"
 _RECEIPT_VERSION = 1
-# Linux takes no longer variable.
-_LONGEST_REQUEST = 100_000
-
-
-class _Request(msgspec.Struct):
-    run: str
-    """A random name. A receipt with the same name is from this very compile, and so is no hit."""
-    argv: list[bytes]
 
 
 class _Receipt(msgspec.Struct):
     run: str
+    """A random name. A receipt with that of this run is from this very compile, and so is no hit."""
     stdout: bytes
     stderr: bytes
     probed: list[str] = []
@@ -46,49 +39,53 @@ class _Receipt(msgspec.Struct):
 
 
 def compile_through_ccache(build: Build, call: Compile) -> Outcome:
-    request = _Request(os.urandom(8).hex(), list(map(os.fsencode, call.argv)))
-    encoded = msgspec.json.encode(request).decode()
-    ccache = build.asks_ccache and len(encoded) < _LONGEST_REQUEST and shutil.which("ccache")
+    ccache = build.asks_ccache and shutil.which("ccache")
     if ccache and call.listing and call.is_understood:
-        origins = Origins(build)
+        origins, this_run = Origins(build), os.urandom(8).hex()
         asked = _portable(call, origins) if build.shares else call
         argv = [ccache, call.compiler, *words(asked.options), *words(asked.outputs), asked.source]
         variables = {name: value for name, value in os.environ.items() if name != "CCACHE_DISABLE"} | {
-            _REQUEST_VARIABLE: encoded,
+            "TOY_COMPILE_WAITS": "1",
             "CCACHE_DEPEND": "1",
             "CCACHE_BASEDIR": "",
             "CCACHE_COMPILERCHECK": f"string:{_key(build, asked, origins)}",
         }
         for attempt in ({}, {"CCACHE_RECACHE": "1"}):
-            answer = run(argv, env=variables | attempt)
+            status, answer = _ask(argv, variables | attempt, lambda: _compile_for_ccache(build, call, this_run))
             try:
-                receipt = msgspec.json.decode(answer.stdout, type=_Receipt)
+                receipt = msgspec.json.decode(answer, type=_Receipt)
             except msgspec.DecodeError:
                 break
-            files = [] if answer.status else list(map(origins.in_this_clone, depfile.read(call.listing)))
-            if receipt.run == request.run or receipt.found == _found(call, origins, files, receipt.probed):
+            files = [] if status else list(map(origins.in_this_clone, depfile.read(call.listing)))
+            if receipt.run == this_run or receipt.found == _found(call, origins, files, receipt.probed):
                 if files:
                     depfile.replace_files(call.listing, files)
                 said = (_with_folders(text, origins) for text in (receipt.stdout, receipt.stderr))
-                return Outcome(answer.status, *said)
+                return Outcome(status, *said)
     return _compile(build, call).outcome
 
 
-def is_called_by_ccache() -> bool:
-    return _REQUEST_VARIABLE in os.environ
+def _ask(argv: list[str], variables: dict[str, str], on_miss: Callable[[], tuple[int, _Receipt]]) -> tuple[int, bytes]:
+    """Return ccache's status and output. What it starts in place of the compiler talks to us through its input."""
+    ours, theirs = socket.socketpair()
+    with ours, ours.makefile("rb") as heard:
+        with theirs:
+            end = theirs.fileno()
+            ccache = subprocess.Popen(argv, stdin=end, stdout=end, stderr=subprocess.DEVNULL, env=variables)
+        while (line := heard.readline()) == b"\n":
+            status, receipt = on_miss()
+            ours.sendall(b"%d\n%s\n" % (status, msgspec.json.encode(receipt)))
+        answer = line + heard.read()
+    return shell_status(ccache.wait()), answer
 
 
-def compile_for_ccache(build: Build) -> int:
-    """Run the compile as ninja gave it, whatever ccache has made of its options, and print the receipt."""
-    request = msgspec.json.decode(os.environ.pop(_REQUEST_VARIABLE), type=_Request)
-    call = Compile.parse(list(map(os.fsdecode, request.argv)))
-    assert call and call.listing, "only such a compile is sent through ccache"
+def _compile_for_ccache(build: Build, call: Compile, this_run: str) -> tuple[int, _Receipt]:
+    """Run the compile as ninja gave it, whatever ccache has made of its options."""
+    assert call.listing, "only such a compile is sent through ccache"
     origins, started = Origins(build), time.time_ns()
     compiled = _compile(build, call)
     outcome = compiled.outcome
-    receipt = _Receipt(
-        request.run, _without_folders(outcome.stdout, origins), _without_folders(outcome.stderr, origins)
-    )
+    receipt = _Receipt(this_run, _without_folders(outcome.stdout, origins), _without_folders(outcome.stderr, origins))
     if not outcome.status:
         files = list(map(origins.in_this_clone, depfile.read(call.listing)))
         if build.shares and not compiled.suits_any_clone:
@@ -97,8 +94,7 @@ def compile_for_ccache(build: Build) -> int:
         receipt.probed = list(compiled.names)
         _note_lookups(receipt, call, origins, files, started)
         depfile.replace_files(call.listing, map(origins.portable, files) if build.shares else files)
-    sys.stdout.buffer.write(msgspec.json.encode(receipt))
-    return outcome.status
+    return outcome.status, receipt
 
 
 def _compile(build: Build, call: Compile) -> "Compiled":

@@ -5,7 +5,7 @@ import re
 import resource
 import subprocess
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -108,11 +108,13 @@ def macro_name(definition: str) -> str:
     return re.split(r"[(=\s]", definition)[0]
 
 
-def run(
-    argv: Sequence[str], stdin: bytes = b"", cwd: str | None = None, env: Mapping[str, str] | None = None
-) -> Outcome:
-    done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd, env=env)
-    return Outcome(128 - done.returncode if done.returncode < 0 else done.returncode, done.stdout, done.stderr)
+def run(argv: Sequence[str], stdin: bytes = b"", cwd: str | None = None) -> Outcome:
+    done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd)
+    return Outcome(shell_status(done.returncode), done.stdout, done.stderr)
+
+
+def shell_status(code: int) -> int:
+    return 128 - code if code < 0 else code
 
 
 def read_bytes(path: str) -> bytes:

@@ -23,7 +23,7 @@ class Recipe(documents.Record, frozen=True):
     """How a layer is made, and what it depends on."""
 
     includes: tuple[str, ...]
-    """All the lines that it stands for. Those of its parent do nothing in it."""
+    """All the lines that it stands for. What its parent holds does nothing in it."""
     parent: str | None
     """The name of that header's folder."""
     folders: tuple[str, ...]
@@ -38,8 +38,12 @@ class Recipe(documents.Record, frozen=True):
     """Changes when one of these files does, or when a file of one of these names comes or goes."""
     asks_for_a_place: bool
     """Whether it holds its own path, or can learn that of the code that uses it."""
-    adds_to_its_parents: bool
-    """Whether their templates may find something in it."""
+    unaffected_parents: int
+    """How many of the layers below it, from the first on, have no template that may find something in it."""
+    functions: tuple[str, ...]
+    """The names of those that the project declares in it."""
+    size: int
+    """The bytes of its text, which stand for the time that it takes to parse."""
     is_useful: bool
     """False if it is too small to pay, or if it might not stand exactly for its lines."""
     seconds: dict[str, float | None] = {}  # noqa: RUF012 - msgspec copies it
@@ -55,8 +59,8 @@ class Layer:
 
     @property
     def definitions(self) -> Path:
-        """A header with its macros alone, under which the preprocessor skips its files."""
-        return self.folder / "macros.h"
+        """A header after which the preprocessor skips its files. Where that is enough, it has their macros alone."""
+        return self.folder / "definitions.imacros"
 
     @property
     def vocabulary(self) -> Path:

@@ -3,20 +3,21 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
-from toyforge.precompile import clone_paths, instantiation
+from toyforge.precompile import clone_paths
 from toyforge.precompile.compiler import Compile
 from toyforge.precompile.header_cache import HeaderCache, Layer
 from toyforge.precompile.header_files import Header, HeaderFiles
-from toyforge.precompile.layers import LibraryLayers, PreambleLayers
-from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
+from toyforge.precompile.leading_includes import Beginning, beginning_of
+from toyforge.precompile.library_layers import LibraryLayers
+from toyforge.precompile.origins import Origin, Origins
 from toyforge.precompile.preprocessed import parts_of
-from toyforge.precompile.recipes import Describer, skipping, vocabulary_of
+from toyforge.precompile.project_layers import ProjectLayers
+from toyforge.precompile.recipes import Describer, count_unaffected, own_text_after, skipping
 from toyforge.precompile.records import Build
-from toyforge.precompile.survey import survey_of
-
-FROM_THE_TREE = f"-fmacro-prefix-map={THROUGH_THE_TREE}="
+from toyforge.precompile.survey import Survey, survey_of
 
 _LEAST_REST_FOR_OTHER_CLONES = 150_000
 
@@ -32,58 +33,70 @@ class _Rest:
 
 class HeaderChooser:
     def __init__(self, build: Build, call: Compile, origins: Origins, trace: Callable[[str], list[str]]) -> None:
-        self._build, self._call, self._origins, self._trace = build, call, origins, trace
-        self.preamble: Layer | None = None
-        self.making = 0.0
+        self._build, self._call, self._origins = build, call, origins
+        self._describer = Describer(build, call, origins)
+        self._files = HeaderFiles(self._describer, trace)
+        self._rests: dict[tuple[Path, ...], _Rest | None] = {}
+        self.own: list[Layer] = []
+        """The chosen layers that hold the project's own headers."""
+
+    @property
+    def making(self) -> float:
         """The CPU seconds spent on new headers."""
+        return self._files.making
 
     def choose(self) -> tuple[Header | None, bool]:
         """Return the precompiled header, and whether the source compiles to the same program in any clone."""
-        build, call, describer = self._build, self._call, Describer(self._build, self._call, self._origins)
+        build, call = self._build, self._call
         if not (build.precompiles and call.can_take_a_header):
-            rest = self._rest_after([]) if self._may_share else None
+            rest = self._rest_after([], []) if self._may_share else None
             return None, bool(rest and rest.suits_any_clone)
-        library = LibraryLayers(build, call, self._origins, describer).chain(self._deserves_spare_headers)
-        parents = library if describer.can_layer else []
-        self.preamble, rest = self._with_preamble(
-            PreambleLayers(build, call, self._origins, describer, parents), parents, library
-        )
+        beginning = beginning_of(call, self._origins, self._describer.system_folders)
+        others = self._survey.others_than(call.source)
+        library = LibraryLayers(build, self._describer, beginning.library, others).chain(self._deserves_spare_headers)
+        self.own = self._own_layers(beginning, library)
+        rest = self._rest_after(library, self.own) if library or self.own or self._may_share else None
         if not rest:
             return None, False
-        files = HeaderFiles(describer, self._trace)
-        header = self._header(files, parents if self.preamble else library, rest.own_text)
-        if files.making:
-            self.making = files.making
+        header = self._header(library, self.own) or (self._header(library, []) if self.own else None)
+        if self.making:
             HeaderCache(Path(build.cache)).shrink_to(build.cache_bytes)
         return header, rest.suits_any_clone
 
-    def _with_preamble(
-        self, preambles: PreambleLayers, parents: list[Layer], library: list[Layer]
-    ) -> tuple[Layer | None, _Rest | None]:
-        """Return the layer for the source's own headers, if it has one or should get one, and what follows it."""
+    def _own_layers(self, beginning: Beginning, library: list[Layer]) -> list[Layer]:
+        """Return the layers that other sources share, and one for the whole preamble if it has or deserves one."""
+        if not all(map(os.path.isabs, (self._call.source, *self._call.folders))):
+            return []
+        portabilities = (True, False) if self._may_share else (False,)
+        kinds = [ProjectLayers(self._build, self._origins, self._describer, library, each) for each in portabilities]
 
-        def rest_after(layer: Layer | None, portable: bool) -> _Rest | None:
-            rest = self._rest_after([*parents, layer]) if layer and layer.recipe.is_useful else None
-            return rest if rest and (rest.suits_any_clone or not portable) else None
+        def shared(kind: ProjectLayers, may_add: bool) -> list[Layer]:
+            return kind.shared(beginning.places, partial(self._survey.users_of, self._call), may_add)
 
-        for portable in (True, False) if self._may_share else (False,):
-            if rest := rest_after(layer := preambles.stored(portable), portable):
-                return layer, rest
-        if not (library or self._may_share or self._is_edited):
-            return None, None
-        plain = self._rest_after(library)
-        if plain and self._deserves_a_preamble(plain):
-            portable = plain.suits_any_clone
-            if rest := rest_after(layer := preambles.add(portable), portable):
-                return layer, rest
-        return None, plain
+        def whole(kind: ProjectLayers, chain: list[Layer], may_add: bool) -> list[Layer]:
+            last = kind.up_to(beginning.preamble, chain, may_add)
+            longer = [*chain * self._describer.can_layer, last] if last else []
+            return longer if longer and fitting_rest(kind, longer) else []
+
+        def fitting_rest(kind: ProjectLayers, chain: list[Layer]) -> _Rest | None:
+            rest = self._rest_after(library, chain)
+            return rest if rest and (rest.suits_any_clone or not kind.portable) else None
+
+        for kind in kinds:
+            if stored := whole(kind, shared(kind, may_add=False), may_add=False):
+                return stored
+        for kind in kinds:
+            chain = shared(kind, may_add=True)
+            if (chain or self._may_share or self._is_edited) and (rest := fitting_rest(kind, chain)):
+                return (self._deserves_a_preamble(rest) and whole(kind, chain, may_add=True)) or chain
+        return []
 
     def _deserves_a_preamble(self, rest: _Rest) -> bool:
         """Any edit to the project's headers ends such a layer, so one is made only where it is likely to be used."""
         if os.path.exists(self._call.object):
             # A source that has been edited will be edited again.
             return self._is_edited
-        return rest.suits_any_clone and rest.size >= _LEAST_REST_FOR_OTHER_CLONES and self._affords_spare_headers
+        return rest.suits_any_clone and rest.size >= _LEAST_REST_FOR_OTHER_CLONES and self._survey.affords_spare_headers
 
     @property
     def _is_edited(self) -> bool:
@@ -93,13 +106,9 @@ class HeaderChooser:
     @property
     def _deserves_spare_headers(self) -> bool:
         """A header for one source alone pays from the next compile on. Where there is a second, a third is likely."""
-        if os.path.exists(self._call.object) or self._affords_spare_headers:
+        if os.path.exists(self._call.object) or self._survey.affords_spare_headers:
             return True
         return HeaderCache(Path(self._build.cache)).time_of(Path(self._call.source)) is not None
-
-    @property
-    def _affords_spare_headers(self) -> bool:
-        return survey_of(Path(self._build.tree), self._origins).affords_spare_headers
 
     @property
     def _may_share(self) -> bool:
@@ -107,8 +116,21 @@ class HeaderChooser:
         is_mappable = "=" not in self._build.root + self._build.tree
         return self._build.shares and is_mappable and not clone_paths.options_write_a_path(self._call)
 
-    def _rest_after(self, chain: Sequence[Layer]) -> _Rest | None:
+    @cached_property
+    def _survey(self) -> Survey:
+        return survey_of(Path(self._build.tree), self._origins, self._describer.system_folders)
+
+    def _chain(self, library: list[Layer], own: list[Layer]) -> list[Layer]:
+        return own if own and not self._describer.can_layer else library + own
+
+    def _rest_after(self, library: list[Layer], own: list[Layer]) -> _Rest | None:
         """Return None if the preprocessor fails."""
+        chain = self._chain(library, own)
+        if (key := tuple(layer.folder for layer in chain)) not in self._rests:
+            self._rests[key] = self._preprocessed_after(chain)
+        return self._rests[key]
+
+    def _preprocessed_after(self, chain: Sequence[Layer]) -> _Rest | None:
         if (output := self._call.preprocess(*skipping(chain))).status:
             return None
         parts = [part for part in parts_of(output.stdout) if part.text.strip() or part.file == self._call.source]
@@ -117,18 +139,11 @@ class HeaderChooser:
         suits_any_clone = self._may_share and not names_its_place and not clone_paths.spells_a_path(own)
         return _Rest(len(output.stdout), b"".join(part.text for part in own), suits_any_clone)
 
-    def _header(self, files: HeaderFiles, library: list[Layer], own_text: bytes) -> Header | None:
-        """`own_text` is what the project says after all layers."""
-        preamble = self.preamble
-        instantiated = instantiation.adds_nothing_to(vocabulary_of(library), own_text) if library else True
-        instantiated &= not (library and preamble and preamble.recipe.adds_to_its_parents)
-        header = files.header_for(library, instantiated)
-        if not preamble or len(header.chain if header else ()) < len(library):
-            return header
-        # The layer's stamp holds the contents of the project's headers, whose times differ in each clone.
-        options = ["-Xclang", "-fno-pch-timestamp", FROM_THE_TREE]
-        whole = None
-        if instantiated and instantiation.adds_nothing_to(vocabulary_of([*library, preamble]), own_text):
-            # This fails where a template needs a class that the source has yet to define.
-            whole = files.header_on(header, preamble, True, options)
-        return whole or files.header_on(header, preamble, False, options) or header
+    def _header(self, library: list[Layer], own: list[Layer]) -> Header | None:
+        chain = self._chain(library, own)
+        if not (chain and (rest := self._rest_after(library, own))):
+            return None
+        instantiated = count_unaffected(chain, own_text_after(chain, rest.own_text))
+        spoiling = (layer.recipe for below, layer in enumerate(chain) if layer.recipe.unaffected_parents < below)
+        instantiated = min([instantiated, *(recipe.unaffected_parents for recipe in spoiling)])
+        return self._files.header_for(chain[: len(chain) - len(own)], own, instantiated)

@@ -14,7 +14,11 @@ from toyforge.base.file_locks import held
 from toyforge.base.files import replacing
 from toyforge.precompile.compiler import cpu_of_children
 from toyforge.precompile.header_cache import Layer, read_layer
+from toyforge.precompile.origins import FROM_THE_TREE
 from toyforge.precompile.recipes import Describer
+
+# A layer's stamp holds the contents of the project's headers, whose times differ in each clone.
+_FOR_THE_PROJECTS_FILES = ["-Xclang", "-fno-pch-timestamp", FROM_THE_TREE]
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,29 @@ class HeaderFiles:
         self.making = 0.0
         """The CPU seconds spent on new files."""
 
-    def header_for(self, chain: Sequence[Layer], instantiated: bool) -> Header | None:
-        """Return the precompiled header for as many of these layers as clang compiles without a message."""
+    def header_for(self, library: Sequence[Layer], own: Sequence[Layer], instantiated: int) -> Header | None:
+        """Return the precompiled header for as many of these layers as clang compiles without a message.
+
+        So many of them, from the first on, may have their templates instantiated.
+        """
         header = None
-        for layer in chain:
-            if not (longer := self.header_on(header, layer, instantiated)):
+        for below, layer in enumerate([*library, *own]):
+            options = _FOR_THE_PROJECTS_FILES * (below >= len(library))
+            longer = self._header_on(header, layer, instantiated, options)
+            if not longer and options and below < instantiated:
+                # Instantiating fails where a template needs a class that the source has yet to define.
+                longer = self._header_on(header, layer, instantiated := below, options)
+            if not longer:
                 break
             header = longer
         return header
 
-    def header_on(
-        self, parent: Header | None, layer: Layer, instantiated: bool, options: Sequence[str] = ()
+    def _header_on(
+        self, parent: Header | None, layer: Layer, instantiated: int, options: Sequence[str]
     ) -> Header | None:
-        options = [*options, *["-fpch-instantiate-templates"] * instantiated]
-        kind = "instantiated" if instantiated else "parsed"
+        is_instantiated = len(parent.chain if parent else ()) < instantiated
+        options = [*options, *["-fpch-instantiate-templates"] * is_instantiated]
+        kind = "instantiated" if is_instantiated else f"parsed{instantiated}"
         # A file fits only the very file that it was made on.
         made_from = documents.fingerprint([options, parent and parent.file.stat().st_mtime_ns])
         file = layer.folder / f"{kind}-{made_from[:16]}.pch"

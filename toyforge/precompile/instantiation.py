@@ -9,14 +9,15 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 from toyforge.precompile.preprocessed import Vocabulary
 
-_TOKEN = re.compile(
-    r"""(?m)^#.*|(?:u8|[uUL])?R"(?P<end>[^ ()\\]*)\((?s:.*?)\)(?P=end)"|"(?:\\.|[^"\\\n])*"|\d[\w.']*"""
-    r"""|'(?:\\.|[^'\\\n])*'|[\w$]+|::|->|\S"""
-)
+_RAW_STRING_BEGINS = r'(?:u8|[uUL])?R"'
+_PLAIN_TOKEN = r"""^#.*|"(?:\\.|[^"\\\n])*"|\d[\w.']*|'(?:\\.|[^'\\\n])*'|[\w$]+"""
+_TOKEN = re.compile(rf'(?m){_RAW_STRING_BEGINS}(?P<end>[^ ()\\]*)\((?s:.*?)\)(?P=end)"|{_PLAIN_TOKEN}|::|->|\S')
+_UP_TO_A_BRACE = re.compile(rf"(?m)(?:(?!{_RAW_STRING_BEGINS})(?:{_PLAIN_TOKEN}|[^{{}}]))*+")
 _OPENS_NAMESPACE = re.compile(r'(?P<transparent>extern "C(\+\+)?"|inline namespace .*)|namespace(?P<names>( \w+| ::)*)')
 _CLASS_KEYS = ("class", "struct", "union", "enum")
 _NOT_A_NAME = ("__attribute__", "alignas", "decltype", "noexcept", "requires", "static_assert", "throw")
@@ -30,19 +31,52 @@ class _Declaration:
     """Its tokens, up to its body or its semicolon."""
     has_body: bool
 
+    @cached_property
+    def outer(self) -> list[tuple[int, str]]:
+        """The outermost tokens with their places, up to a base class or a value."""
+        return list(takewhile(lambda pair: pair[1] not in (":", "="), _outside_of_brackets(self.head)))
 
-def adds_nothing_to(library: Vocabulary, own_text: bytes) -> bool:
-    """`own_text` is the project's part of the preprocessed source."""
-    tokens = (found[0] for found in _TOKEN.finditer(os.fsdecode(own_text)) if not found[0].startswith("#"))
-    return not any(map(_Additions(library).may_be_found, _declarations(tokens)))
+    @cached_property
+    def functions(self) -> list[tuple[str, list[str]]]:
+        """The name of each function that this may newly declare, and the tokens from its parameters on."""
+        head, found = self.head, []
+        for (place, name), (after, following) in pairwise([*self.outer, (len(head), "")]):
+            if name == "operator" and head[place - 1] != "::":
+                found.append((name, head[head.index("(", place) :] if "(" in head[place:] else []))
+            elif name == "(" and head[place + 2 : place + 4] == [")", "("]:
+                found.append((head[place + 1], head[place + 3 :]))
+            elif following == "(" and name.isidentifier() and name not in _NOT_A_NAME and head[place - 1] != "::":
+                found.append((name, head[after:]))
+        return found
 
 
-def _declarations(tokens: Iterator[str]) -> Iterator[_Declaration]:
+class OwnText:
+    """The project's part of some preprocessed text. `functions` are those that the project has declared before it."""
+
+    def __init__(self, text: bytes, functions: Iterable[str] = ()) -> None:
+        self._text, self._earlier_functions = text, set(functions)
+
+    def adds_nothing_to(self, library: Vocabulary) -> bool:
+        return not any(map(_Additions(library, self._earlier_functions | self.functions).may_be_found, self._all))
+
+    @cached_property
+    def functions(self) -> set[str]:
+        return {name for declaration in self._all for name, _ in declaration.functions}
+
+    @cached_property
+    def _all(self) -> list[_Declaration]:
+        return list(_declarations(os.fsdecode(self._text)))
+
+
+def _declarations(text: str) -> Iterator[_Declaration]:
     """Yield the declarations that stand directly in a namespace."""
     scopes: list[list[str]] = []
     head: list[str] = []
-    parentheses = 0
-    for token in tokens:
+    parentheses = position = 0
+    while found := _TOKEN.search(text, position):
+        token, position = found[0], found.end()
+        if token.startswith("#"):
+            continue
         if parentheses or token not in ("{", "}", ";"):
             parentheses += (token == "(") - (token == ")")
             head.append(token)
@@ -53,27 +87,29 @@ def _declarations(tokens: Iterator[str]) -> Iterator[_Declaration]:
             scopes.append([] if opened["transparent"] else re.findall(r"\w+", opened["names"]) or [_ANONYMOUS])
         else:
             yield _Declaration(tuple(name for scope in scopes for name in scope), head, token == "{")
-            depth = int(token == "{")
-            while depth and (inner := next(tokens, None)):
-                depth += (inner == "{") - (inner == "}")
+            position = _end_of_body(text, position) if token == "{" else position
         head = []
 
 
+def _end_of_body(text: str, position: int) -> int:
+    """Bodies are most of the text, and a loop over each of their tokens would take as long as a short compile."""
+    depth = 1
+    while depth and (skipped := _UP_TO_A_BRACE.match(text, position)) and (found := _TOKEN.match(text, skipped.end())):
+        depth, position = depth + (found[0] == "{") - (found[0] == "}"), found.end()
+    return position
+
+
 class _Additions:
-    def __init__(self, library: Vocabulary) -> None:
-        self._library = library
-        self._functions: set[str] = set()
+    def __init__(self, library: Vocabulary, functions: set[str]) -> None:
+        self._library, self._functions = library, functions
         self._types: dict[tuple[str, str], str] = {}
         """The key, such as `enum`, of each type so far, by a qualifier and a name that the library lacks."""
 
     def may_be_found(self, declaration: _Declaration) -> bool:
         """Note what this declares, and say whether one of the library's templates could come to use it."""
         is_reachable = all(map(self._library.has_namespace, declaration.namespaces))
-        head = declaration.head
-        outer = list(takewhile(lambda pair: pair[1] not in (":", "="), _outside_of_brackets(head)))
+        head, outer, functions = declaration.head, declaration.outer, declaration.functions
         words = [token for _, token in outer]
-        functions = self._functions_in(head, outer)
-        self._functions.update(name for name, _ in functions)
         if "using" in words:
             return is_reachable and "namespace" not in words and ("operator" in words or words[-1] in self._functions)
         if head[:3] == ["template", "<", ">"]:
@@ -89,18 +125,6 @@ class _Additions:
             self._note_type(declaration.namespaces, name, key)
             return is_reachable and self._library.declares_class(name)
         return is_reachable and any(self._may_be_called(name, parameters) for name, parameters in functions)
-
-    def _functions_in(self, head: list[str], outer: list[tuple[int, str]]) -> list[tuple[str, list[str]]]:
-        """Return the name of each function that this may newly declare, and the tokens from its parameters on."""
-        found = []
-        for (place, name), (after, following) in pairwise([*outer, (len(head), "")]):
-            if name == "operator" and head[place - 1] != "::":
-                found.append((name, head[head.index("(", place) :] if "(" in head[place:] else []))
-            elif name == "(" and head[place + 2 : place + 4] == [")", "("]:
-                found.append((head[place + 1], head[place + 3 :]))
-            elif following == "(" and name.isidentifier() and name not in _NOT_A_NAME and head[place - 1] != "::":
-                found.append((name, head[after:]))
-        return found
 
     def _may_be_called(self, name: str, parameters: list[str]) -> bool:
         """A call finds a function through its arguments, and nothing of the library's converts to a project's enum."""

@@ -12,9 +12,9 @@ from toyforge.base.file_locks import remove_if_idle
 from toyforge.precompile import clone_paths, depfile
 from toyforge.precompile.compiler import Compile, Outcome, cpu_of_children, cpu_seconds, read_bytes, run
 from toyforge.precompile.header_cache import STDIN_NAME, HeaderCache
-from toyforge.precompile.header_choice import FROM_THE_TREE, HeaderChooser
+from toyforge.precompile.header_choice import HeaderChooser
 from toyforge.precompile.header_files import Header
-from toyforge.precompile.origins import THROUGH_THE_TREE, Origins
+from toyforge.precompile.origins import FROM_THE_TREE, THROUGH_THE_TREE, Origins
 from toyforge.precompile.records import MALLOC_FOR_LLVM, REPORT_SUFFIX, TRACE_SUFFIX, Build, Report
 
 _TRACE_ONLY_LONG_EVENTS = "-ftime-trace-granularity=10000"
@@ -36,7 +36,7 @@ class Launcher:
         self._origins = Origins(build)
         self._cache = HeaderCache(Path(build.cache))
         self._making = 0.0
-        # When ccache gives up on a compile, it runs it once more in its own process, whose clock is not at zero.
+        # When ccache gives up on a compile, it has it run once more, and the clock is then not at zero.
         self._earlier = cpu_of_children()
         self._saved: float | None = None
         self._name = os.urandom(8).hex()
@@ -49,7 +49,7 @@ class Launcher:
         # A cache that is full, damaged or of a later release costs time, and fails no build.
         with suppress(OSError, ToyforgeError):
             header, suits_any_clone = chooser.choose()
-        self._making, preamble = chooser.making, chooser.preamble
+        self._making, own = chooser.making, chooser.own
         outcome = self._run(header, self._path_options(suits_any_clone))
         if (
             suits_any_clone
@@ -57,10 +57,10 @@ class Launcher:
             and clone_paths.names_a_type_by_its_place(read_bytes(self._call.object))
         ):
             outcome, suits_any_clone = self._run(None, []), False
-        if preamble and not outcome.status and (listing := dict(self._call.outputs).get("-MF")):
+        if own and not outcome.status and (listing := dict(self._call.outputs).get("-MF")):
             depfile.replace_files(listing, map(self._origins.in_this_clone, depfile.read(listing)))
         self._record_time()
-        return Compiled(outcome, suits_any_clone, preamble.recipe.names if preamble else ())
+        return Compiled(outcome, suits_any_clone, [name for layer in own for name in layer.recipe.names])
 
     def _path_options(self, suits_any_clone: bool) -> list[str]:
         """Only an assertion's message names a file in such an object, and it should not name another clone's."""

@@ -9,6 +9,7 @@ from toyforge.precompile.records import Build
 
 THROUGH_THE_TREE = "/proc/self/cwd/"
 """Begins an absolute path that leads each compile into its own clone, since all of them run in their build tree."""
+FROM_THE_TREE = f"-fmacro-prefix-map={THROUGH_THE_TREE}="
 
 _real_folder = functools.cache(os.path.realpath)
 

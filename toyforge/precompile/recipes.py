@@ -3,17 +3,20 @@
 import hashlib
 import os
 import re
+import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from toyforge.base import documents
 from toyforge.base.files import write_if_changed
 from toyforge.base.machine import HOST
-from toyforge.precompile import clone_paths, instantiation, lookups
+from toyforge.precompile import clone_paths, lookups
 from toyforge.precompile.compiler import FOLDER_OPTIONS, MACRO_OPTIONS, Compile, Outcome, read_bytes, run
 from toyforge.precompile.header_cache import Layer, Recipe
+from toyforge.precompile.instantiation import OwnText
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
 from toyforge.precompile.preprocessed import Part, Vocabulary, collect_vocabulary, parts_of
 from toyforge.precompile.records import Build
@@ -22,16 +25,28 @@ _LEAST_BYTES = 100_000
 _BYTES_PER_BYTE_OF_TEXT = 10
 # Clang 20 loses some of libstdc++'s macros along a chain of precompiled headers.
 _FIRST_TO_LAYER = 21
-_SECOND_READING = "#pragma toyforge again\n"
+_NEXT_READING = "#pragma toyforge reads\n"
+_NO_FILE = b'# 1 "<none>"\n'
 _INCLUDED = re.compile(rb'\n#(?:include|include_next|import) ["<]([^">\n]+)[">].*')
 _DEFINITION = re.compile(rb"\n#(?:define|undef) .*")
 # A precompiled header does not keep the state of every pragma.
 _PRAGMA = re.compile(rb"\n *#pragma(?! (?:clang|GCC) diagnostic)")
+_PRAGMA_ONCE = re.compile(rb"pragma\W+once")
 _DEPENDS_ON_THE_SOURCE = ("__BASE_FILE__", "__INCLUDE_LEVEL__")
 
 
 def vocabulary_of(chain: Iterable[Layer]) -> Vocabulary:
     return Vocabulary(*(layer.vocabulary.read_bytes() for layer in chain))
+
+
+def own_text_after(chain: Iterable[Layer], text: bytes) -> OwnText:
+    return OwnText(text, (name for layer in chain for name in layer.recipe.functions))
+
+
+def count_unaffected(chain: Sequence[Layer], later: OwnText) -> int:
+    """Return how many of these layers, from the first on, have no template that may find something in `later`."""
+    counts = range(len(chain), 0, -1)
+    return next((count for count in counts if later.adds_nothing_to(vocabulary_of(chain[:count]))), 0)
 
 
 def skipping(chain: Iterable[Layer]) -> list[str]:
@@ -69,6 +84,12 @@ class Describer:
         return all(int(major) >= _FIRST_TO_LAYER for major in re.findall(rb"version (\d+)", self._driver_command)[:1])
 
     @cached_property
+    def system_folders(self) -> list[str]:
+        """Those that are searched among the compile's own, such as the ones from the compiler's configuration."""
+        command = shlex.split(os.fsdecode(self._driver_command).rstrip().rpartition("\n")[2])
+        return [folder for option, folder in pairwise(command) if option == "-isystem"]
+
+    @cached_property
     def _driver_command(self) -> bytes:
         """What clang's driver would run. It has the options without repeats, and the compiler's version."""
         return self.run((), *self.folder_options(with_own=False), "-###", "-c", "-o", "-").stderr
@@ -81,17 +102,16 @@ class Describer:
         folders: Sequence[str],
         macros_for: Callable[[Vocabulary], Iterable[str]],
     ) -> Layer | None:
-        """HeaderCache a layer that takes `chain` to the end of these lines. `folders` are the options for its includes.
+        """Store a layer that takes `chain` to the end of these lines. `folders` are the options for its includes.
 
         `folder_for` is given the layer's stamp, and `macros_for` the names that it and its parents mention.
         """
         started = time.time_ns()
         options = ("-E", "-dD", "-dI", "-Werror=date-time", *folders, *self.macros, *skipping(chain))
-        if (output := self.run([*lines, _SECOND_READING, *lines], *options)).status:
+        if (output := self.run([_NEXT_READING, *lines] * 2, *options)).status:
             return None
-        first, _, second = output.stdout.partition(_SECOND_READING.encode())
-        skipped = {str(layer.definitions) for layer in chain} | {"<command line>"}
-        parts = [part for part in parts_of(first) if part.file not in skipped]
+        before, first, second = (parts_of(_NO_FILE + each) for each in output.stdout.split(_NEXT_READING.encode(), 2))
+        parts = [part for part in before if part.file == "<built-in>"] + first
         in_files = [part for part in parts if not part.file.startswith("<")]
         sources = {file: read_bytes(file) for file in sorted({part.file for part in in_files})}
         text = b"".join(part.text for part in parts)
@@ -104,10 +124,11 @@ class Describer:
         code = [Part(part.file, _DEFINITION.sub(b"", _INCLUDED.sub(b"", part.text))) for part in in_files]
         own = [part for part in code if self._origins.of(part.file) == Origin.OWN]
         own_text, own_files = b"".join(part.text for part in own), {part.file for part in own}
+        declared = own_text_after(chain, own_text)
         reasons_against = (
             not _LEAST_BYTES <= len(text) <= self._build.cache_bytes / _BYTES_PER_BYTE_OF_TEXT,
             # The compile reads the source's includes after the precompiled header, where they must do nothing.
-            _INCLUDED.sub(b"", b"".join(part.text for part in parts_of(b'# 1 ""\n' + second))).strip(),
+            _INCLUDED.sub(b"", b"".join(part.text for part in second)).strip(),
             any(map(known.mentions, _DEPENDS_ON_THE_SOURCE)),
             _PRAGMA.search(own_text),
             any(lookups.has_untraceable_lookups(sources[file]) for file in own_files),
@@ -121,7 +142,9 @@ class Describer:
             names=tuple(sorted(names)),
             stamp=self._stamp(sources, names, folders),
             asks_for_a_place=clone_paths.asks_for_a_place(code) or clone_paths.spells_a_path(own),
-            adds_to_its_parents=not instantiation.adds_nothing_to(vocabulary_of(chain), own_text),
+            unaffected_parents=count_unaffected(chain, declared),
+            functions=tuple(sorted(declared.functions)),
+            size=len(text),
             is_useful=not any(reasons_against),
         )
         if self.has_changed_since(recipe, started):
@@ -129,7 +152,10 @@ class Describer:
         layer = Layer(folder_for(recipe.stamp), recipe)
         if recipe.is_useful:
             definitions = (line for part in in_files for line in _DEFINITION.findall(part.text))
-            write_if_changed(layer.definitions, b"".join([b"#pragma clang system_header", *definitions, b"\n"]))
+            skip = b"".join([b"#pragma clang system_header", *definitions, b"\n"])
+            # No macro makes the preprocessor skip such a file, so it must have read it.
+            has_pragma_once = any(_PRAGMA_ONCE.search(sources[file]) for file in own_files)
+            write_if_changed(layer.definitions, os.fsencode("".join(lines)) if has_pragma_once else skip)
             write_if_changed(layer.vocabulary, collected)
         layer.save()
         return layer

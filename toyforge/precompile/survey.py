@@ -1,8 +1,10 @@
 """What the sources of a build have in common. It guides the choice of headers, and proves nothing."""
 
+import hashlib
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
@@ -12,8 +14,8 @@ from pathlib import Path
 import msgspec
 
 from toyforge.base import documents
-from toyforge.precompile.compiler import Compile, read_bytes
-from toyforge.precompile.leading_includes import beginning_of
+from toyforge.precompile.compiler import Compile, read_bytes, words
+from toyforge.precompile.leading_includes import Place, beginning_of
 from toyforge.precompile.origins import Origins
 
 _FILE = ".toyforge/beginnings.json"
@@ -21,41 +23,54 @@ _INCLUDE = re.compile(rb'\n[ \t]*#[ \t]*include[ \t]*["<]([\w./+-]+)')
 _BYTES_OF_A_SYSTEM_HEADER = 50_000
 # A larger project would fill the cache with headers that may never be used.
 _MOST_SOURCES_FOR_SPARE_HEADERS = 16
-# Making a header and using it takes about this much longer than parsing its text.
-_EXTRA_COST_OF_A_HEADER = 0.4
+
+EXTRA_COST_OF_A_HEADER = 0.4
+"""Making a header and using it takes about this much longer than parsing its text."""
 
 
 class Survey(documents.Record, frozen=True):
     database_time: int
     beginnings: dict[str, list[str]]
     """The library includes that begin each source."""
+    users: dict[str, int]
+    """How many sources reach each place past the project's own text, with the same options, if several do."""
     affords_spare_headers: bool = False
     """Whether the shared headers save enough to pay for those that only a later build will gain from."""
 
     def others_than(self, source: str) -> list[list[str]]:
         return [includes for path, includes in self.beginnings.items() if path != source]
 
+    def users_of(self, call: Compile, place: Place) -> int:
+        return self.users.get(_name_of(call, place), 1)
+
 
 class _CompileCommand(msgspec.Struct):
     command: str
 
 
-def survey_of(tree: Path, origins: Origins) -> Survey:
+def survey_of(tree: Path, origins: Origins, system_folders: Sequence[str]) -> Survey:
     database = tree / "compile_commands.json"
     if not database.exists():
-        return Survey(0, {})
+        return Survey(0, {}, {})
     time = database.stat().st_mtime_ns
     survey = documents.read_or_none(tree / _FILE, Survey)
     if not survey or survey.database_time != time:
         calls = _compiles_in(database)
-        beginnings = {call.source: [each.spelling for each in beginning_of(call, origins)] for call in calls}
-        survey = Survey(time, beginnings, _affords_spare_headers(calls, beginnings))
+        beginnings = [(call, beginning_of(call, origins, system_folders)) for call in calls]
+        library = {call.source: [each.spelling for each in beginning.library] for call, beginning in beginnings}
+        users = Counter(_name_of(call, place) for call, beginning in beginnings for place in beginning.places)
+        shared = {name: count for name, count in users.items() if count > 1}
+        survey = Survey(time, library, shared, _affords_spare_headers(calls, library))
         documents.write_json(tree / _FILE, survey)
     return survey
 
 
 def shared_length(mine: Sequence[str], other: Sequence[str]) -> int:
     return sum(takewhile(bool, map(eq, mine, other)))
+
+
+def _name_of(call: Compile, place: Place) -> str:
+    return hashlib.sha256(os.fsencode("\0".join([*words(call.options), *place.spellings]))).hexdigest()[:16]
 
 
 def _compiles_in(database: Path) -> list[Compile]:
@@ -76,7 +91,7 @@ def _affords_spare_headers(calls: Sequence[Compile], beginnings: Mapping[str, Se
         saved += _bytes_behind((_find(spelling[1:-1], folders) for spelling in run[:length]), folders)
     if not saved:
         return False
-    return saved >= _EXTRA_COST_OF_A_HEADER * (sum(_bytes_behind([call.source], folders) for call in calls) - saved)
+    return saved >= EXTRA_COST_OF_A_HEADER * (sum(_bytes_behind([call.source], folders) for call in calls) - saved)
 
 
 def _bytes_behind(files: Iterable[str], folders: tuple[str, ...]) -> int:

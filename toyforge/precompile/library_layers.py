@@ -1,7 +1,7 @@
-"""Finds the layers that fit one compile, and adds those that the cache lacks.
+"""The layers for the library headers that begin a source. Other sources, targets and projects share them.
 
-A layer stands for a run of includes. The library headers that begin a source are cut into layers that other sources can
-share. One more layer, the preamble, may hold all the includes at the top of the source, the project's own too.
+A layer stands for a run of includes. These are made without the project's folders and macros, so one serves a compile
+only if those make no difference to it.
 """
 
 import os
@@ -10,38 +10,31 @@ from pathlib import Path
 
 from toyforge.base.file_locks import remove_if_idle
 from toyforge.precompile import lookups
-from toyforge.precompile.compiler import Compile, macro_name
+from toyforge.precompile.compiler import macro_name
 from toyforge.precompile.header_cache import HeaderCache, Layer, read_layer
-from toyforge.precompile.leading_includes import beginning_of, preamble_of
-from toyforge.precompile.origins import Origins
+from toyforge.precompile.leading_includes import LibraryInclude
 from toyforge.precompile.preprocessed import Vocabulary
 from toyforge.precompile.recipes import Describer, vocabulary_of
 from toyforge.precompile.records import Build
-from toyforge.precompile.survey import shared_length, survey_of
+from toyforge.precompile.survey import shared_length
 
-_PREAMBLES_KEPT = 4
 _BYTES_OF_A_USUAL_HEADER = 20_000_000
 
 
 class LibraryLayers:
-    """The layers for library headers.
-
-    They are made without the project's folders and macros, so that other targets and projects can share them.
-    One serves a compile only if those make no difference to it.
-    """
-
-    def __init__(self, build: Build, call: Compile, origins: Origins, describer: Describer) -> None:
-        self._build, self._call, self._origins, self._describer = build, call, origins, describer
+    def __init__(
+        self, build: Build, describer: Describer, beginning: Sequence[LibraryInclude], others: Sequence[Sequence[str]]
+    ) -> None:
+        """`others` are the library includes that begin the build's other sources."""
+        self._build, self._describer, self._beginning, self._others = build, describer, beginning, others
         self._cache = HeaderCache(Path(build.cache))
-        self._beginning = beginning_of(call, origins)
         self._includes = [each.spelling for each in self._beginning]
 
     def chain(self, with_spare: bool) -> list[Layer]:
         """Return the layers for as much of the beginning as pays, each after its parent."""
         chain = next(filter(None, map(self._stored, range(len(self._includes), 0, -1))), [])
         if _length(chain) < len(self._includes):
-            others = survey_of(Path(self._build.tree), self._origins).others_than(self._call.source)
-            lengths = cuts(self._includes, others, self._build.cache_bytes, with_spare)
+            lengths = cuts(self._includes, self._others, self._build.cache_bytes, with_spare)
             can_layer = self._describer.can_layer
             for cut in lengths if can_layer else reversed(lengths):
                 if cut > _length(chain) and (can_layer or not chain):
@@ -89,54 +82,6 @@ class LibraryLayers:
 
 def _length(chain: Sequence[Layer]) -> int:
     return len(chain[-1].recipe.includes) if chain else 0
-
-
-class PreambleLayers:
-    """The layers for one source's preamble.
-
-    A portable one names its files from the build tree, so it serves every clone whose headers have the same contents.
-    """
-
-    def __init__(
-        self, build: Build, call: Compile, origins: Origins, describer: Describer, parents: Sequence[Layer]
-    ) -> None:
-        self._build, self._call, self._origins = build, call, origins
-        self._describer, self._parents, self._cache = describer, parents, HeaderCache(Path(build.cache))
-
-    def stored(self, portable: bool) -> Layer | None:
-        layers = self._cache.layers(self._key(portable)) if self._lines(portable) else []
-        return next(filter(self._describer.is_current, layers), None)
-
-    def add(self, portable: bool) -> Layer | None:
-        if not (lines := self._lines(portable)):
-            return None
-        key, describer = self._key(portable), self._describer
-        with self._cache.describing(key):
-            by_age = sorted(self._cache.layers(key), key=lambda layer: -layer.folder.stat().st_mtime_ns)
-            for outdated in by_age[_PREAMBLES_KEPT - 1 :]:
-                remove_if_idle(outdated.folder)
-            return self.stored(portable) or describer.describe(
-                lambda stamp: self._cache.folder_for(key, stamp),
-                self._parents,
-                lines,
-                self._folders(portable),
-                lambda _: describer.macros,
-            )
-
-    def _lines(self, portable: bool) -> list[str]:
-        source = self._call.source
-        if not all(map(os.path.isabs, (source, *self._call.folders))):
-            return []
-        return preamble_of(self._origins.through_the_tree(source) if portable else source)
-
-    def _folders(self, portable: bool) -> list[str]:
-        options = self._describer.folder_options(with_own=True)
-        return list(map(self._origins.through_the_tree, options)) if portable else options
-
-    def _key(self, portable: bool) -> str:
-        parents = [(layer.folder.name, layer.recipe.stamp) for layer in self._parents]
-        words = (*self._lines(portable), *self._folders(portable), *self._describer.macros)
-        return self._describer.key(parents, portable, *map(os.fsencode, words))
 
 
 def cuts(mine: Sequence[str], others: Sequence[Sequence[str]], cache_bytes: int, with_spare: bool) -> list[int]:
