@@ -32,7 +32,7 @@ MOST_PIPS = 4
 def find_pip(python: Path) -> list[str]:
     """Return a pip that installs into `python`'s environment. Debian packages ensurepip and pip apart from Python."""
     with suppress(importlib.metadata.PackageNotFoundError):
-        # Installing a pip takes longer than all that it then installs.
+        # Installing a pip takes nearly as long as all that it then installs.
         if tuple(map(int, re.findall(r"\d+", importlib.metadata.version("pip")))) >= FIRST_PIP_FOR_OTHER_PYTHONS:
             return [sys.executable, "-Pm", "pip", "--python", str(python)]
     if not importlib.util.find_spec("ensurepip"):
@@ -98,9 +98,8 @@ def install(requirements: Path, folder: Path) -> None:
     keeps_nothing = unfinished.exists() or not any(folder.glob("lib/*/site-packages/*.dist-info"))
     unfinished.touch()
     pip = [*find_pip(python), "install", "--quiet", "--disable-pip-version-check", "--require-hashes", "--no-deps"]
-    # Python compiles the few modules that are used, unless it is told not to.
-    pip += [] if sys.dont_write_bytecode else ["--no-compile"]
-    pip += ["--ignore-installed"] if keeps_nothing else []
+    # Python compiles the few modules that are used.
+    pip += ["--no-compile", *["--ignore-installed"] * keeps_nothing]
     # Pips that look at what is installed would stumble over each other's unfinished work.
     shares = split(wanted.decode(), min(len(os.sched_getaffinity(0)), MOST_PIPS) if keeps_nothing else 1)
     with tempfile.TemporaryDirectory() as scratch:
