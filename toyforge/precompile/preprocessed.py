@@ -47,9 +47,12 @@ class Vocabulary:
 
     def __init__(self, *collected: bytes) -> None:
         self._text = b"".join(collected)
+        self._answers: dict[str, bool] = {}
 
     def mentions(self, name: str) -> bool:
-        return f"\n{name}\n".encode(errors="surrogateescape") in self._text
+        if name not in self._answers:
+            self._answers[name] = f"\n{name}\n".encode(errors="surrogateescape") in self._text
+        return self._answers[name]
 
     def calls(self, name: str) -> bool:
         """Say whether a call may find a function of this name through the types of its arguments."""
