@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support.harness import run
 from support.small_history import CHANGES, History
-from support.small_sources import PIECES, program
+from support.small_sources import PIECES, SIBLINGS, program
 from support.tiny_project import TinyProject, diagnostics_in
 
 COMPARISONS = int(os.environ.get("TOY_TEST_COMPARISONS", "0"))
@@ -40,7 +40,9 @@ def programs(tmp_path_factory, toolchain):
     for seed in SEEDS:
         files, macro = program(seed)
         project.write({f"{seed}/{name}": text for name, text in files.items()})
-        lists += f"add_executable(p{seed} {seed}/main.cpp)\ntarget_compile_definitions(p{seed} PRIVATE {macro})\n"
+        lists += f"add_executable(p{seed} {seed}/main.cpp)\n"
+        lists += f"add_library(s{seed} OBJECT {' '.join(f'{seed}/{name}' for name in SIBLINGS)})\n"
+        lists += "".join(f"target_compile_definitions({kind}{seed} PRIVATE {macro})\n" for kind in "ps")
     plain = plain_shell(project.write({"CMakeLists.txt": lists}))
     plain("cmake -G Ninja -B ../plain").check()
     return project, plain

@@ -50,6 +50,7 @@ PIECES = (
     ),
     Piece("#define NDEBUG\nint checked;", "(assert(++checked), checked)", clashes_with="cassert"),
     Piece("#ifdef LLVM_VERSION_MAJOR\nconst int seen = 1;\n#else\nconst int seen = 0;\n#endif", "seen"),
+    Piece("#ifdef OWN_H\nconst int inside = 1;\n#else\nconst int inside = 0;\n#endif", "inside"),
     Piece("const int counted = __COUNTER__;", "counted"),
     Piece("#pragma pack(push, 2)", "alignof(llvm::Twine)", clashes_with=TWINE),
     Piece("#define getSingleStringRef renamed", "&llvm::Twine::renamed != nullptr", clashes_with=TWINE),
@@ -61,6 +62,13 @@ PIECES = (
 )
 DEFINITIONS = ("", "", "NDEBUG", "OWN_SWITCH", "LLVM_FORCE_USE_OLD_TOOLCHAIN", "getSingleStringRef=other")
 GUARDS = ("", "#pragma once\n", *(f"#ifndef {name}\n#define {name}\n" for name in ("OWN_H", "LLVM_ADT_TWINE_H")))
+INNER_GUARDS = ("#pragma once\n", "#ifndef INNER_H\n#define INNER_H\n")
+SIBLINGS = ("one.cpp", "two.cpp", "three.cpp")
+"""Sources that begin as the program does, so that it gets a layer which holds its own headers."""
+
+
+def _guarded(guard, lines):
+    return guard + "\n".join(lines) + ("\n#endif\n" if "ifndef" in guard else "\n")
 
 
 def _include(name):
@@ -81,11 +89,16 @@ def program(seed):
         lines += [_include(piece.clashes_with or chance.choice(LIBRARY))] * (chance.random() < 0.9)
     start = chance.choice((0, chance.randint(0, len(lines))))
     end = chance.randint(start, len(lines))
-    guard = chance.choice(GUARDS)
-    header = guard + "\n".join(lines[start:end]) + ("\n#endif\n" if "ifndef" in guard else "\n")
+    middle = chance.randint(start, end)
+    ending = [*["#include <iostream>"] * chance.randint(0, 3), *['#include "own.h"'] * (chance.random() < 0.15)]
+    inner = _guarded(chance.choice(INNER_GUARDS), [*lines[start:middle], *ending])
+    header = _guarded(chance.choice(GUARDS), ['#include "inner.h"', *lines[middle:end]])
+    sibling = "\n".join([*lines[:start], f'#include "{chance.choice(("inner.h", "own.h"))}"', ""])
     lines[start:end] = ['#include "own.h"']
     shown = "".join(f"  std::cout << ({piece.shows}) << '\\n';\n" for piece in pieces)
     main = "\n".join([*lines, "#include <cassert>", "#include <iostream>", f"int main() {{\n{shown}}}\n"])
     if chance.random() < 0.2:
         main = "\ufeff// Saved on Windows.\r\n" + main.replace("\n", "\r\n")
-    return {"main.cpp": main, "own.h": header}, chance.choice(DEFINITIONS)
+    return {"main.cpp": main, "own.h": header, "inner.h": inner} | dict.fromkeys(SIBLINGS, sibling), chance.choice(
+        DEFINITIONS
+    )
