@@ -102,7 +102,9 @@ TRAPS = {
         "main.cpp": f"{INNER}namespace own {{ using far::ask; }}\n{printing('answer()')}",
     },
     "a macro whose warning a system header silences": {
-        "plain/inner.h": guarded("INNER_H", f"{HEAVY}#define SAME(x) (x == x)\n#define CAST(x) (int)x\n"),
+        # A layer that serves other clones too would give itself away by its paths.
+        "CMakeLists.txt": _LISTS.replace("-Wall", "-Wall -g"),
+        "plain/inner.h": guarded("INNER_H", f"{HEAVY}#define CAST(x) (int)x\n"),
         "system/outer.h": guarded("OUTER_H", INNER),
         "main.cpp": f'{OUTER}#pragma clang diagnostic warning "-Wold-style-cast"\n{printing("CAST(2.5)")}',
     },
