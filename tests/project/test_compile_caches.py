@@ -193,9 +193,9 @@ def test_a_build_that_is_killed_while_it_makes_a_header(tiny, tmp_path):
     assert tiny.counts() == (2, 2, 0)
     (header,) = tiny.headers
     assert sorted(path.name for path in header.parent.iterdir()) == [
+        "definitions.imacros",
         header.name,
         "layer.json",
-        "macros.h",
         "vocabulary.txt",
     ]
 

@@ -18,7 +18,7 @@ def printing(expression):
 def tiny(tmp_path_factory, toolchain):
     """The cache holds a header for HEADER, and one for OTHER that most of the sources below must not get."""
     project = TinyProject.create(tmp_path_factory.mktemp("meaning"), toolchain)
-    # ccache has its own tests, and would start the launcher a second time.
+    # ccache has its own tests.
     project.env["TOYFORGE_CCACHE"] = "false"
     assert project.write({"own.h": ""}).counts() == (2, 2, 0)
     assert project.write({"main.cpp": OTHER + MAIN}).counts() == (1, 1, 0)

@@ -72,7 +72,7 @@ _ASKS += (
 )
 _SEES = "#ifdef {0}\nconst int value = 2;\n#else\nconst int value = 1;\n#endif\n"
 
-# Each prints 2, and would print 1 or fail if a layer for inner.h simply came first.
+# Each prints 2. If a layer for inner.h simply came first, most would print 1, or get other warnings.
 TRAPS = {
     "a test of the includer's guard": {
         "plain/inner.h": guarded("INNER_H", HEAVY + _SEES.format("OUTER_H")),
@@ -100,6 +100,18 @@ TRAPS = {
             "INNER_H", f"{HEAVY}{_ASKS}namespace far {{ inline int ask(own::Thing, int) {{ return 2; }} }}\n"
         ),
         "main.cpp": f"{INNER}namespace own {{ using far::ask; }}\n{printing('answer()')}",
+    },
+    "an unused field of a class that the header completes": {
+        "plain/inner.h": guarded("INNER_H", f"{HEAVY}class Idle {{ int unused; }};\n"),
+        "main.cpp": INNER + printing("2"),
+    },
+    "an unused field of a class that the source completes": {
+        "plain/inner.h": guarded("INNER_H", f"{HEAVY}class Idle {{ int unused; public: int two(); }};\n"),
+        "main.cpp": f"{INNER}int Idle::two() {{ return 2; }}\n{printing('Idle().two()')}",
+    },
+    "an unused function": {
+        "plain/inner.h": guarded("INNER_H", f"{HEAVY}static int idle() {{ return 1; }}\n"),
+        "main.cpp": INNER + printing("2"),
     },
     "a macro whose warning a system header silences": {
         # A layer that serves other clones too would give itself away by its paths.

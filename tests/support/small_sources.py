@@ -56,6 +56,8 @@ PIECES = (
     Piece("#define getSingleStringRef renamed", "&llvm::Twine::renamed != nullptr", clashes_with=TWINE),
     Piece("using namespace llvm;\nconst int width = sizeof(StringRef);", "width", STRING_REF),
     Piece("inline int careless() { int unused; return 3; }", "careless()"),
+    Piece("class Idle { int unused; public: int three(); };", "sizeof(Idle)"),
+    Piece("class Whole { int unused = 0; };", "sizeof(Whole)"),
     Piece("#define HERE __FILE__", "HERE"),
     Piece("inline const char *caller(const char *file = __builtin_FILE()) { return file; }", "caller()"),
     Piece("inline auto nameless = [] {};", "llvm::getTypeName<decltype(nameless)>().str()", "llvm/Support/TypeName.h"),

@@ -32,14 +32,14 @@ def options_write_a_path(call: Compile) -> bool:
 
 def asks_for_a_place(parts: Iterable[Part]) -> bool:
     """Say whether this text can learn the path of the code that uses it."""
-    texts = (text for file, text in parts if not file.endswith(_TYPE_NAME_HEADER))
+    texts = (part.text for part in parts if not part.file.endswith(_TYPE_NAME_HEADER))
     return any(_has_outside_of_dying_messages(text, _ASKS_FOR_A_PLACE) for text in texts)
 
 
 def spells_a_path(own: Sequence[Part]) -> bool:
     """Say whether `__FILE__` was expanded in the project's own text, through whichever macro."""
-    paths = {os.fsencode(file) for file, _ in own}
-    return _has_outside_of_dying_messages(b"".join(text for _, text in own), paths)
+    paths = {os.fsencode(part.file) for part in own}
+    return _has_outside_of_dying_messages(b"".join(part.text for part in own), paths)
 
 
 def names_a_type_by_its_place(object_file: bytes) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from toyforge.base import documents
 from toyforge.base.file_locks import held, remove_if_idle
 from toyforge.base.files import disk_usage, sha256_of, write_if_changed
+from toyforge.precompile.private_fields import Field
 
 STDIN_NAME = "<stdin>"
 """What clang calls a header's source. With no file for it, no object depends on anything in the cache."""
@@ -42,6 +43,8 @@ class Recipe(documents.Record, frozen=True):
     """How many of the layers below it, from the first on, have no template that may find something in it."""
     functions: tuple[str, ...]
     """The names of those that the project declares in it."""
+    idle_fields: tuple[Field, ...]
+    """The private fields in it and in its parents of which no use has been seen."""
     size: int
     """The bytes of its text, which stand for the time that it takes to parse."""
     is_useful: bool

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from toyforge.precompile import clone_paths
+from toyforge.precompile import clone_paths, private_fields
 from toyforge.precompile.compiler import Compile
 from toyforge.precompile.header_cache import HeaderCache, Layer
 from toyforge.precompile.header_files import Header, HeaderFiles
@@ -143,7 +143,10 @@ class HeaderChooser:
         chain = self._chain(library, own)
         if not (chain and (rest := self._rest_after(library, own))):
             return None
-        instantiated = count_unaffected(chain, own_text_after(chain, rest.own_text))
+        later = own_text_after(chain, rest.own_text)
+        if private_fields.are_in_doubt(private_fields.after(chain[-1].recipe.idle_fields, later.declarations)):
+            return None
+        instantiated = count_unaffected(chain, later)
         spoiling = (layer.recipe for below, layer in enumerate(chain) if layer.recipe.unaffected_parents < below)
         instantiated = min([instantiated, *(recipe.unaffected_parents for recipe in spoiling)])
         return self._files.header_for(chain[: len(chain) - len(own)], own, instantiated)

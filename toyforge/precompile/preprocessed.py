@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_LINE_MARKER = re.compile(rb'\n# \d+ "(.*)"[ \d]*(?=\n)')
+_LINE_MARKER = re.compile(rb'\n# \d+ "(.*)"([ \d]*)(?=\n)')
 _ESCAPE = re.compile(rb"\\([0-7]{3}|.)")
 _NOT_IN_A_WORD = bytes(byte for byte in range(128) if not re.match(rb"[\w$]", bytes([byte])))
 _WORDS_ONLY = bytes.maketrans(_NOT_IN_A_WORD, b" " * len(_NOT_IN_A_WORD))
@@ -18,12 +18,15 @@ class Part(NamedTuple):
     file: str
     """Or a name in angle brackets, for text that is from no file."""
     text: bytes
+    is_system: bool = False
+    """Whether clang keeps its warnings about it to itself."""
 
 
 def parts_of(output: bytes) -> list[Part]:
     _, *pieces = _LINE_MARKER.split(b"\n" + output)
-    files = {name: os.fsdecode(_ESCAPE.sub(_unescaped, name)) for name in set(pieces[::2])}
-    return [Part(files[name], text) for name, text in zip(pieces[::2], pieces[1::2], strict=True)]
+    files = {name: os.fsdecode(_ESCAPE.sub(_unescaped, name)) for name in set(pieces[::3])}
+    marked = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    return [Part(files[name], text, b"3" in flags) for name, flags, text in marked]
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:

@@ -26,7 +26,7 @@ class ProjectLayers:
     ) -> None:
         self._origins, self._describer, self._library, self.portable = origins, describer, library, portable
         self._cache = HeaderCache(Path(build.cache))
-        self._current: dict[str, Layer] = {}
+        self._current: dict[str, Layer | None] = {}
         options = describer.folder_options(with_own=True)
         self._folders = list(map(origins.through_the_tree, options)) if portable else options
 
@@ -58,11 +58,9 @@ class ProjectLayers:
         return users * (size - lost) >= (1 + EXTRA_COST_OF_A_HEADER) * size + _FIXED_COST_IN_BYTES
 
     def _stored(self, key: str) -> Layer | None:
-        if key not in self._current and (
-            found := next(filter(self._describer.is_current, self._cache.layers(key)), None)
-        ):
-            self._current[key] = found
-        return self._current.get(key)
+        if not self._current.get(key):
+            self._current[key] = next(filter(self._describer.is_current, self._cache.layers(key)), None)
+        return self._current[key]
 
     def _added(self, key: str, parents: Sequence[Layer], lines: Sequence[str]) -> Layer | None:
         describer = self._describer
@@ -79,9 +77,8 @@ class ProjectLayers:
             )
 
     def _spelled(self, spelling: str) -> str:
-        return (
-            spelling[0] + self._origins.through_the_tree(spelling[1:-1]) + spelling[-1] if self.portable else spelling
-        )
+        name = spelling[1:-1]
+        return spelling.replace(name, self._origins.through_the_tree(name)) if self.portable else spelling
 
     def _leaves_alone(self, place: Place, chain: Sequence[Layer]) -> bool:
         """Say whether the layers neither read a file that is unfinished at this place, nor name its guard."""

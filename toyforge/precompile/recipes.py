@@ -13,12 +13,12 @@ from pathlib import Path
 from toyforge.base import documents
 from toyforge.base.files import write_if_changed
 from toyforge.base.machine import HOST
-from toyforge.precompile import clone_paths, lookups
+from toyforge.precompile import clone_paths, lookups, private_fields
 from toyforge.precompile.compiler import FOLDER_OPTIONS, MACRO_OPTIONS, Compile, Outcome, read_bytes, run
 from toyforge.precompile.header_cache import Layer, Recipe
 from toyforge.precompile.instantiation import OwnText
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
-from toyforge.precompile.preprocessed import Part, Vocabulary, collect_vocabulary, parts_of
+from toyforge.precompile.preprocessed import Vocabulary, collect_vocabulary, parts_of
 from toyforge.precompile.records import Build
 
 _LEAST_BYTES = 100_000
@@ -121,11 +121,18 @@ class Describer:
         collected = collect_vocabulary([*sources.values(), *values], text)
         known = Vocabulary(collected, *(layer.vocabulary.read_bytes() for layer in chain))
 
-        code = [Part(part.file, _DEFINITION.sub(b"", _INCLUDED.sub(b"", part.text))) for part in in_files]
+        code = [part._replace(text=_DEFINITION.sub(b"", _INCLUDED.sub(b"", part.text))) for part in in_files]
         own = [part for part in code if self._origins.of(part.file) == Origin.OWN]
         own_text, own_files = b"".join(part.text for part in own), {part.file for part in own}
         declared = own_text_after(chain, own_text)
+        warned_about = OwnText(b"".join(part.text for part in own if not part.is_system))
+        fields = [
+            *(chain[-1].recipe.idle_fields if chain else ()),
+            *private_fields.declared_by(warned_about.declarations),
+        ]
+        idle_fields = private_fields.after(fields, declared.declarations)
         reasons_against = (
+            private_fields.are_in_doubt(idle_fields),
             not _LEAST_BYTES <= len(text) <= self._build.cache_bytes / _BYTES_PER_BYTE_OF_TEXT,
             # The compile reads the source's includes after the precompiled header, where they must do nothing.
             _INCLUDED.sub(b"", b"".join(part.text for part in second)).strip(),
@@ -144,6 +151,7 @@ class Describer:
             asks_for_a_place=clone_paths.asks_for_a_place(code) or clone_paths.spells_a_path(own),
             unaffected_parents=count_unaffected(chain, declared),
             functions=tuple(sorted(declared.functions)),
+            idle_fields=tuple(idle_fields),
             size=len(text),
             is_useful=not any(reasons_against),
         )

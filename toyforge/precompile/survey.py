@@ -32,7 +32,7 @@ class Survey(documents.Record, frozen=True):
     database_time: int
     beginnings: dict[str, list[str]]
     """The library includes that begin each source."""
-    users: dict[str, int]
+    users: dict[str, int] = {}  # noqa: RUF012 - msgspec copies it
     """How many sources reach each place past the project's own text, with the same options, if several do."""
     affords_spare_headers: bool = False
     """Whether the shared headers save enough to pay for those that only a later build will gain from."""
@@ -51,7 +51,7 @@ class _CompileCommand(msgspec.Struct):
 def survey_of(tree: Path, origins: Origins, system_folders: Sequence[str]) -> Survey:
     database = tree / "compile_commands.json"
     if not database.exists():
-        return Survey(0, {}, {})
+        return Survey(0, {})
     time = database.stat().st_mtime_ns
     survey = documents.read_or_none(tree / _FILE, Survey)
     if not survey or survey.database_time != time:
