@@ -54,6 +54,38 @@ def test_what_a_librarys_template_could_find(text):
     assert OwnText(text.encode()).adds_nothing_to(library) == (text in HARMLESS)
 
 
+OWN = b"""
+namespace own {
+struct Later;
+struct Thing {};
+void plain(Thing);
+inline void early(Thing thing) { direct(thing); }
+template <class T> void relay(T value) { indirect(value); }
+template <class T> Box<T>::Box(T value) : first{1} { built(value); }
+int apart;
+inline auto generic = [](auto value) { return wrapped(value); };
+}
+"""
+HARMLESS_TO_OWN = [
+    "namespace own { void plain(Thing) {} void direct(Thing); }",
+    "namespace own { class Hidden {}; } namespace lib { template <> struct Trait<own::Hidden> {}; }",
+]
+FOUND_BY_OWN = [
+    "namespace own { void indirect(Thing); }",
+    "namespace own { void built(Thing); }",
+    "namespace own { void wrapped(Thing); }",
+    "namespace own { int hash(Thing); }",
+    "namespace own { struct Later {}; }",
+    "namespace lib { template <> struct Trait<own::Thing> {}; }",
+]
+
+
+@pytest.mark.parametrize("text", HARMLESS_TO_OWN + FOUND_BY_OWN)
+def test_what_a_template_could_find_in_a_layer_with_the_projects_text(text):
+    layers = Vocabulary(collect_vocabulary([], LIBRARY, OWN, OwnText(OWN).templates))
+    assert OwnText(text.encode()).adds_nothing_to(layers) == (text in HARMLESS_TO_OWN)
+
+
 def test_a_header_ends_where_another_source_parts_ways():
     assert cuts("abcd", ["ab", "abx", "abcx", "x"], 10**10, with_spare=True) == [2, 3, 4]
     assert cuts("abcd", ["ab", "abx", "abcx", "x"], 10**10, with_spare=False) == [2, 3]

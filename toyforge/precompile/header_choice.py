@@ -75,7 +75,7 @@ class HeaderChooser:
 
         def whole(kind: ProjectLayers, chain: list[Layer], may_add: bool) -> list[Layer]:
             last = kind.up_to(beginning.preamble, chain, may_add)
-            longer = [*chain * self._describer.can_layer, last] if last else []
+            longer = [*(chain if self._describer.can_layer else ()), last] if last else []
             return longer if longer and fitting_rest(kind, longer) else []
 
         def fitting_rest(kind: ProjectLayers, chain: list[Layer]) -> _Rest | None:

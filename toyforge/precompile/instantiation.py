@@ -29,6 +29,18 @@ class OwnText:
     def functions(self) -> set[str]:
         return {name for declaration in self.declarations for name, _ in declaration.functions}
 
+    @property
+    def templates(self) -> bytes:
+        """The declarations that are a template or may hold one, such as a generic lambda."""
+        kept, goes_on = [], False
+        for each in self.declarations:
+            text = f"{' '.join(each.head)} {each.body}\n"
+            if goes_on or "template" in text or "auto" in text:
+                kept.append(text)
+                # The braces may have been those of an initialiser.
+                goes_on = bool(each.body)
+        return os.fsencode("".join(kept))
+
     @cached_property
     def declarations(self) -> list[Declaration]:
         return list(declarations_in(os.fsdecode(self._text)))
@@ -58,7 +70,7 @@ class _Additions:
         if not functions and declaration.body and (key := next(filter(CLASS_KEYS.__contains__, words), None)):
             name = next(word for word in reversed(words) if word != "final")
             self._note_type(declaration.namespaces, name, key)
-            return is_reachable and self._library.declares_class(name)
+            return is_reachable and self._library.declares_class(declaration.namespaces, name)
         return is_reachable and any(self._may_be_called(name, parameters) for name, parameters in functions)
 
     def _may_be_called(self, name: str, parameters: list[str]) -> bool:
@@ -75,7 +87,9 @@ class _Additions:
     def _note_type(self, namespaces: tuple[str, ...], name: str, key: str) -> None:
         if not self._library.mentions(name):
             self._types["", name] = key
-        if namespaces and not self._library.has_namespace(namespaces[-1]):
+        if not namespaces or self._library.is_namespace_of_a_library(namespaces[-1]):
+            return
+        if not (self._library.has_namespace(namespaces[-1]) and self._library.mentions_in_own_text(name)):
             self._types[namespaces[-1], name] = key
 
     def _own_types(self, tokens: list[str]) -> list[str]:

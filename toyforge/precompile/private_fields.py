@@ -13,7 +13,7 @@ from toyforge.precompile.declarations import CLASS_KEYS, Declaration, declaratio
 
 _MAY_HAVE_PRIVATE_MEMBERS = re.compile(r"\bprivate\s*:|\bclass\b[^;>()]*\{")
 _ACCESS = ("public", "protected", "private")
-_BEGINS_NO_FIELD = {"static", "using", "typedef", "friend", "template", "static_assert", "operator", *CLASS_KEYS}
+_BEGINS_NO_FIELD = {"using", "typedef", "friend", "template", "static_assert", "operator", *CLASS_KEYS}
 # After one of these, a name is no declaration and no member of something else.
 _BEFORE_A_USE = {"return", "(", "{", ";", "=", "!", "+", "-", "/", "?", "|"}
 _UNKNOWN = "?"
@@ -66,11 +66,9 @@ def _fields_of(owner: str, body: str, is_private: bool) -> Iterator[Field]:
         members.append(member := Declaration((), head, each.body))
         names += _field_names(member) if is_private else []
     yield from declared_by(members)
-    undefined = (
-        each for each in members if _is_function(each) and not each.body and not {"=", "friend"} & {*each.head}
-    )
-    awaited = next((name for each in undefined for name, _ in each.functions if name not in (owner, "operator")), "")
     functions = [each for each in members if _is_function(each) and "friend" not in each.head]
+    undefined = (name for each in functions if not each.body and "=" not in each.head for name, _ in each.functions)
+    awaited = next((name for name in undefined if name not in (owner, "operator")), "")
     yield from (Field(owner, name, awaited) for name in names if not any(_uses(each, name) for each in functions))
 
 
@@ -83,15 +81,11 @@ def _is_function(member: Declaration) -> bool:
 def _field_names(member: Declaration) -> list[str]:
     words = [word for _, word in outside_of_brackets(member.head)]
     is_of_a_named_class = words[:1] in (["class"], ["struct"], ["enum"]) and len(words) > 2 and not member.body
-    if (
-        not words
-        or _is_function(member)
-        or (words[0] in _BEGINS_NO_FIELD and not is_of_a_named_class)
-        or "static" in words
-    ):
+    is_other_member = not words or "static" in words or (words[0] in _BEGINS_NO_FIELD and not is_of_a_named_class)
+    if is_other_member or _is_function(member):
         return []
-    declarators = " ".join(words).split(",")
-    found = (re.search(r"(\w+)(?: \[ \])* *(?:$|=|: )", re.sub(r"::", ".", each)) for each in declarators)
+    declarators = " ".join(word for word in words if word != "::").split(",")
+    found = (re.search(r"(\w+)(?: \[ \])* *(?:$|=|: )", each) for each in declarators)
     return [name[1] if name else _UNKNOWN for name in found]
 
 

@@ -18,7 +18,7 @@ from toyforge.precompile.compiler import FOLDER_OPTIONS, MACRO_OPTIONS, Compile,
 from toyforge.precompile.header_cache import Layer, Recipe
 from toyforge.precompile.instantiation import OwnText
 from toyforge.precompile.origins import THROUGH_THE_TREE, Origin, Origins
-from toyforge.precompile.preprocessed import Vocabulary, collect_vocabulary, parts_of
+from toyforge.precompile.preprocessed import Part, Vocabulary, collect_vocabulary, parts_of
 from toyforge.precompile.records import Build
 
 _LEAST_BYTES = 100_000
@@ -52,6 +52,14 @@ def count_unaffected(chain: Sequence[Layer], later: OwnText) -> int:
 def skipping(chain: Iterable[Layer]) -> list[str]:
     """Return the options under which the preprocessor passes over these layers' files."""
     return [word for layer in chain for word in ("-imacros", str(layer.definitions))]
+
+
+def _idle_fields(chain: Sequence[Layer], own: Sequence[Part], declared: OwnText) -> list[private_fields.Field]:
+    warned_about = OwnText(b"".join(part.text for part in own if not part.is_system))
+    earlier = chain[-1].recipe.idle_fields if chain else ()
+    return private_fields.after(
+        [*earlier, *private_fields.declared_by(warned_about.declarations)], declared.declarations
+    )
 
 
 class Describer:
@@ -116,21 +124,19 @@ class Describer:
         sources = {file: read_bytes(file) for file in sorted({part.file for part in in_files})}
         text = b"".join(part.text for part in parts)
         names = set(map(os.fsdecode, _INCLUDED.findall(text))).union(*map(lookups.probed_names, sources.values()))
-        # One macro's value may name another.
-        values = [os.fsencode(macro.partition("=")[2]) for macro in self.macros]
-        collected = collect_vocabulary([*sources.values(), *values], text)
-        known = Vocabulary(collected, *(layer.vocabulary.read_bytes() for layer in chain))
 
         code = [part._replace(text=_DEFINITION.sub(b"", _INCLUDED.sub(b"", part.text))) for part in in_files]
         own = [part for part in code if self._origins.of(part.file) == Origin.OWN]
         own_text, own_files = b"".join(part.text for part in own), {part.file for part in own}
         declared = own_text_after(chain, own_text)
-        warned_about = OwnText(b"".join(part.text for part in own if not part.is_system))
-        fields = [
-            *(chain[-1].recipe.idle_fields if chain else ()),
-            *private_fields.declared_by(warned_about.declarations),
-        ]
-        idle_fields = private_fields.after(fields, declared.declarations)
+        # One macro's value may name another.
+        values = [os.fsencode(macro.partition("=")[2]) for macro in self.macros]
+        library_text, own_output = (
+            b"".join(part.text for part in parts if (part.file in own_files) == is_own) for is_own in (False, True)
+        )
+        collected = collect_vocabulary([*sources.values(), *values], library_text, own_output, declared.templates)
+        known = Vocabulary(collected, *(layer.vocabulary.read_bytes() for layer in chain))
+        idle_fields = _idle_fields(chain, own, declared)
         reasons_against = (
             private_fields.are_in_doubt(idle_fields),
             not _LEAST_BYTES <= len(text) <= self._build.cache_bytes / _BYTES_PER_BYTE_OF_TEXT,
