@@ -26,6 +26,14 @@ WARNED = [
     ("class A { int x; public: int f(); };", "int A::f() { return 1; }"),
     ("class A { int x; public: int f(); };", "using B = A; int B::f() { int x = 1; return x; }"),
     ("class A { int x; public: int f(); }; inline int A::f() { return 1; }", ""),
+    ("namespace n { class A { int x; }; } struct A { int x; int f(); };", "int A::f() { return x; }"),
+    ("class A { int x; }; namespace n { struct A { int x; int f(); }; }", "int n::A::f() { return x; }"),
+    ("struct B { class A { int x; }; }; struct A { int x; int f(); };", "int A::f() { return x; }"),
+    ("namespace n { class A; } class n::A { int x; }; struct A { int x; int f(); };", "int A::f() { return x; }"),
+    ("class A { int x; public: int f() { struct B { int g() { return x; } int x; }; return B().g(); } };", ""),
+    ("class A { int x; public: int f() { enum { x }; return x; } };", ""),
+    ("class A { int x; public: int f() { int (x) = 1; return x; } };", ""),
+    ("class A { int x; public: int f() { x: return 1; } };", ""),
     ("class A { int x; friend int f(); };", "int f() { return 1; }"),
 ]
 SURE = [
@@ -33,6 +41,9 @@ SURE = [
     ("class A { static int x; using B = int; enum C { D }; int f() { return 1; } };", ""),
     ("class A { int x = 0; const char *y; public: int f() { return x + !this->y; } };", ""),
     ("template <class T> class A { T x; };", ""),
+    ("int g(int); class A { int x; public: int f() { return g(x); } };", ""),
+    ("namespace n { class A { int x; public: int f(); }; }", "int n::A::f() { return x; }"),
+    ("namespace n { class A { int x; public: int f(); }; }", "namespace n { int A::f() { return x; } }"),
     ("class A { int x; public: int f(); };", "int g(A a) { return a.f(); }"),
     ("class A { int x; public: A(int); int f(); };", "A::A(int x) : x(x) {} int A::f() { return (x); }"),
 ]
