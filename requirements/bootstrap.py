@@ -99,7 +99,8 @@ def install(requirements: Path, folder: Path) -> None:
     unfinished.touch()
     pip = [*find_pip(python), "install", "--quiet", "--disable-pip-version-check", "--require-hashes", "--no-deps"]
     # Python compiles the few modules that are used.
-    pip += ["--no-compile", *["--ignore-installed"] * keeps_nothing]
+    pip += ["--no-compile"]
+    pip += ["--ignore-installed"] if keeps_nothing else []
     # Pips that look at what is installed would stumble over each other's unfinished work.
     shares = split(wanted.decode(), min(len(os.sched_getaffinity(0)), MOST_PIPS) if keeps_nothing else 1)
     with tempfile.TemporaryDirectory() as scratch:

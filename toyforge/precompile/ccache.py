@@ -18,9 +18,10 @@ import msgspec
 from toyforge.base import documents
 from toyforge.base.machine import HOST
 from toyforge.precompile import depfile, lookups
-from toyforge.precompile.compiler import FOLDER_OPTIONS, Compile, Outcome, read_bytes, shell_status, words
+from toyforge.precompile.compiler import FOLDER_OPTIONS, Compile, Outcome, read_bytes, words
 from toyforge.precompile.origins import Origin, Origins
 from toyforge.precompile.records import LOCATION_FILE, Build
+from toyforge.process.command import shell_status
 
 if TYPE_CHECKING:
     from toyforge.precompile.launcher import Compiled

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from toyforge.process.command import shell_status
+
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
 FOLDER_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
 MACRO_OPTIONS = ("-D", "-U")
@@ -111,10 +113,6 @@ def macro_name(definition: str) -> str:
 def run(argv: Sequence[str], stdin: bytes = b"", cwd: str | None = None) -> Outcome:
     done = subprocess.run(argv, input=stdin, capture_output=True, cwd=cwd)
     return Outcome(shell_status(done.returncode), done.stdout, done.stderr)
-
-
-def shell_status(code: int) -> int:
-    return 128 - code if code < 0 else code
 
 
 def read_bytes(path: str) -> bytes:

@@ -22,6 +22,11 @@ def command(*argv: str | Path, cwd: Path | None = None, env: Mapping[str, str] |
     return Command(tuple(map(str, argv)), cwd, env or {})
 
 
+def shell_status(code: int) -> int:
+    """Turn the return code of `subprocess`, which is negative for a signal, into a shell's."""
+    return 128 - code if code < 0 else code
+
+
 @dataclass(frozen=True)
 class Finished:
     status: int

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from toyforge.base.errors import ToyforgeError
-from toyforge.process.command import Command, Finished
+from toyforge.process.command import Command, Finished, shell_status
 
 # Everything else stays out, so that CXXFLAGS, LD_LIBRARY_PATH or an active conda environment cannot change a build.
 _INHERITED = ("HOME", "PATH", "TERM", "NO_COLOR", "TMPDIR", "USER", "LOGNAME", "SSH_AUTH_SOCK")
@@ -91,5 +91,4 @@ def _stop(child: subprocess.Popen[str], target: int) -> None:
 
 
 def _status(child: subprocess.Popen[str]) -> int:
-    status = child.wait()
-    return 128 - status if status < 0 else status
+    return shell_status(child.wait())
