@@ -104,7 +104,7 @@ def test_a_signal_ends_a_stalled_install(checkout, server, cache, tmp_path, numb
     checkout.env["TOYFORGE_CONDA_MIRROR"] = server.url.replace("//", f"//me:{tmp_path.name}-s3cret@")
     server.faults = iter(["stall"])
     process = checkout.start("toolchain-install")
-    wait_until(lambda: any(cache.glob("toolchains/.staging/*/scratch/trial")), "unpacking has begun")
+    wait_until(lambda: any(cache.glob("toolchains/.staging/*/scratch/unpacked")), "unpacking has begun")
     assert not processes_mentioning(f"{tmp_path.name}-s3cret")
     process.send_signal(number)
     _, stderr = process.communicate(timeout=60)

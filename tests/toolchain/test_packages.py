@@ -114,7 +114,7 @@ def test_a_toolchain_is_updated_where_that_can_be_done_and_serves_until_then(
 
 
 def test_a_python_package_that_arrives_before_python(project, server, tmp_path):
-    # The largest eight are downloaded first.
+    # Of these small packages, the largest eight are downloaded first.
     ballast = {f"ballast{number}": {f"ballast/{number}": bytes(range(256))} for number in range(8)}
     add_packages(server, ballast)
     add_packages(server, {"python": {"bin/python3.12": b'#!/bin/sh\necho "${0##*/} ${1##*/} $2"\n'}}, "3.12.1")
@@ -127,6 +127,16 @@ def test_a_python_package_that_arrives_before_python(project, server, tmp_path):
     moved = installed(project).rename(tmp_path / "some where")
     assert (moved / "lib/python3.12/site-packages/binder.py").is_file()
     assert run(moved / "bin/binder", "two words").stdout == "python3.12 binder two words\n"
+
+
+def test_packages_that_share_a_path_are_installed_as_by_one_install(project, server):
+    contents = {name: {"share/both": name.encode(), f"share/{name}": b""} for name in ("first", "second")}
+    add_packages(server, contents | {"third": {"share/third": b""}})
+    project("init", *(f"--package={name}" for name in ("first", "second", "third"))).check()
+    folder = installed(project)
+    assert {path.name for path in (folder / "share").iterdir()} == {"both", "first", "second", "third"}
+    assert {path.read_bytes() for path in folder.rglob("both")} == {b"first", b"second"}
+    assert [path.name for path in folder.glob(".*")] == []
 
 
 def test_a_pkg_config_file_leads_to_its_own_toolchain(project, server):

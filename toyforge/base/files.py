@@ -74,6 +74,16 @@ def require_space(path: Path, needed: int, purpose: str) -> None:
         )
 
 
+def move_contents(source: Path, target: Path, last: str = "") -> None:
+    """Move a folder's contents into another, and the file named `last` after all else. What only `target` has stays."""
+    for path in sorted(source.iterdir(), key=lambda path: path.name == last):
+        place = target / path.name
+        if all(each.is_dir() and not each.is_symlink() for each in (place, path)):
+            move_contents(path, place)
+        else:
+            path.replace(place)
+
+
 def link_tree(source: Path, target: Path) -> None:
     """Copy a tree whose files are never edited: by hard links, where both are on one file system."""
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from toyforge.base import console, documents
 from toyforge.base.errors import LaterFormatError, UsageError
 from toyforge.base.file_locks import LOCK_NAME, locked, remove_if_idle, temporary_folder
+from toyforge.base.files import move_contents
 from toyforge.base.paths import require_buildable
 from toyforge.toolchain.model import (
     MANIFEST_NAME,
@@ -109,12 +110,12 @@ class Store:
         with locked(prefix, f"installing into {prefix}"):
             # A killed run may have moved in half of what it had staged, and that may be another toolchain.
             if (staging / MANIFEST_NAME).exists():
-                _move_in(staging, prefix)
+                move_contents(staging, prefix, last=MANIFEST_NAME)
             if not _holds(prefix, toolchain_id) or (is_intact and not is_intact(prefix)):
                 if (prefix / MANIFEST_NAME).exists():
                     console.say(f"Repairing {prefix}")
                 self._fill_and_verify(staging, toolchain_id, fill)
-                _move_in(staging, prefix)
+                move_contents(staging, prefix, last=MANIFEST_NAME)
             shutil.rmtree(staging, ignore_errors=True)
         return open_prefix(prefix)
 
@@ -172,13 +173,3 @@ def _holds(prefix: Path, toolchain_id: str) -> bool:
     if not is_ours and names - {_STAGING_IN_PREFIX, LOCK_NAME}:
         raise UsageError(f"{prefix} is not empty", "Choose an empty or new folder.")
     return False
-
-
-def _move_in(source: Path, target: Path) -> None:
-    """Move a folder's contents into another, the manifest last. Files that only `target` has stay."""
-    for path in sorted(source.iterdir(), key=lambda path: path.name == MANIFEST_NAME):
-        place = target / path.name
-        if all(each.is_dir() and not each.is_symlink() for each in (path, place)):
-            _move_in(path, place)
-        else:
-            path.replace(place)

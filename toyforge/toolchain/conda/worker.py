@@ -29,14 +29,8 @@ _Records = Mapping[str, rattler.RepoDataRecord]
 """By the package's name."""
 
 _DOWNLOADS_AT_ONCE = 8
+_BYTES_OF_A_SMALL_PACKAGE = 2_000_000
 _BYTES_BETWEEN_REPORTS = 250_000
-
-
-class _Installed(msgspec.Struct):
-    """A record in conda-meta."""
-
-    name: str
-    files: list[str] = []
 
 
 def main() -> NoReturn:
@@ -176,7 +170,7 @@ def _install(job: client.Install, folder: Path, scratch: Path) -> PackageSet:
     channel = Channel(wanted.channel, job.mirror)
     (archives := scratch / "archives").mkdir(exist_ok=True)
     tally = _Tally({package.file: package.size for package in wanted.packages})
-    downloading, unpacker = futures.ThreadPoolExecutor(_DOWNLOADS_AT_ONCE), unpacking.Unpacker(scratch)
+    downloading, unpacker = futures.ThreadPoolExecutor(_DOWNLOADS_AT_ONCE), unpacking.Unpacker(folder, scratch)
     locked = {package.name: _record(package, archives / package.file) for package in wanted.packages}
 
     def fetch(package: LockedPackage) -> futures.Future[None]:
@@ -184,8 +178,9 @@ def _install(job: client.Install, folder: Path, scratch: Path) -> PackageSet:
         tally.update(package.file, package.size, package.size)
         return unpacker.add(locked[package.name], archive)
 
-    largest_first = sorted(wanted.packages, key=lambda package: -package.size)
-    downloads = [downloading.submit(fetch, package) for package in largest_first]
+    # Small ones go first, while the disk has little to write. A large one at the end would keep a single core busy.
+    in_order = sorted(wanted.packages, key=lambda package: (package.size > _BYTES_OF_A_SMALL_PACKAGE, -package.size))
+    downloads = [downloading.submit(fetch, package) for package in in_order]
     for unpacked in [download.result() for download in futures.as_completed(downloads)]:
         unpacked.result()
 
@@ -194,13 +189,11 @@ def _install(job: client.Install, folder: Path, scratch: Path) -> PackageSet:
         return _records_in(indexes, wanted.packages)
 
     _require_dependencies(locked, archives, job.left_out, ask_index)
-    unpacker.link(list(locked.values()), folder)
-    records = (msgspec.json.decode(path.read_bytes(), type=_Installed) for path in folder.glob("conda-meta/*.json"))
-    files = {record.name.lower(): record.files for record in records}
+    unpacker.gather(locked)
     _name_the_compiler(folder, wanted.specs)
-    fixups.fix_up(folder, files, wanted.added)
+    fixups.fix_up(folder, unpacking.files_by_package(folder), wanted.added)
     # The records hold this machine's paths.
-    shutil.rmtree(folder / "conda-meta")
+    shutil.rmtree(folder / unpacking.RECORDS_FOLDER)
     return wanted
 
 
