@@ -13,6 +13,13 @@ if(DEFINED ENV{TOY_ENVIRONMENT_IN})
   execute_process(COMMAND sh -c [[cat "/proc/$PPID/environ" > "$0/before" && env -0 > "$0/after"]] "$ENV{TOY_ENVIRONMENT_IN}")
 endif()
 
+# The entry must not take the place of one that the project sets itself.
+file(READ "${CMAKE_SOURCE_DIR}/CMakeLists.txt" _toyforge_top)
+if(DEFINED ENV{TOY_DETECTION} AND NOT _toyforge_top MATCHES "CMAKE_PROJECT_INCLUDE_BEFORE")
+  set(CMAKE_PROJECT_INCLUDE_BEFORE "${CMAKE_CURRENT_LIST_DIR}/detection/Recall.cmake" CACHE FILEPATH "")
+endif()
+unset(_toyforge_top)
+
 find_program(TOY_LAUNCHER toyforge-compile REQUIRED)
 set(CMAKE_C_COMPILER_LAUNCHER "${TOY_LAUNCHER}" CACHE STRING "")
 set(CMAKE_CXX_COMPILER_LAUNCHER "${TOY_LAUNCHER}" CACHE STRING "")

@@ -12,6 +12,7 @@ from toyforge.base.errors import UsageError
 from toyforge.base.settings import ProjectSettings
 from toyforge.project import sources
 from toyforge.project.build import build
+from toyforge.project.detection import defaults_file
 from toyforge.project.driver import Driver, driver_from_help
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, files_behind
@@ -46,7 +47,7 @@ class CMakeProject(Project):
         if not self.source.is_relative_to(self.workspace.root):
             raise UsageError(f"{self.source} is outside the project", "Put toyforge.yaml in that folder, or above it.")
         options = ["--preset", self.settings.preset] if self.settings.preset else []
-        options += ["-G", "Ninja", "-C", str(self._defaults), *self.settings.cmake_args]
+        options += ["-G", "Ninja", "-C", str(defaults_file(self.workspace)), *self.settings.cmake_args]
         if self.variant.debug:
             options.append("-DCMAKE_BUILD_TYPE=Debug")
         if self.hides_paths:
@@ -58,7 +59,7 @@ class CMakeProject(Project):
         """A file of presets may include any other JSON file, and `cmake_args` may name a script with -C."""
         presets = [path for path in self._own_files() if path.suffix == ".json"] if self.settings.preset else []
         named = (self.source / word.removeprefix("-C") for word in self.settings.cmake_args)
-        return [self._defaults, *presets, *filter(os.path.isfile, named)]
+        return [defaults_file(self.workspace), *presets, *filter(os.path.isfile, named)]
 
     def input_files(self) -> dict[str, Path]:
         """Any file may be read: by a compile, by a script, or by CMake itself."""
@@ -135,10 +136,6 @@ class CMakeProject(Project):
             return host_of(self, environment, plugins)
         remedy = f"Name one under `project: {roles[0]}:` in {self.workspace.settings_file}."
         raise UsageError(f"cannot tell which program to use, among: {', '.join(programs) or 'none'}", remedy)
-
-    @property
-    def _defaults(self) -> Path:
-        return self.workspace.llvm / "ProjectDefaults.cmake"
 
     def _own_files(self) -> Iterator[Path]:
         links = {self.workspace.build / name for name in EDITOR_FILES}

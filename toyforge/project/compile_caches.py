@@ -14,6 +14,7 @@ from toyforge.base.files import write_if_changed
 from toyforge.base.locations import PACKAGE
 from toyforge.precompile.header_cache import HeaderCache
 from toyforge.precompile.records import BUILD_VARIABLE, LOCATION_FILE, MALLOC_FOR_LLVM, Build
+from toyforge.project.detection import ensure_detection
 from toyforge.project.model import Project
 from toyforge.project.trees import OWN_FOLDER
 from toyforge.toolchain import compiler_cache
@@ -49,9 +50,10 @@ def ccache_files_kept(tree: Path) -> Iterator[None]:
             mark().set()
 
 
-def configure_variables(project: Project) -> dict[str, str]:
+def configure_variables(project: Project, environment: BuildEnvironment) -> dict[str, str]:
     workspace = project.workspace
-    return {"TOY_NOTES_IN": str(header_cache_in(workspace.cache).notes)} if workspace.settings.precompile else {}
+    notes = {"TOY_NOTES_IN": str(header_cache_in(workspace.cache).notes)} if workspace.settings.precompile else {}
+    return notes | ensure_detection(workspace, environment)
 
 
 def compile_variables(

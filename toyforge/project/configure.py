@@ -102,7 +102,7 @@ def configure(
 
         def configure_with(offer: "Offer") -> dict[str, str]:
             argv = (*cmake.argv, *offer.options, *cmake_reads.options(hashes, scratch))
-            own = {_ENVIRONMENT_IN: str(scratch), **configure_variables(project)}
+            own = {_ENVIRONMENT_IN: str(scratch), **configure_variables(project, environment)}
             traced = replace(cmake, argv=argv, env={**cmake.env, **offer.environment, **own})
 
             def run_cmake() -> None:

@@ -8,8 +8,8 @@ from toyforge.base import console
 from toyforge.base.errors import BuildError, ChecksumError, DownloadError, ToolchainError, UsageError
 from toyforge.project.model import Project
 from toyforge.project.ninja_graph import GRAPH_NAME, files_behind
-from toyforge.project.toolchains import folders_of, site_of
-from toyforge.toolchain.environment import BuildEnvironment, host_environment
+from toyforge.project.toolchains import environment_with, site_of
+from toyforge.toolchain.environment import BuildEnvironment
 from toyforge.toolchain.model import Toolchain
 from toyforge.toolchain.parts import kinds
 from toyforge.toolchain.parts.kinds import Part
@@ -25,9 +25,7 @@ def supply_for(project: Project, environment: BuildEnvironment) -> Supply:
 
 
 def supply_on_host(project: Project, toolchain: Toolchain) -> Supply:
-    return supply_for(
-        project, host_environment(site_of(project.workspace), folders_of(project), toolchain, project.jobs)
-    )
+    return supply_for(project, environment_with(project, toolchain))
 
 
 def provide_named(project: Project, toolchain: Toolchain, parts: Sequence[Part]) -> None:

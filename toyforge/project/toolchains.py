@@ -72,7 +72,11 @@ def ensure_toolchain(workspace: Workspace, choice: str | None = None) -> Toolcha
 
 def host_environment(project: Project) -> BuildEnvironment:
     project.require_buildable()
-    toolchain = ensure_toolchain(project.workspace)
+    return environment_with(project, ensure_toolchain(project.workspace))
+
+
+def environment_with(project: Project, toolchain: Toolchain) -> BuildEnvironment:
+    """Return the host's environment for this toolchain, whichever the project would choose."""
     return environment.host_environment(site_of(project.workspace), folders_of(project), toolchain, project.jobs)
 
 

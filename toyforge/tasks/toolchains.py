@@ -64,10 +64,10 @@ def toolchain_install(
     _: Context, toolchain: str | None = None, name: str | None = None, part: list[str] | None = None
 ) -> None:
     """Install a prebuilt or a published toolchain, and print the prefix to give a project."""
+    from toyforge.project.detection import ensure_detection
     from toyforge.project.parts import provide_named
-    from toyforge.project.toolchains import chosen_toolchain, site_of
+    from toyforge.project.toolchains import chosen_toolchain, environment_with
     from toyforge.toolchain.install import ensure
-    from toyforge.toolchain.overlay import ensure_overlay
     from toyforge.toolchain.parts.kinds import part_named
 
     project, parts = project_here(), [part_named(each) for each in part or ()]
@@ -75,7 +75,9 @@ def toolchain_install(
     installed = ensure(chosen_toolchain(workspace, one_toolchain(toolchain, name)), retry_update=True)
     console.say(f"{installed} is installed in {installed.prefix}")
     provide_named(project, installed, parts)
-    print(ensure_overlay(site_of(workspace), installed))
+    environment = environment_with(project, installed)
+    ensure_detection(workspace, environment)
+    print(environment.overlay)
 
 
 @task(
