@@ -25,7 +25,7 @@ _LONGEST_PAUSE = 60
 _PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}
 _MOST_REDIRECTS = 20
 _SECONDS_TO_STORE = 600
-_UPLOAD_PIECE = 1 << 20
+_PIECE = 1 << 20
 _UPLOAD_REMEDY = "Check the address and its password, and that the server allows a PUT of this size there."
 
 OnProgress = Callable[[int, int], None]
@@ -161,7 +161,7 @@ class Session:
     def _send(self, transfer: _Transfer) -> None:
         def pieces() -> Iterator[bytes]:
             with transfer.target.open("rb") as file:
-                while piece := file.read(_UPLOAD_PIECE):
+                while piece := file.read(_PIECE):
                     yield piece
                     transfer.on_progress(file.tell(), transfer.size)
 
@@ -213,10 +213,9 @@ class Session:
                 done = 0
             transfer.version = _version_of(response)
             total = _total_of(response, done) or transfer.size
-            with transfer.target.open("ab" if done else "wb") as file:
+            with transfer.target.open("ab" if done else "wb", buffering=_PIECE) as file:
                 for chunk in response.iter_raw():
                     done += file.write(chunk)
-                    file.flush()
                     transfer.on_progress(done, total)
         if done < total:
             raise _PassingFault(f"the answer ended after {done} of {total} bytes")

@@ -28,7 +28,7 @@ from toyforge.toolchain.conda.solver import clang_in
 _Records = Mapping[str, rattler.RepoDataRecord]
 """By the package's name."""
 
-_DOWNLOADS_AT_ONCE = 8
+_DOWNLOADS_AT_ONCE = 4
 _BYTES_OF_A_SMALL_PACKAGE = 2_000_000
 _BYTES_BETWEEN_REPORTS = 250_000
 
