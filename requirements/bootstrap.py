@@ -1,7 +1,6 @@
 """Make a virtual environment from a requirements file. `inv` runs this, so it needs no installed package."""
 
 import fcntl
-import importlib.metadata
 import importlib.util
 import os
 import re
@@ -10,7 +9,6 @@ import sys
 import tempfile
 import venv
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -25,16 +23,20 @@ REMEDIES = {
     "Failed to parse": "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, and percent-encode any / ? # in a password.",
     "CERTIFICATE_VERIFY_FAILED": "If a company's own CA signs for the server, name its PEM bundle in PIP_CERT.",
 }
-FIRST_PIP_FOR_OTHER_PYTHONS = (22, 3)
+# Looking for garbage, as it runs and when it ends, would take a fifth of pip's time.
+RUN_SCRIPT = (
+    "import atexit, gc, runpy, sys; gc.disable(); atexit.register(gc.freeze);"
+    "runpy.run_path(sys.argv.pop(1), run_name='__main__')"
+)
 MOST_PIPS = 4
 
 
 def find_pip(python: Path) -> list[str]:
     """Return a pip that installs into `python`'s environment. Debian packages ensurepip and pip apart from Python."""
-    with suppress(importlib.metadata.PackageNotFoundError):
-        # Installing a pip takes nearly as long as all that it then installs.
-        if tuple(map(int, re.findall(r"\d+", importlib.metadata.version("pip")))) >= FIRST_PIP_FOR_OTHER_PYTHONS:
-            return [sys.executable, "-Pm", "pip", "--python", str(python)]
+    # Installing a pip takes longer than all that it then installs. `pip --python` would start twice, to run this file.
+    own = importlib.util.find_spec("pip")
+    if own and own.origin and (runner := Path(own.origin).with_name("__pip-runner__.py")).exists():
+        return [str(python), "-Pc", RUN_SCRIPT, str(runner)]
     if not importlib.util.find_spec("ensurepip"):
         sys.exit(f"error: {sys.executable} has neither ensurepip nor pip.\nOn Debian and Ubuntu, install python3-venv.")
     subprocess.run([python, "-Im", "ensurepip"], stdout=subprocess.DEVNULL, check=True)
