@@ -1,8 +1,10 @@
 """How `./inv` finds and fills its environment, also behind a proxy that pip cannot use."""
 
+import json
 import runpy
 import shutil
 import sys
+import venv
 
 import pytest
 from support.harness import ROOT, run
@@ -27,6 +29,14 @@ def test_the_cause_is_named_and_the_password_is_not(server, tmp_path, monkeypatc
     shown = capsys.readouterr().err
     assert "ERROR" in shown
     assert "cret" not in shown
+
+
+def test_the_pip_of_another_python_works_on_the_new_environment_alone(tmp_path):
+    python = tmp_path / "new one/bin/python"
+    venv.create(python.parents[1], symlinks=True)
+    (tmp_path / "runpy.py").write_text("raise SystemExit('the current folder is on the path')")
+    listed = run(*BOOTSTRAP["find_pip"](python), "inspect", "--disable-pip-version-check", cwd=tmp_path).check()
+    assert {each["metadata"]["name"] for each in json.loads(listed.stdout)["installed"]} <= {"pip", "setuptools"}
 
 
 @pytest.mark.parametrize("count", [1, 3])
