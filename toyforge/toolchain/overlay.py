@@ -55,7 +55,7 @@ class PartsList(msgspec.Struct):
 
 
 def ensure_overlay(site: Site, toolchain: Toolchain) -> Path:
-    """Return the toolchain's overlay in the cache. Its name follows from its contents, so it never changes."""
+    """Return the toolchain's overlay in the cache. Its name follows from its links and files, which never change."""
     if (IMAGE_OVERLAY / TOOLCHAIN_LINK).resolve() == toolchain.prefix:
         return IMAGE_OVERLAY
     templates = sorted(path for path in (site.data / "overlay").rglob("*.*") if path.suffix != ".pyc")
