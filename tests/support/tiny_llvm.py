@@ -1,5 +1,6 @@
 """Points a checkout's `llvm-build` at tiny-llvm/, served on loopback."""
 
+import random
 import shutil
 import tarfile
 from dataclasses import dataclass
@@ -46,10 +47,14 @@ class TinyLLVM:
     archive: Path
 
     @classmethod
-    def set_up(cls, checkout, server):
+    def set_up(cls, checkout, server, padding=0):
+        """`padding` is a number of bytes by which to enlarge the archive."""
         archive = server.folder / "tiny.tar.xz"
         with tarfile.open(archive, "w:xz") as tar:
             tar.add(SOURCE, "tiny-21.0.99")
+            if padding:
+                (noise := server.folder / "noise").write_bytes(random.Random(0).randbytes(padding))
+                tar.add(noise, "tiny-21.0.99/noise")
         pins = yaml.safe_load((checkout / "llvm/toolchains.yaml").read_text())
         pins["basic_probes"] = []
         pins["source"] |= {"url": f"{server.url}/tiny.tar.xz", "sha256": sha256_of(archive)}

@@ -26,15 +26,17 @@ def test_a_dry_run_shows_the_pin_and_changes_nothing(tmp_path):
 
 
 def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, server, cache, prebuilt):
-    tiny = TinyLLVM.set_up(checkout, server)
+    tiny = TinyLLVM.set_up(checkout, server, padding=2_000_000)
     add_packages(server, {"clangxx": borrowed_tools(prebuilt), "ninja": {}})
     checkout("toolchain-lock", "source", "--update").check()
-    server.cut_after = 300
+    # A download reaches the disk a megabyte at a time.
+    server.cut_after = 1_500_000
     server.may_go_on.clear()
     process = checkout.start("llvm-build")
     wait_until(lambda: any(path.stat().st_size for path in cache.glob("downloads/*.part")), "the download stalls")
     process.kill()
     process.communicate()
+    (kept,) = (path.stat().st_size for path in cache.glob("downloads/*.part"))
     server.cut_after = None
 
     (hold := cache / "hold").touch()
@@ -49,7 +51,7 @@ def test_from_nothing_with_the_locked_tools_killed_twice_on_the_way(checkout, se
     hold.unlink()
     prefix = tiny.build()
     assert (greeting(prefix), tiny.compiled()) == ("hello", [])
-    assert [start for path, start in server.requests if path == "/tiny.tar.xz"] == [0, 300]
+    assert [start for path, start in server.requests if path == "/tiny.tar.xz"] == [0, kept]
     assert "clang version 21" in run(prefix / "tools/bin/clang++", "--version").stdout
     assert not (tiny.work / "src/llvm/test").exists()
     (listing,) = listed(checkout)
