@@ -1,5 +1,6 @@
 """Started by the overlay's `toyforge-compile`, with a compiler's command line as its arguments."""
 
+import atexit
 import gc
 import os
 import sys
@@ -21,6 +22,7 @@ def main(build: Build, argv: list[str]) -> int:
     return outcome.status
 
 
-# The process is short, and makes no garbage worth looking for.
+# The process is short, and makes no garbage worth looking for, as it runs or when it ends.
 gc.disable()
+atexit.register(gc.freeze)
 sys.exit(main(msgspec.json.decode(os.environ[BUILD_VARIABLE], type=Build), sys.argv[1:]))

@@ -89,7 +89,7 @@ class Launcher:
             return not outcome.status
         # Clang would name the header's own source among the includes, and may order the notes on a library otherwise.
         named = outcome.files_in_diagnostics
-        held = {os.path.realpath(file) for layer in header.chain for file in layer.recipe.files}
+        held = (os.path.realpath(file) for layer in header.chain for file in layer.recipe.files)
         is_about_own_text = outcome.status == 0 or (outcome.status == 1 and named and named.isdisjoint(held))
         shows_its_making = any(os.fsencode(name) in outcome.stderr for name in (STDIN_NAME, THROUGH_THE_TREE))
         return bool(is_about_own_text) and not shows_its_making
