@@ -25,8 +25,6 @@ if(TOY_SHARED_COMPILES)
 endif()
 # The linker's list of inputs would keep a chapter waiting for objects that it no longer shares.
 set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
-# LLVM's package asks pkg-config for libxml2, which is slow, and which CMake finds without it.
-set(CMAKE_DISABLE_FIND_PACKAGE_PkgConfig ON)
 include(toy/cmake/Toy.cmake)
 
 # ccache knows the files that a compile has read. A new header may hide one of those, so it hashes their names too.

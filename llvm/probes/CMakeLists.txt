@@ -1,8 +1,6 @@
 # The programs of `toolchain-verify`. Each is built on its own, so that one failure hides no other result.
 cmake_minimum_required(VERSION 3.25)
 project(probes LANGUAGES C CXX)
-# LLVM's package asks pkg-config for libxml2, which is slow, and which CMake finds without it.
-set(CMAKE_DISABLE_FIND_PACKAGE_PkgConfig ON)
 find_package(LLVM REQUIRED CONFIG PATHS "${PROBED_PREFIX}" NO_DEFAULT_PATH)
 find_package(MLIR QUIET CONFIG PATHS "${PROBED_PREFIX}" NO_DEFAULT_PATH)
 
